@@ -1,0 +1,15 @@
+//! Finds routes through grid mazes.
+
+mod error;
+mod maze;
+
+/// What this package's tests, benchmarks and fuzz targets need. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub mod error {
+        pub use crate::error::*;
+    }
+    pub mod maze {
+        pub use crate::maze::*;
+    }
+}

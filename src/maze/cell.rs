@@ -1,0 +1,119 @@
+//! Positions and the steps between them.
+
+use std::fmt;
+
+/// A position in a maze, counted from 0 at the top left. Cells sort in reading order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cell {
+    /// Grows southward.
+    pub row: u32,
+    /// Grows eastward.
+    pub col: u32,
+}
+
+impl Cell {
+    /// The cell in this row and column.
+    pub const fn new(row: u32, col: u32) -> Self {
+        Self { row, col }
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "row {}, column {}", self.row, self.col)
+    }
+}
+
+/// When a diagonal step is allowed, judged by the two cells that it passes between.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Diagonal {
+    /// North, south, east and west only.
+    #[default]
+    Never,
+    /// Only if both are open: no corner is cut.
+    BothSidesOpen,
+    /// If at least one is open.
+    OneSideOpen,
+    /// Even between two walls.
+    Always,
+}
+
+impl Diagonal {
+    pub(crate) fn allows(self, one_side_open: bool, other_side_open: bool) -> bool {
+        match self {
+            Self::Never => false,
+            Self::BothSidesOpen => one_side_open && other_side_open,
+            Self::OneSideOpen => one_side_open || other_side_open,
+            Self::Always => true,
+        }
+    }
+}
+
+/// A step to a neighbouring cell, in the order that BFS tries them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
+pub enum Move {
+    S,
+    N,
+    E,
+    W,
+    SE,
+    NW,
+    SW,
+    NE,
+}
+
+impl Move {
+    /// Indexed by discriminant. Straight moves come first, and opposites differ in the lowest bit.
+    pub const ALL: [Self; 8] = {
+        use Move::{E, N, NE, NW, S, SE, SW, W};
+        [S, N, E, W, SE, NW, SW, NE]
+    };
+
+    /// The change in row and in column.
+    pub const fn delta(self) -> (i32, i32) {
+        match self {
+            Self::S => (1, 0),
+            Self::N => (-1, 0),
+            Self::E => (0, 1),
+            Self::W => (0, -1),
+            Self::SE => (1, 1),
+            Self::NW => (-1, -1),
+            Self::SW => (1, -1),
+            Self::NE => (-1, 1),
+        }
+    }
+
+    #[must_use]
+    pub const fn opposite(self) -> Self {
+        Self::ALL[self as usize ^ 1]
+    }
+
+    pub const fn is_diagonal(self) -> bool {
+        self as u8 >= 4
+    }
+
+    /// What the entered cell's cost is multiplied by.
+    pub const fn length(self) -> f64 {
+        if self.is_diagonal() {
+            std::f64::consts::SQRT_2
+        } else {
+            1.0
+        }
+    }
+
+    /// How the move is written in a route.
+    pub const fn letters(self) -> &'static str {
+        ["S", "N", "E", "W", "(SE)", "(NW)", "(SW)", "(NE)"][self as usize]
+    }
+
+    /// Where the move leads. Past the top or left edge it wraps to a cell outside every maze.
+    pub const fn from(self, cell: Cell) -> Cell {
+        let (down, right) = self.delta();
+        Cell::new(
+            cell.row.wrapping_add_signed(down),
+            cell.col.wrapping_add_signed(right),
+        )
+    }
+}

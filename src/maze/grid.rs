@@ -1,0 +1,221 @@
+//! The maze itself: a byte a cell, with optional costs, inner walls and markers.
+
+use super::{Cell, Move};
+use crate::error::{Error, Result};
+
+/// The byte of a cell that can be entered. Every other byte cannot.
+pub const OPEN: u8 = 0;
+pub const WALL: u8 = 1;
+/// Blank space around a pictured maze: a wall, unless a query has an endpoint in it.
+pub const MARGIN: u8 = 2;
+
+pub const DEFAULT_MAX_CELLS: usize = 1 << 26;
+/// No setting goes above this, so that even a one-row maze, padded, is indexed by a `u32`.
+pub const HIGHEST_MAX_CELLS: usize = 1 << 30;
+
+/// A rectangle of cells. It is never empty, and each array holds an entry a cell, row by row.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Maze {
+    pub(super) height: u32,
+    pub(super) width: u32,
+    pub(super) cells: Vec<u8>,
+    /// Positive and finite everywhere, under walls too.
+    pub(super) costs: Option<Vec<f64>>,
+    /// Present only if some wall stands between two cells.
+    pub(super) inner_walls: Option<InnerWalls>,
+    pub(super) markers: Markers,
+    pub(super) from_zeros_and_ones: bool,
+}
+
+/// Walls that lie between cells: 1 on a cell's east or south side, else 0. The maze's edge has 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InnerWalls {
+    pub east: Vec<u8>,
+    pub south: Vec<u8>,
+}
+
+/// The endpoints that a maze itself marks.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Markers {
+    pub start: Option<Cell>,
+    pub goals: Vec<Cell>,
+}
+
+/// The number of cells in a maze of this size, if it is allowed. Call it before allocating.
+pub fn check_size(height: u64, width: u64, max_cells: usize) -> Result<usize> {
+    let limit = max_cells.min(HIGHEST_MAX_CELLS);
+    match height.checked_mul(width) {
+        Some(0) => Err(Error::invalid(
+            "the maze is empty; give at least one row and one column",
+        )),
+        Some(cells) if cells <= limit as u64 => Ok(cells as usize),
+        _ => Err(Error::too_large(format!(
+            "{height} rows by {width} columns is past the limit of {limit} cells; \
+             use a smaller maze or raise --max-cells"
+        ))),
+    }
+}
+
+/// What a number given as a cost means: the cost of entering, or `None` for a wall.
+///
+/// Costs stay within `f32`'s range, so that they fit `Grid.costs` and no sum overflows.
+pub fn entry_cost(value: f64) -> Result<Option<f64>, &'static str> {
+    if value.is_nan() {
+        Err("a cost cannot be NaN; give a positive number, or 0 for a wall")
+    } else if value <= 0.0 || value == f64::INFINITY {
+        Ok(None)
+    } else if (1e-37..=f64::from(f32::MAX)).contains(&value) {
+        Ok(Some(value))
+    } else {
+        Err("a cost must lie between 1e-37 and 3.4e38; scale the costs, or give 0 for a wall")
+    }
+}
+
+impl Maze {
+    /// A maze of `OPEN`, `WALL` and `MARGIN` bytes, whose size has passed [`check_size`].
+    pub fn new(height: u32, width: u32, cells: Vec<u8>) -> Self {
+        assert!(!cells.is_empty() && cells.len() == height as usize * width as usize);
+        Self {
+            height,
+            width,
+            cells,
+            costs: None,
+            inner_walls: None,
+            markers: Markers::default(),
+            from_zeros_and_ones: false,
+        }
+    }
+
+    /// Adds entry costs that have passed [`entry_cost`], with 1 under each wall.
+    #[must_use]
+    pub fn with_costs(mut self, costs: Vec<f64>) -> Self {
+        assert_eq!(costs.len(), self.cells.len());
+        self.costs = Some(costs);
+        self
+    }
+
+    /// Adds walls between cells. Any byte but 0 is a wall; those on the maze's edge are dropped.
+    #[must_use]
+    pub fn with_inner_walls(mut self, walls: InnerWalls) -> Self {
+        assert!(walls.east.len() == self.cells.len() && walls.south.len() == self.cells.len());
+        self.inner_walls = Some(walls);
+        self.tidy_inner_walls();
+        self
+    }
+
+    /// Adds markers, which lie inside the maze.
+    #[must_use]
+    pub fn with_markers(mut self, markers: Markers) -> Self {
+        let mut marked = markers.start.iter().chain(&markers.goals);
+        assert!(marked.all(|&cell| self.contains(cell)));
+        self.markers = markers;
+        self
+    }
+
+    /// Notes that 1 was taken for a wall and 0 for open, so that errors can suggest the reverse.
+    #[must_use]
+    pub fn read_from_zeros_and_ones(mut self) -> Self {
+        self.from_zeros_and_ones = true;
+        self
+    }
+
+    /// This maze with its margin open, for a query that has an endpoint there.
+    #[must_use]
+    pub fn with_open_margin(&self) -> Self {
+        let mut maze = self.clone();
+        for cell in &mut maze.cells {
+            *cell = u8::from(*cell == WALL);
+        }
+        maze
+    }
+
+    pub(super) fn tidy_inner_walls(&mut self) {
+        let width = self.width as usize;
+        self.inner_walls.take_if(|InnerWalls { east, south }| {
+            for row in east.chunks_exact_mut(width) {
+                row[width - 1] = 0;
+            }
+            let last_row = south.len() - width;
+            south[last_row..].fill(0);
+            let mut any = 0;
+            for side in [east, south] {
+                for wall in side {
+                    *wall = u8::from(*wall != 0);
+                    any |= *wall;
+                }
+            }
+            any == 0
+        });
+    }
+
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    pub fn cells(&self) -> &[u8] {
+        &self.cells
+    }
+
+    /// Each cell's entry cost. `None` means 1 everywhere.
+    pub fn costs(&self) -> Option<&[f64]> {
+        self.costs.as_deref()
+    }
+
+    pub fn inner_walls(&self) -> Option<&InnerWalls> {
+        self.inner_walls.as_ref()
+    }
+
+    pub fn markers(&self) -> &Markers {
+        &self.markers
+    }
+
+    /// The memory that the maze holds.
+    pub fn bytes(&self) -> usize {
+        let costs = self.costs.as_ref().map_or(0, Vec::capacity) * size_of::<f64>();
+        let inner_walls = usize::from(self.inner_walls.is_some()) * 2 * self.cells.len();
+        self.cells.capacity() + costs + inner_walls + size_of_val(&*self.markers.goals)
+    }
+
+    pub fn contains(&self, cell: Cell) -> bool {
+        cell.row < self.height && cell.col < self.width
+    }
+
+    /// The place in the arrays of a cell inside the maze.
+    pub fn offset(&self, cell: Cell) -> usize {
+        cell.row as usize * self.width as usize + cell.col as usize
+    }
+
+    /// The inverse of [`Self::offset`].
+    pub fn cell_at(&self, offset: usize) -> Cell {
+        Cell::new(offset as u32 / self.width, offset as u32 % self.width)
+    }
+
+    /// False for cells outside the maze too.
+    pub fn is_open(&self, cell: Cell) -> bool {
+        self.contains(cell) && self.cells[self.offset(cell)] == OPEN
+    }
+
+    pub fn in_margin(&self, cell: Cell) -> bool {
+        self.contains(cell) && self.cells[self.offset(cell)] == MARGIN
+    }
+
+    /// The cost of entering a cell inside the maze by a straight step.
+    pub fn cost(&self, cell: Cell) -> f64 {
+        self.costs().map_or(1.0, |costs| costs[self.offset(cell)])
+    }
+
+    /// Whether a wall between cells bars a straight step from one cell of the maze to another.
+    pub fn has_wall_between(&self, from: Cell, step: Move) -> bool {
+        self.inner_walls().is_some_and(|walls| match step {
+            Move::E => walls.east[self.offset(from)] != 0,
+            Move::S => walls.south[self.offset(from)] != 0,
+            Move::W => walls.east[self.offset(step.from(from))] != 0,
+            Move::N => walls.south[self.offset(step.from(from))] != 0,
+            _ => true,
+        })
+    }
+}
