@@ -3,6 +3,7 @@
 mod cell;
 mod edit;
 mod endpoints;
+mod generate;
 mod grid;
 mod query;
 mod referee;
@@ -10,6 +11,7 @@ mod solution;
 
 pub use cell::{Cell, Diagonal, Move};
 pub use edit::{Change, Edit};
+pub use generate::{Recipe, Style, generate};
 pub use grid::{
     DEFAULT_MAX_CELLS, HIGHEST_MAX_CELLS, InnerWalls, MARGIN, Markers, Maze, OPEN, WALL,
     check_size, entry_cost,

@@ -1,0 +1,126 @@
+//! Makes mazes from a seed. A recipe gives the same maze on every platform and in every release.
+
+mod corridors;
+mod dice;
+mod lattice;
+mod loops;
+mod rooms;
+mod scattered;
+mod uniform;
+
+use super::{Cell, Markers, Maze, check_size};
+use crate::error::{Error, Result};
+use dice::Dice;
+use lattice::Lattice;
+
+/// A kind of generated maze.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Style {
+    /// A perfect maze (one route between any two cells) with long, winding corridors.
+    #[default]
+    Corridors,
+    /// A perfect maze, drawn with equal chance from all of them.
+    Uniform,
+    /// Corridors with some dead ends opened.
+    Loops,
+    /// Rooms joined by doors.
+    Rooms,
+    /// An open floor with scattered obstacles, and no border.
+    Scattered,
+    /// Like the Open Labyrinth puzzle: short passages and a few loops.
+    Puzzle,
+}
+
+/// Everything that decides a generated maze.
+#[derive(Clone, Copy, Debug)]
+pub struct Recipe {
+    /// Walls included. 0 means 21, or 12 for a puzzle.
+    pub height: u32,
+    /// Walls included. 0 means 21, or 12 for a puzzle.
+    pub width: u32,
+    pub style: Style,
+    pub seed: u64,
+    /// The share of cells that are walls (`Scattered`), or of dead ends that are opened (`Loops`).
+    pub density: Option<f64>,
+}
+
+const LOOPS_DENSITY: f64 = 0.5;
+const PUZZLE_DENSITY: f64 = 0.4;
+const SCATTERED_DENSITY: f64 = 0.25;
+
+impl Recipe {
+    /// Checks the recipe, and bounds the peak memory of [`generate`].
+    pub fn memory_bound(&self, max_cells: usize) -> Result<usize> {
+        const SMALL_PARTS: usize = 8 << 10;
+        let cells = self.check(max_cells)?;
+        // A byte a cell, and a byte for each junction of the lattice.
+        Ok(cells + cells / 4 + SMALL_PARTS)
+    }
+
+    fn size(&self) -> (u32, u32) {
+        let default = if self.style == Style::Puzzle { 12 } else { 21 };
+        let or_default = |side| if side == 0 { default } else { side };
+        (or_default(self.height), or_default(self.width))
+    }
+
+    /// The number of cells, if the recipe is sound.
+    fn check(&self, max_cells: usize) -> Result<usize> {
+        let (height, width) = self.size();
+        for (field, side) in [("height", height), ("width", width)] {
+            if side < 3 && self.style != Style::Scattered {
+                let message = format!("{side} leaves no room inside the border; give 3 or more");
+                return Err(Error::invalid(message).within(field));
+            }
+        }
+        if let Some(density) = self.density {
+            if !matches!(self.style, Style::Loops | Style::Scattered) {
+                let message = "only the loops and scattered styles have a density; leave it unset";
+                return Err(Error::invalid(message).within("density"));
+            }
+            if !(0.0..=1.0).contains(&density) {
+                let message = format!("{density} is not a share; give a number from 0 to 1");
+                return Err(Error::invalid(message).within("density"));
+            }
+        }
+        let longer_side = if width > height { "width" } else { "height" };
+        check_size(height.into(), width.into(), max_cells).map_err(|e| e.within(longer_side))
+    }
+}
+
+/// A solvable maze of exactly the size asked for, with its start and goal as markers.
+///
+/// `None` if `cancelled`, which is asked every millisecond or so, said to stop.
+pub fn generate(
+    recipe: &Recipe,
+    max_cells: usize,
+    cancelled: &dyn Fn() -> bool,
+) -> Result<Option<Maze>> {
+    recipe.check(max_cells)?;
+    Ok(draw(recipe, &mut Dice::new(recipe.seed, cancelled)))
+}
+
+fn draw(recipe: &Recipe, dice: &mut Dice) -> Option<Maze> {
+    let (height, width) = recipe.size();
+    let density_or = |default| recipe.density.unwrap_or(default);
+    let mut passages = |carve: fn(&mut Lattice, &mut Dice) -> Option<()>, opened_share| {
+        let mut lattice = Lattice::filling(height, width);
+        carve(&mut lattice, dice)?;
+        loops::open_dead_ends(&mut lattice, opened_share, dice)?;
+        lattice.draw(height, width, dice)
+    };
+    match recipe.style {
+        Style::Corridors => passages(corridors::carve, 0.0),
+        Style::Uniform => passages(uniform::carve, 0.0),
+        Style::Loops => passages(corridors::carve, density_or(LOOPS_DENSITY)),
+        Style::Puzzle => passages(uniform::carve, PUZZLE_DENSITY),
+        Style::Rooms => rooms::draw(height, width, dice),
+        Style::Scattered => scattered::draw(height, width, density_or(SCATTERED_DENSITY), dice),
+    }
+}
+
+fn marked(maze: Maze, start: Cell, goal: Cell) -> Maze {
+    maze.with_markers(Markers {
+        start: Some(start),
+        goals: vec![goal],
+    })
+}

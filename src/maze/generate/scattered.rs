@@ -1,0 +1,25 @@
+//! An open floor with obstacles dropped at random.
+
+use super::{Dice, marked};
+use crate::maze::{Cell, Maze, Move, OPEN, WALL};
+
+pub fn draw(height: u32, width: u32, density: f64, dice: &mut Dice) -> Option<Maze> {
+    let mut cells = vec![OPEN; height as usize * width as usize];
+    for cell in &mut cells {
+        dice.tick()?;
+        *cell = if dice.chance(density) { WALL } else { OPEN };
+    }
+
+    // A random staircase from corner to corner is kept clear, whatever the density.
+    let (start, goal) = (Cell::new(0, 0), Cell::new(height - 1, width - 1));
+    let mut at = start;
+    cells[0] = OPEN;
+    while at != goal {
+        dice.tick()?;
+        let (down, right) = ((goal.row - at.row) as usize, (goal.col - at.col) as usize);
+        let goes_down = dice.below(down + right) < down;
+        at = if goes_down { Move::S } else { Move::E }.from(at);
+        cells[at.row as usize * width as usize + at.col as usize] = OPEN;
+    }
+    Some(marked(Maze::new(height, width, cells), start, goal))
+}
