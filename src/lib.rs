@@ -1,6 +1,7 @@
 //! Finds routes through grid mazes.
 
 mod error;
+mod index;
 mod maze;
 
 /// What this package's tests, benchmarks and fuzz targets need. It may change in any release.
@@ -8,6 +9,9 @@ mod maze;
 pub mod internal {
     pub mod error {
         pub use crate::error::*;
+    }
+    pub mod index {
+        pub use crate::index::*;
     }
     pub mod maze {
         pub use crate::maze::*;
