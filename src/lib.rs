@@ -3,6 +3,7 @@
 mod error;
 mod index;
 mod maze;
+mod search;
 
 /// What this package's tests, benchmarks and fuzz targets need. It may change in any release.
 #[doc(hidden)]
@@ -15,5 +16,8 @@ pub mod internal {
     }
     pub mod maze {
         pub use crate::maze::*;
+    }
+    pub mod search {
+        pub use crate::search::*;
     }
 }

@@ -1,0 +1,116 @@
+//! A ring of buckets, each for a narrow range of keys: constant time, but unordered within a bucket.
+//!
+//! Invariant: no key lies a whole ring above the last one taken.
+
+use super::Ranked;
+use crate::search::workspace::{growth, held};
+
+const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    cell: u32,
+    next: u32,
+}
+
+#[derive(Debug, Default)]
+pub struct Buckets {
+    /// Each bucket's newest link. Their number is a power of two.
+    heads: Vec<u32>,
+    /// A bit for each bucket that holds a link.
+    filled: Vec<u64>,
+    links: Vec<Link>,
+    /// The first of the links that are free to reuse.
+    spare: u32,
+    waiting: usize,
+    most: usize,
+    /// The bucket last taken from.
+    current: usize,
+    per_key: f64,
+}
+
+impl Buckets {
+    pub const MOST_BUCKETS: usize = 4096;
+
+    pub fn bytes_for(entries: usize) -> usize {
+        entries * size_of::<Link>() + 5 * Self::MOST_BUCKETS
+    }
+
+    pub fn bytes(&self) -> usize {
+        held(&self.heads) + held(&self.filled) + held(&self.links)
+    }
+
+    /// Empties the ring for at most `entries` keys, from `first` up, where one step adds at most
+    /// `rise` to a key.
+    pub fn reset(&mut self, entries: usize, width: f64, first: f64, rise: f64) {
+        let count = ((rise / width) as usize + 4).next_power_of_two().max(64);
+        self.heads.clear();
+        self.heads.reserve_exact(count);
+        self.heads.resize(count, NONE);
+        self.filled.clear();
+        self.filled.reserve_exact(count / 64);
+        self.filled.resize(count / 64, 0);
+        self.links.clear();
+        (self.spare, self.waiting, self.most) = (NONE, 0, entries);
+        self.per_key = width.recip();
+        self.current = self.bucket(first);
+    }
+
+    fn bucket(&self, key: f64) -> usize {
+        (key * self.per_key) as i64 as usize & (self.heads.len() - 1)
+    }
+
+    #[cold]
+    fn add_spare(&mut self) {
+        let length = self.links.len();
+        if length == self.links.capacity() {
+            self.links.reserve_exact(growth(length, self.most));
+        }
+        self.spare = length as u32;
+        self.links.push(Link {
+            cell: 0,
+            next: NONE,
+        });
+    }
+
+    /// Turns the ring to the next bucket that holds a link. There must be one.
+    fn turn(&mut self) {
+        let mut word = self.current / 64;
+        let mut filled = self.filled[word] & !0 << (self.current % 64);
+        while filled == 0 {
+            word = (word + 1) & (self.filled.len() - 1);
+            filled = self.filled[word];
+        }
+        self.current = 64 * word + filled.trailing_zeros() as usize;
+    }
+}
+
+impl Ranked for Buckets {
+    #[inline]
+    fn push(&mut self, key: f64, _: f64, cell: usize) {
+        if self.spare == NONE {
+            self.add_spare();
+        }
+        let (bucket, place) = (self.bucket(key), self.spare);
+        let link = &mut self.links[place as usize];
+        self.spare = link.next;
+        *link = Link {
+            cell: cell as u32,
+            next: std::mem::replace(&mut self.heads[bucket], place),
+        };
+        self.filled[bucket / 64] |= 1 << (bucket % 64);
+        self.waiting += 1;
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Option<usize> {
+        self.waiting = self.waiting.checked_sub(1)?;
+        self.turn();
+        let place = self.heads[self.current];
+        let link = &mut self.links[place as usize];
+        self.heads[self.current] = link.next;
+        self.filled[self.current / 64] &= !(u64::from(link.next == NONE) << (self.current % 64));
+        link.next = std::mem::replace(&mut self.spare, place);
+        Some(link.cell as usize)
+    }
+}

@@ -1,0 +1,155 @@
+//! A maze as the cell-by-cell searches see it: cells by offset, and the legal moves from each.
+
+use super::marks::{Marks, ORIGIN, arrival};
+use super::{Event, Terrain};
+use crate::maze::{Diagonal, Maze, Move};
+
+/// A set of moves, a bit each, that yields them in the order of [`Move::ALL`].
+#[derive(Clone, Copy)]
+pub struct Moves(pub u8);
+
+impl Moves {
+    pub fn contains(self, step: Move) -> bool {
+        self.0 >> step as u8 & 1 != 0
+    }
+
+    /// The legal moves from a cell with these open neighbours.
+    pub fn legal(diagonal: Diagonal, open: u8) -> Self {
+        Self(legal_moves(diagonal)[usize::from(open)])
+    }
+}
+
+#[expect(
+    clippy::copy_iterator,
+    reason = "a set first, and iterated only by value"
+)]
+impl Iterator for Moves {
+    type Item = Move;
+
+    fn next(&mut self) -> Option<Move> {
+        if self.0 == 0 {
+            return None;
+        }
+        let first = Move::ALL[self.0.trailing_zeros() as usize];
+        self.0 &= self.0 - 1;
+        Some(first)
+    }
+}
+
+/// The vertical and the horizontal part of a diagonal move.
+pub const fn parts(diagonal: Move) -> (Move, Move) {
+    let (down, right) = diagonal.delta();
+    (
+        if down > 0 { Move::S } else { Move::N },
+        if right > 0 { Move::E } else { Move::W },
+    )
+}
+
+/// For each set of open neighbours, the moves that a rule allows.
+fn legal_moves(diagonal: Diagonal) -> &'static [u8; 256] {
+    const fn table(open_sides_needed: usize) -> [u8; 256] {
+        let mut table = [0; 256];
+        let mut open = 0;
+        while open < 256 {
+            table[open] = open as u8;
+            let mut step = Move::SE as usize;
+            while step < 8 {
+                let (one, other) = parts(Move::ALL[step]);
+                if (open >> one as u8 & 1) + (open >> other as u8 & 1) < open_sides_needed {
+                    table[open] &= !(1 << step);
+                }
+                step += 1;
+            }
+            open += 1;
+        }
+        table
+    }
+    match diagonal {
+        Diagonal::Never => &const { table(3) },
+        Diagonal::BothSidesOpen => &const { table(2) },
+        Diagonal::OneSideOpen => &const { table(1) },
+        Diagonal::Always => &const { table(0) },
+    }
+}
+
+/// What each move adds to a cell's offset.
+#[derive(Clone, Copy)]
+pub struct Strides([isize; 8]);
+
+impl Strides {
+    pub fn new(maze: &Maze) -> Self {
+        let width = maze.width() as isize;
+        Self(Move::ALL.map(|step| step.delta().0 as isize * width + step.delta().1 as isize))
+    }
+
+    pub fn after(&self, cell: usize, step: Move) -> usize {
+        cell.wrapping_add_signed(self.0[step as usize])
+    }
+
+    pub fn before(&self, cell: usize, step: Move) -> usize {
+        cell.wrapping_add_signed(-self.0[step as usize])
+    }
+}
+
+/// Moves are symmetric: what leads from one free cell to another also leads back.
+pub struct Graph<'a> {
+    pub maze: &'a Maze,
+    pub strides: Strides,
+    neighbours: &'a [u8],
+    /// Empty if no cell is blocked.
+    barred: &'a [u8],
+    legal: &'static [u8; 256],
+    /// Empty if every cell costs `least_cost`.
+    costs: &'a [f64],
+    pub least_cost: f64,
+    pub steps_cost_the_same: bool,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(terrain: &'a Terrain, diagonal: Diagonal, barred: &'a Marks) -> Self {
+        let (maze, range) = (terrain.maze(), terrain.cost_range());
+        Self {
+            maze,
+            strides: Strides::new(maze),
+            neighbours: terrain.neighbours(diagonal),
+            barred: barred.as_slice(),
+            legal: legal_moves(diagonal),
+            costs: (maze.costs().filter(|_| !range.is_uniform())).unwrap_or_default(),
+            least_cost: range.least,
+            steps_cost_the_same: terrain.steps_cost_the_same(diagonal),
+        }
+    }
+
+    pub fn cells(&self) -> usize {
+        self.neighbours.len()
+    }
+
+    pub fn exits(&self, cell: usize) -> Moves {
+        let barred = self.barred.get(cell).unwrap_or(&0);
+        Moves(self.legal[usize::from(self.neighbours[cell] & !barred)])
+    }
+
+    /// The cost of entering a cell by this move.
+    pub fn cost(&self, cell: usize, step: Move) -> f64 {
+        const LENGTHS: [f64; 2] = [Move::S.length(), Move::SE.length()];
+        self.costs.get(cell).unwrap_or(&self.least_cost) * LENGTHS[usize::from(step.is_diagonal())]
+    }
+
+    /// The cell from which a reached cell was entered, or itself at an origin.
+    pub fn parent(&self, cell: usize, mark: u8) -> usize {
+        if mark & ORIGIN == 0 {
+            self.strides.before(cell, arrival(mark))
+        } else {
+            cell
+        }
+    }
+
+    pub fn event(&self, cell: usize, mark: u8, cost: f64, estimate: f64) -> Event {
+        Event {
+            cell: self.maze.cell_at(cell),
+            parent: self.maze.cell_at(self.parent(cell, mark)),
+            cost,
+            estimate,
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Estimates of the distance left.
+//!
+//! Invariant: the estimate is the distance, on an open floor, to a set of cells that holds every
+//! goal. So it never overestimates, and one step changes it by at most the step's length.
+
+use std::f64::consts::SQRT_2;
+
+use crate::maze::{Cell, Diagonal};
+
+/// A rectangle, by its top-left and bottom-right cells.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rectangle {
+    pub first: Cell,
+    pub last: Cell,
+}
+
+impl Rectangle {
+    pub fn at(cell: Cell) -> Self {
+        Self {
+            first: cell,
+            last: cell,
+        }
+    }
+
+    pub fn including(self, cell: Cell) -> Self {
+        Self {
+            first: Cell::new(self.first.row.min(cell.row), self.first.col.min(cell.col)),
+            last: Cell::new(self.last.row.max(cell.row), self.last.col.max(cell.col)),
+        }
+    }
+}
+
+/// More goals than this share rectangles, so that an estimate takes constant time.
+const MOST_RECTANGLES: usize = 8;
+
+pub struct Heuristic {
+    rectangles: Vec<Rectangle>,
+    /// What a row and a column, crossed together, add to a straight step's length.
+    turn: f64,
+}
+
+impl Heuristic {
+    /// With no goals, every estimate is 0.
+    pub fn new(goals: &[Cell], diagonal: Diagonal) -> Self {
+        let groups = goals.chunks(goals.len().div_ceil(MOST_RECTANGLES).max(1));
+        let around = |group: &[Cell]| {
+            (group.iter().copied()).fold(Rectangle::at(group[0]), Rectangle::including)
+        };
+        Self {
+            rectangles: groups.map(around).collect(),
+            turn: if diagonal == Diagonal::Never {
+                1.0
+            } else {
+                SQRT_2 - 1.0
+            },
+        }
+    }
+
+    pub fn is_blind(&self) -> bool {
+        self.rectangles.is_empty()
+    }
+
+    /// The budget that a visit's estimates take, beyond the visit's own unit.
+    pub fn surcharge(&self) -> usize {
+        self.rectangles.len() / 2
+    }
+
+    pub fn distance(&self, cell: Cell) -> f64 {
+        let to = |&Rectangle { first, last }: &Rectangle| {
+            let rows = first.row.saturating_sub(cell.row) + cell.row.saturating_sub(last.row);
+            let cols = first.col.saturating_sub(cell.col) + cell.col.saturating_sub(last.col);
+            f64::from(rows.max(cols)) + self.turn * f64::from(rows.min(cols))
+        };
+        match &self.rectangles[..] {
+            [only] => to(only),
+            all => all.iter().map(to).reduce(f64::min).unwrap_or(0.0),
+        }
+    }
+}

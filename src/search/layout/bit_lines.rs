@@ -1,0 +1,128 @@
+//! A bit a cell, set where the cell is open, by rows or by columns.
+//!
+//! Invariant: every line starts on a byte and ends in at least one clear bit, and clear lines lie
+//! before the first and after the last. So a scan stops at the edge as at any wall, and a word can
+//! be read around any cell.
+
+use crate::maze::{Maze, OPEN};
+
+/// Clear bytes at either end, for a word read at a corner.
+const SLACK: usize = 16;
+
+#[derive(Clone, Debug, Default)]
+pub struct BitLines {
+    bytes: Vec<u8>,
+    /// The bytes from one line to the next.
+    stride: usize,
+    lines: usize,
+    length: usize,
+}
+
+impl BitLines {
+    pub fn bytes_for(lines: u32, length: u32) -> usize {
+        (lines as usize + 2) * (length as usize / 8 + 1) + 2 * SLACK
+    }
+
+    fn walls(lines: usize, length: usize) -> Self {
+        Self {
+            bytes: vec![0; Self::bytes_for(lines as u32, length as u32)],
+            stride: length / 8 + 1,
+            lines,
+            length,
+        }
+    }
+
+    pub fn rows_of(maze: &Maze) -> Self {
+        let mut rows = Self::walls(maze.height() as usize, maze.width() as usize);
+        let first = rows.line_start(0);
+        let lines = rows.bytes[first..].chunks_exact_mut(rows.stride);
+        for (line, cells) in lines.zip(maze.cells().chunks_exact(rows.length)) {
+            let (eights, rest) = cells.as_chunks();
+            for (byte, &eight) in line.iter_mut().zip(eights) {
+                *byte = open_bits(eight);
+            }
+            let last = rest.iter().rev();
+            line[eights.len()] = last.fold(0, |bits, &cell| bits << 1 | u8::from(cell == OPEN));
+        }
+        rows
+    }
+
+    pub fn transposed(&self) -> Self {
+        let mut turned = Self::walls(self.length, self.lines);
+        for down in 0..self.lines.div_ceil(8) {
+            for across in 0..self.length.div_ceil(8) {
+                let bytes = transpose(self.square(down, across)).to_le_bytes();
+                for (line, byte) in (8 * across..turned.lines).zip(bytes) {
+                    let place = turned.line_start(line) + down;
+                    turned.bytes[place] = byte;
+                }
+            }
+        }
+        turned
+    }
+
+    /// The 8x8 cells from line `8 * down` and place `8 * across`, a byte a line.
+    pub fn square(&self, down: usize, across: usize) -> u64 {
+        let lines = 8 * down..self.lines.min(8 * down + 8);
+        let bytes = lines.map(|line| self.bytes[self.line_start(line) + across]);
+        bytes.rfold(0, |square, byte| square << 8 | u64::from(byte))
+    }
+
+    fn line_start(&self, line: usize) -> usize {
+        SLACK + (line + 1) * self.stride
+    }
+
+    /// The position of a cell's bit.
+    pub fn position(&self, line: u32, place: u32) -> usize {
+        8 * self.line_start(line as usize) + place as usize
+    }
+
+    /// The difference in position between neighbouring lines.
+    pub fn pitch(&self) -> usize {
+        8 * self.stride
+    }
+
+    /// At least 57 cells: the one at `position` in the lowest bit, and those after it.
+    pub fn starting_at(&self, position: usize) -> u64 {
+        self.word(position / 8) >> (position % 8)
+    }
+
+    /// At least 57 cells: the one at `position` in the highest bit, and those before it.
+    pub fn ending_at(&self, position: usize) -> u64 {
+        self.word(position / 8 - 7) << (7 - position % 8)
+    }
+
+    fn word(&self, first: usize) -> u64 {
+        let mut word = [0; 8];
+        word.copy_from_slice(&self.bytes[first..first + 8]);
+        u64::from_le_bytes(word)
+    }
+
+    pub fn close(&mut self, line: u32, place: u32) {
+        let position = self.position(line, place);
+        self.bytes[position / 8] &= !(1 << (position % 8));
+    }
+}
+
+/// A bit for each of eight cells, set if its byte is zero.
+fn open_bits(cells: [u8; 8]) -> u8 {
+    const LOW_SEVEN: u64 = 0x7f7f_7f7f_7f7f_7f7f;
+    const GATHER: u64 = 0x0002_0408_1020_4081;
+    const { assert!(OPEN == 0) };
+    let word = u64::from_le_bytes(cells);
+    let top_bit_if_zero = !(((word & LOW_SEVEN) + LOW_SEVEN) | word | LOW_SEVEN);
+    (top_bit_if_zero.wrapping_mul(GATHER) >> 56) as u8
+}
+
+/// Mirrors an 8x8 square in its main diagonal, by swapping ever larger blocks.
+fn transpose(mut square: u64) -> u64 {
+    for (shift, blocks) in [
+        (7, 0x00aa_00aa_00aa_00aa),
+        (14, 0x0000_cccc_0000_cccc),
+        (28, 0x0000_0000_f0f0_f0f0),
+    ] {
+        let difference = (square ^ (square >> shift)) & blocks;
+        square ^= difference ^ (difference << shift);
+    }
+    square
+}

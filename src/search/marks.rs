@@ -1,0 +1,103 @@
+//! What a search knows of each cell, in a byte.
+
+use crate::maze::Move;
+
+/// The low bits: the move by which a reached cell was entered.
+const ARRIVAL: u8 = 7;
+pub const REACHED: u8 = 1 << 3;
+/// A search set out from here, so there is no arrival.
+pub const ORIGIN: u8 = 1 << 4;
+pub const GOAL: u8 = 1 << 5;
+/// Best-first searches: visited, so its cost is final.
+pub const SETTLED: u8 = 1 << 6;
+/// Bidirectional searches: reached from the goal's side.
+pub const BACKWARD: u8 = 1 << 7;
+
+pub fn arrival(mark: u8) -> Move {
+    Move::ALL[usize::from(mark & ARRIVAL)]
+}
+
+/// The mark of a cell once `step` has entered it.
+pub fn entered(mark: u8, step: Move) -> u8 {
+    mark & !ARRIVAL | REACHED | step as u8
+}
+
+/// The cells that are wiped together.
+const PAGE: usize = 512;
+
+/// A byte a cell, zero until written. Wiping clears only the pages that were written to.
+#[derive(Debug, Default)]
+pub struct Marks {
+    bytes: Vec<u8>,
+    /// An entry for each page of the maze in hand.
+    written: Vec<bool>,
+}
+
+impl Marks {
+    pub fn bytes_for(cells: usize) -> usize {
+        cells + cells / PAGE + 8
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes.capacity() + self.written.capacity()
+    }
+
+    /// Leaves a zero for each of `cells` cells.
+    pub fn reset(&mut self, cells: usize) {
+        self.wipe();
+        if self.bytes.len() < cells {
+            self.bytes = vec![0; cells];
+            self.written = Vec::with_capacity(cells.div_ceil(PAGE));
+        }
+        self.written.resize(cells.div_ceil(PAGE), false);
+    }
+
+    pub fn wipe(&mut self) {
+        const GROUP: usize = 64;
+        let groups = self.bytes.chunks_mut(GROUP * PAGE);
+        for (bytes, written) in groups.zip(self.written.chunks(GROUP)) {
+            if written.iter().fold(false, |any, &page| any | page) {
+                let pages = bytes.chunks_mut(PAGE).zip(written);
+                (pages.filter(|page| *page.1)).for_each(|page| page.0.fill(0));
+            }
+        }
+        self.written.clear();
+    }
+
+    /// Empty once wiped.
+    pub fn as_slice(&self) -> &[u8] {
+        if self.written.is_empty() {
+            &[]
+        } else {
+            &self.bytes
+        }
+    }
+
+    /// A view for a hot loop, which keeps its pointers in registers.
+    pub fn edit(&mut self) -> MarksMut<'_> {
+        MarksMut {
+            bytes: &mut self.bytes,
+            written: &mut self.written,
+        }
+    }
+}
+
+pub struct MarksMut<'a> {
+    bytes: &'a mut [u8],
+    written: &'a mut [bool],
+}
+
+impl MarksMut<'_> {
+    pub fn get(&self, cell: usize) -> u8 {
+        self.bytes[cell]
+    }
+
+    pub fn set(&mut self, cell: usize, mark: u8) {
+        self.bytes[cell] = mark;
+        self.written[cell / PAGE] = true;
+    }
+
+    pub fn add(&mut self, cell: usize, flags: u8) {
+        self.set(cell, self.get(cell) | flags);
+    }
+}

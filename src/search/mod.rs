@@ -1,0 +1,77 @@
+//! Finding routes: the named algorithms, the faster methods that `Auto` picks from, and the
+//! searches behind a cost matrix and a flow field.
+//!
+//! Every search is a resumable value that owns its [`Workspace`] and borrows nothing, so one
+//! implementation serves a plain solve, a deadline and a trace. A search's `new` derives the
+//! layouts that it needs from the [`Terrain`], once per maze; its `advance` does a bounded slice
+//! of the work.
+
+mod best_first;
+mod distances;
+mod field;
+mod frontier;
+mod graph;
+mod heuristic;
+mod layout;
+mod marks;
+mod method;
+mod named;
+mod nearest;
+mod observer;
+mod route;
+mod solve;
+mod terrain;
+mod workspace;
+
+pub use distances::Distances;
+pub use field::Field;
+pub use method::traced_algorithm;
+pub use observer::{Event, Observer};
+pub use solve::Search;
+pub use terrain::Terrain;
+pub use workspace::Workspace;
+
+/// Where a slice of work left a search.
+enum Progress<T> {
+    /// The budget ran out.
+    Paused,
+    Reached(T),
+    /// Nothing is left to visit.
+    Exhausted,
+}
+
+impl<T> Progress<T> {
+    fn map<U>(self, change: impl FnOnce(T) -> U) -> Progress<U> {
+        match self {
+            Self::Paused => Progress::Paused,
+            Self::Reached(found) => Progress::Reached(change(found)),
+            Self::Exhausted => Progress::Exhausted,
+        }
+    }
+}
+
+/// The work that a slice may still do, and the visits made so far.
+#[derive(Clone, Copy)]
+struct Meter {
+    budget: usize,
+    visits: usize,
+}
+
+impl Meter {
+    fn new(budget: usize) -> Self {
+        Self { budget, visits: 0 }
+    }
+
+    fn has_budget(self) -> bool {
+        self.budget > 0
+    }
+
+    fn charge(&mut self, units: usize) {
+        self.budget = self.budget.saturating_sub(units);
+    }
+
+    fn visit(&mut self) {
+        self.visits += 1;
+        self.charge(1);
+    }
+}

@@ -1,0 +1,80 @@
+//! Depth-first search, which gives the recursive search's route without a stack.
+//!
+//! Invariant: the arrivals lead from the current cell back to the start, along the cells that the
+//! recursion would hold. No cell is ever unmarked, so a sealed goal costs linear time.
+
+use super::odometer::describe;
+use crate::maze::{Cell, Diagonal, Move};
+use crate::search::graph::Graph;
+use crate::search::marks::{GOAL, ORIGIN, REACHED, entered};
+use crate::search::workspace::Scratch;
+use crate::search::{Meter, Observer, Progress, Terrain};
+
+const ORDER: [Move; 8] = {
+    use Move::{E, N, NE, NW, S, SE, SW, W};
+    [S, E, N, W, SE, NE, NW, SW]
+};
+
+pub struct Dfs {
+    diagonal: Diagonal,
+    cell: usize,
+    depth: usize,
+    /// False on coming back to the cell.
+    first_time: bool,
+}
+
+impl Dfs {
+    pub fn new(terrain: &Terrain, start: Cell, diagonal: Diagonal, scratch: &mut Scratch) -> Self {
+        let cell = terrain.maze().offset(start);
+        scratch.marks.edit().add(cell, ORIGIN | REACHED);
+        Self {
+            diagonal,
+            cell,
+            depth: 0,
+            first_time: true,
+        }
+    }
+
+    pub fn advance<O: Observer>(
+        &mut self,
+        terrain: &Terrain,
+        scratch: &mut Scratch,
+        meter: &mut Meter,
+        observer: &mut O,
+    ) -> Progress<usize> {
+        let graph = Graph::new(terrain, self.diagonal, &scratch.barred);
+        let (mut marks, costs) = (scratch.marks.edit(), &mut scratch.costs);
+        while meter.has_budget() {
+            let (cell, mark) = (self.cell, marks.get(self.cell));
+            meter.charge(1);
+            if self.first_time {
+                meter.visits += 1;
+                if O::WATCHING {
+                    observer.visit(describe(&graph, costs, cell, mark, self.depth));
+                }
+                if mark & GOAL != 0 {
+                    return Progress::Reached(cell);
+                }
+            }
+
+            let exits = graph.exits(cell);
+            let onward = ORDER.into_iter().find(|&step| {
+                exits.contains(step) && marks.get(graph.strides.after(cell, step)) & REACHED == 0
+            });
+            self.first_time = onward.is_some();
+            if let Some(step) = onward {
+                (self.cell, self.depth) = (graph.strides.after(cell, step), self.depth + 1);
+                let mark = entered(marks.get(self.cell), step);
+                marks.set(self.cell, mark);
+                if O::WATCHING {
+                    observer.join_frontier(describe(&graph, costs, self.cell, mark, self.depth));
+                }
+            } else if mark & ORIGIN == 0 {
+                (self.cell, self.depth) = (graph.parent(cell, mark), self.depth - 1);
+            } else {
+                return Progress::Exhausted;
+            }
+        }
+        Progress::Paused
+    }
+}

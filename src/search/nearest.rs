@@ -1,0 +1,164 @@
+//! The reachable cells that lie nearest a goal in a straight line.
+//!
+//! A flood finds the reachable cells. Then, column by column, each row that holds goals offers its
+//! closest one, whose squared distance is a parabola down the column. The lower envelope of those
+//! parabolas gives every cell's distance, in time that does not grow with the number of goals.
+
+use std::ops::Range;
+
+use super::frontier::Queue;
+use super::heuristic::Rectangle;
+use super::marks::REACHED;
+use super::named::Bfs;
+use super::workspace::Scratch;
+use super::{Event, Meter, Observer, Progress, Terrain};
+use crate::maze::{Cell, Diagonal, Task};
+
+/// A goal, and the first row of the current column from which no earlier goal is nearer.
+#[derive(Clone, Copy)]
+struct Parabola {
+    goal: Cell,
+    from_row: u32,
+}
+
+pub struct Nearest {
+    flood: Option<Bfs>,
+    reachable: Rectangle,
+    /// For each row with goals, those that may yet be closest, as places in the task's list.
+    goal_rows: Vec<Range<u32>>,
+    /// The next cell to measure.
+    cell: Cell,
+    /// The rows of goals that have been offered to this column.
+    offered: usize,
+    envelope: Vec<Parabola>,
+    /// The place in the envelope of the parabola that is lowest at `cell`.
+    lowest: usize,
+    least: i64,
+    ties: Vec<Cell>,
+}
+
+impl Observer for Rectangle {
+    fn visit(&mut self, event: Event) {
+        *self = self.including(event.cell);
+    }
+
+    fn join_frontier(&mut self, _: Event) {}
+}
+
+impl Nearest {
+    pub fn bytes_for(terrain: &Terrain, task: &Task) -> usize {
+        let (height, width) = (terrain.maze().height(), terrain.maze().width());
+        let rows = task.goals.len().min(height as usize);
+        // A circle crosses a line twice at most.
+        let ties = (task.goals.len() * 2 * height.min(width) as usize).min(terrain.cells());
+        let lists =
+            rows * (size_of::<Range<u32>>() + size_of::<Parabola>()) + ties * size_of::<Cell>();
+        Queue::bytes_for(terrain.cells()) + 2 * lists
+    }
+
+    pub fn new(terrain: &Terrain, task: &Task, scratch: &mut Scratch) -> Self {
+        scratch.mark_goals(terrain.maze(), &[]);
+        // Under the other rules, two straight steps can replace any diagonal one.
+        let diagonal = match task.diagonal {
+            Diagonal::Always => Diagonal::Always,
+            _ => Diagonal::Never,
+        };
+        let mut end = 0;
+        let goal_rows = task.goals.chunk_by(|a, b| a.row == b.row).map(|row| {
+            end += row.len() as u32;
+            end - row.len() as u32..end
+        });
+        Self {
+            flood: Some(Bfs::new(terrain, task.start, diagonal, scratch)),
+            reachable: Rectangle::at(task.start),
+            goal_rows: goal_rows.collect(),
+            cell: task.start,
+            offered: 0,
+            envelope: Vec::new(),
+            lowest: 0,
+            least: i64::MAX,
+            ties: Vec::new(),
+        }
+    }
+
+    /// Once done, returns all the equally near cells, sorted.
+    pub fn advance(
+        &mut self,
+        terrain: &Terrain,
+        goals: &[Cell],
+        scratch: &mut Scratch,
+        meter: &mut Meter,
+    ) -> Option<Vec<Cell>> {
+        if let Some(flood) = &mut self.flood {
+            if let Progress::Paused = flood.advance(terrain, scratch, meter, &mut self.reachable) {
+                return None;
+            }
+            (self.flood, self.cell) = (None, self.reachable.first);
+        }
+        let marks = scratch.marks.as_slice();
+        while meter.has_budget() {
+            meter.charge(1);
+            if self.offered < self.goal_rows.len() {
+                self.offer_row(goals);
+            } else if self.cell.row <= self.reachable.last.row {
+                if marks[terrain.maze().offset(self.cell)] & REACHED != 0 {
+                    self.measure();
+                }
+                self.cell.row += 1;
+            } else if self.cell.col < self.reachable.last.col {
+                self.cell = Cell::new(self.reachable.first.row, self.cell.col + 1);
+                (self.offered, self.lowest) = (0, 0);
+                self.envelope.clear();
+            } else {
+                self.ties.sort_unstable();
+                return Some(std::mem::take(&mut self.ties));
+            }
+        }
+        None
+    }
+
+    fn offer_row(&mut self, goals: &[Cell]) {
+        let (row, col) = (&mut self.goal_rows[self.offered], self.cell.col);
+        self.offered += 1;
+        let gap = |place: u32| goals[place as usize].col.abs_diff(col);
+        while row.start + 1 < row.end && gap(row.start + 1) <= gap(row.start) {
+            row.start += 1;
+        }
+        let goal = goals[row.start as usize];
+
+        let top = Cell::new(0, col);
+        let mut from_row = 0;
+        while let Some(&last) = self.envelope.last() {
+            let head_start = squared_distance(goal, top) - squared_distance(last.goal, top);
+            let gain_a_row = 2 * i64::from(goal.row - last.goal.row);
+            let overtakes = head_start.div_euclid(gain_a_row) + 1;
+            if overtakes > i64::from(last.from_row) {
+                from_row = overtakes;
+                break;
+            }
+            self.envelope.pop();
+        }
+        if let Ok(from_row) = from_row.try_into() {
+            self.envelope.push(Parabola { goal, from_row });
+        }
+    }
+
+    fn measure(&mut self) {
+        let has_begun = |parabola: &Parabola| parabola.from_row <= self.cell.row;
+        while self.envelope.get(self.lowest + 1).is_some_and(has_begun) {
+            self.lowest += 1;
+        }
+        let distance = squared_distance(self.envelope[self.lowest].goal, self.cell);
+        if distance < self.least {
+            self.least = distance;
+            self.ties.clear();
+        }
+        if distance == self.least {
+            self.ties.push(self.cell);
+        }
+    }
+}
+
+fn squared_distance(a: Cell, b: Cell) -> i64 {
+    i64::from(a.row.abs_diff(b.row)).pow(2) + i64::from(a.col.abs_diff(b.col)).pow(2)
+}

@@ -1,0 +1,129 @@
+//! One query, from its first visit to its solution.
+
+use super::marks::Marks;
+use super::method::{Method, Running};
+use super::nearest::Nearest;
+use super::route::RouteWriter;
+use super::workspace::Scratch;
+use super::{Meter, Observer, Progress, Terrain, Workspace};
+use crate::error::Result;
+use crate::maze::{Outcome, Solution, Task};
+
+/// Covers the few small allocations whose size does not depend on the maze.
+const OVERHEAD: usize = 1024;
+
+/// A search for one task's route. Give each call the terrain that it was made for.
+pub struct Search {
+    task: Task,
+    method: Method,
+    stage: Stage,
+    /// No goal can be reached, and the nearest cells now stand in for the task's goals.
+    settling: bool,
+    visited: usize,
+    workspace: Workspace,
+}
+
+enum Stage {
+    Searching(Running),
+    FindingNearest(Box<Nearest>),
+    Writing(RouteWriter),
+}
+
+impl Search {
+    /// An upper bound on the memory of a search that is given a fresh workspace. It derives nothing.
+    pub fn memory_bound(terrain: &Terrain, task: &Task) -> usize {
+        let cells = terrain.cells();
+        let fastest = Method::bytes_for_fastest(terrain, task);
+        let mut bytes = OVERHEAD + size_of::<Scratch>() + Marks::bytes_for(cells);
+        bytes += Method::named(task.algorithm).map_or(fastest, |it| it.bytes_for(terrain, task));
+        bytes += RouteWriter::bytes_for(cells, task.diagonal);
+        if !task.blocked.is_empty() {
+            bytes += Marks::bytes_for(cells);
+        }
+        if task.nearest {
+            bytes += Nearest::bytes_for(terrain, task) + fastest;
+        }
+        bytes
+    }
+
+    /// Fails if the task names an algorithm that cannot honour it.
+    pub fn new(terrain: &Terrain, task: Task, mut workspace: Workspace) -> Result<Self> {
+        let method = Method::for_task(terrain, &task)?;
+        workspace.0.bar_blocked(terrain.maze(), &task);
+        Ok(Self {
+            stage: Stage::Searching(method.start(terrain, &task, &mut workspace.0)),
+            task,
+            method,
+            settling: false,
+            visited: 0,
+            workspace,
+        })
+    }
+
+    /// Does about `budget` cells' worth of work, and returns the solution if that completes it.
+    ///
+    /// A named algorithm makes at most `budget` visits, and maybe none. How the work is sliced
+    /// changes neither the visits nor the solution. A search that has answered is spent.
+    pub fn advance(
+        &mut self,
+        terrain: &Terrain,
+        budget: usize,
+        observer: &mut impl Observer,
+    ) -> Option<Solution> {
+        let mut meter = Meter::new(budget);
+        loop {
+            let (task, scratch) = (&mut self.task, &mut *self.workspace.0);
+            self.stage = match &mut self.stage {
+                Stage::Searching(running) => {
+                    let progress = if self.settling {
+                        running.advance(terrain, task, scratch, &mut meter, &mut ())
+                    } else {
+                        let progress =
+                            running.advance(terrain, task, scratch, &mut meter, observer);
+                        self.visited += meter.visits;
+                        progress
+                    };
+                    match progress {
+                        Progress::Paused => return None,
+                        Progress::Reached(trail) => {
+                            Stage::Writing(RouteWriter::new(terrain, task.diagonal, trail))
+                        }
+                        Progress::Exhausted if task.nearest => {
+                            Stage::FindingNearest(Box::new(Nearest::new(terrain, task, scratch)))
+                        }
+                        Progress::Exhausted => {
+                            let method = self.method.name();
+                            return Some(Solution::no_route(task.start, method, self.visited));
+                        }
+                    }
+                }
+                Stage::FindingNearest(nearest) => {
+                    task.goals = nearest.advance(terrain, &task.goals, scratch, &mut meter)?;
+                    (task.nearest, self.settling) = (false, true);
+                    Stage::Searching(Method::fastest(terrain, task).start(terrain, task, scratch))
+                }
+                Stage::Writing(writer) => {
+                    if !writer.advance(terrain, scratch, &mut meter) {
+                        return None;
+                    }
+                    let found = writer.finish(terrain, task.start);
+                    return Some(Solution {
+                        outcome: if self.settling {
+                            Outcome::Nearest
+                        } else {
+                            Outcome::Found
+                        },
+                        optimal: self.settling || self.method.is_optimal(terrain, task.diagonal),
+                        method: self.method.name(),
+                        visited: self.visited,
+                        ..found
+                    });
+                }
+            };
+        }
+    }
+
+    pub fn into_workspace(self) -> Workspace {
+        self.workspace.wiped()
+    }
+}

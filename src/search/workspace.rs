@@ -1,0 +1,98 @@
+//! Scratch memory that outlives a search.
+
+use super::frontier::{Buckets, Heap, Queue};
+use super::marks::{GOAL, Marks};
+use crate::maze::{Cell, Maze, Move, Task};
+
+/// Scratch memory to hand from one search to the next, on mazes of any size.
+#[derive(Debug, Default)]
+pub struct Workspace(pub(super) Box<Scratch>);
+
+impl Workspace {
+    /// The memory held.
+    pub fn bytes(&self) -> usize {
+        let Scratch {
+            marks,
+            barred,
+            costs,
+            parents,
+            queues,
+            heap,
+            buckets,
+        } = &*self.0;
+        size_of::<Scratch>()
+            + marks.bytes()
+            + barred.bytes()
+            + held(costs)
+            + held(parents)
+            + queues.iter().map(Queue::bytes).sum::<usize>()
+            + heap.bytes()
+            + buckets.bytes()
+    }
+
+    /// Wipes what a search wrote, so that the next one does not pay for it.
+    pub(super) fn wiped(mut self) -> Self {
+        self.0.marks.wipe();
+        self.0.barred.wipe();
+        self
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Scratch {
+    pub marks: Marks,
+    /// For each cell, a bit for each move that leads to a blocked cell.
+    pub barred: Marks,
+    /// Never cleared: an entry means something only if its cell is marked as reached.
+    pub costs: Vec<f64>,
+    /// Like `costs`.
+    pub parents: Vec<u32>,
+    pub queues: [Queue; 2],
+    pub heap: Heap,
+    pub buckets: Buckets,
+}
+
+impl Scratch {
+    /// Clears the marks, then marks the goals.
+    pub fn mark_goals(&mut self, maze: &Maze, goals: &[Cell]) {
+        self.marks.reset(maze.cells().len());
+        let mut marks = self.marks.edit();
+        for &goal in goals {
+            marks.set(maze.offset(goal), GOAL);
+        }
+    }
+
+    /// Bars every move into a blocked cell.
+    pub fn bar_blocked(&mut self, maze: &Maze, task: &Task) {
+        if task.blocked.is_empty() {
+            return;
+        }
+        self.barred.reset(maze.cells().len());
+        let mut barred = self.barred.edit();
+        for &blocked in &task.blocked {
+            for step in Move::ALL {
+                let neighbour = step.from(blocked);
+                if maze.contains(neighbour) {
+                    barred.add(maze.offset(neighbour), 1 << step.opposite() as u8);
+                }
+            }
+        }
+    }
+}
+
+pub fn held<T>(buffer: &Vec<T>) -> usize {
+    buffer.capacity() * size_of::<T>()
+}
+
+/// Makes a table at least `length` long, with any contents. Fresh zeros cost nothing until used.
+pub fn lengthen<T: Clone + Default>(table: &mut Vec<T>, length: usize) {
+    if table.len() < length {
+        *table = Vec::new();
+        *table = vec![T::default(); length];
+    }
+}
+
+/// How much to add to a full buffer: it doubles, but not past the `most` that it can ever need.
+pub fn growth(length: usize, most: usize) -> usize {
+    length.max(64).min(most.saturating_sub(length)).max(1)
+}
