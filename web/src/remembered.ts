@@ -1,0 +1,13 @@
+import { type Signal, signal } from "@preact/signals-core";
+
+/** A string that survives a reload, where the browser allows storage. */
+export function remembered(area: "localStorage" | "sessionStorage", key: string): Signal<string> {
+  const text = signal("");
+  try {
+    text.value = window[area].getItem(key) ?? "";
+    text.subscribe((value) => window[area].setItem(key, value));
+  } catch {
+    // Storage is blocked, so the value lasts as long as the page.
+  }
+  return text;
+}

@@ -1,0 +1,63 @@
+// A trace in the format of Posthoc, the search-trace viewer. `labyrinth trace` writes the same.
+
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are Posthoc's templates.
+
+import { colOf, offsetOf, rowOf } from "../maze/board.ts";
+import type { Run } from "../trace/run.ts";
+
+const HEADER = {
+  version: "1.4.0",
+  views: {
+    main: [
+      {
+        $: "rect",
+        x: "${{ $.x }}",
+        y: "${{ $.y }}",
+        width: 1,
+        height: 1,
+        fill: "${{ color[$.type] }}",
+      },
+    ],
+  },
+  pivot: { x: "${{ $.x + 0.5 }}", y: "${{ $.y + 0.5 }}", scale: 1 },
+};
+
+/** No one string could hold a large trace, so it is handed over in parts of this many events. */
+const EVENTS_A_PART = 10_000;
+
+export function exportTrace(run: Run): Blob {
+  const parts: Blob[] = [];
+  let text = `${JSON.stringify(HEADER).slice(0, -1)},"events":[`;
+  let count = 0;
+  for (const event of eventsOf(run)) {
+    text += `${count === 0 ? "" : ","}\n${JSON.stringify(event)}`;
+    if (++count % EVENTS_A_PART > 0) continue;
+    parts.push(new Blob([text]));
+    text = "";
+  }
+  return new Blob([...parts, text, "\n]}\n"], { type: "application/json" });
+}
+
+function* eventsOf({ board, trace, solution }: Run): Generator<object> {
+  // Ids are strings, because Posthoc reads the number 0 as no parent.
+  const idOf = (cell: number): string => `${rowOf(board, cell)},${colOf(board, cell)}`;
+  const eventAt = (type: string, cell: number): object => ({
+    type,
+    id: idOf(cell),
+    x: colOf(board, cell),
+    y: rowOf(board, cell),
+  });
+  if (board.start !== undefined) yield eventAt("source", board.start);
+  for (const goal of board.goals) yield eventAt("destination", goal);
+  for (const { cell, parent, cost, estimate = 0, visit } of trace.entries()) {
+    yield {
+      ...eventAt(visit ? "expanding" : "generating", cell),
+      pId: parent === cell ? undefined : idOf(parent),
+      g: cost,
+      h: estimate,
+      f: cost + estimate,
+    };
+  }
+  const end = solution.value?.end;
+  if (end) yield eventAt("end", offsetOf(board, end));
+}

@@ -1,0 +1,58 @@
+// Small helpers over the DOM. Text only ever goes in as text.
+
+/** The element that the page's markup must hold. */
+export function find<Found extends Element>(
+  selector: string,
+  kind: new () => Found,
+  within: ParentNode = document,
+): Found {
+  const element = within.querySelector(selector);
+  if (element instanceof kind) return element;
+  throw new Error(`the page has no ${kind.name} at ${selector}`);
+}
+
+export function element(selector: string, within: ParentNode = document): HTMLElement {
+  return find(selector, HTMLElement, within);
+}
+
+export function button(
+  selector: string,
+  onClick: () => unknown,
+  within: ParentNode = document,
+): HTMLButtonElement {
+  const found = find(selector, HTMLButtonElement, within);
+  found.addEventListener("click", () => onClick());
+  return found;
+}
+
+/** Fills a `select` with a table's entries. */
+export function choice<Key extends string>(
+  selector: string,
+  table: Record<Key, { readonly label: string }>,
+  onChange: (key: Key) => void,
+  within: ParentNode = document,
+): HTMLSelectElement {
+  const select = find(selector, HTMLSelectElement, within);
+  const keys = Object.keys(table) as Key[];
+  select.append(...keys.map((key) => new Option(table[key].label, key)));
+  select.addEventListener("change", () => onChange(keys[select.selectedIndex]));
+  return select;
+}
+
+export function fromTemplate(selector: string): HTMLElement {
+  return element("*", document.importNode(find(selector, HTMLTemplateElement).content, true));
+}
+
+/** Leaves unchanged text alone, so that it stays selected and is not announced again. */
+export function setText(target: Element, text: string): void {
+  if (target.textContent !== text) target.textContent = text;
+}
+
+export function download(name: string, content: Blob): void {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(content);
+  link.download = name;
+  link.click();
+  // The browser may begin to read it only once the viewer has chosen where to save.
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

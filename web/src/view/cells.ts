@@ -1,0 +1,103 @@
+// Colours the cells in view, a pixel each, and stretches the result over the canvas.
+// A frame's work is bounded by the canvas, not the maze, and no frame depends on the one before,
+// so jumping anywhere on the timeline costs the same as a step.
+
+import type { Palette } from "./palette.ts";
+import type { Scene } from "./scene.ts";
+import { DEAREST, MARGIN, terrainOf, WALL } from "./terrain.ts";
+
+/** A cell's state is untouched, on the frontier, or one of the shades of visited. */
+const UNTOUCHED = 0;
+const FRONTIER = 1;
+const FIRST_SHADE = 2;
+const STATES = 128;
+const SHADES = STATES - FIRST_SHADE;
+
+type Rgb = readonly number[];
+
+const buffer = new OffscreenCanvas(1, 1);
+let image = new ImageData(1, 1);
+const tables = new WeakMap<Palette, Uint32Array>();
+
+export function drawCells(context: CanvasRenderingContext2D, scene: Scene): void {
+  const { origin, scale, visible } = scene.viewport;
+  // Far out, only some cells are sampled. An odd stride sees both the walls and the corridors
+  // of a maze that alternates them.
+  const stride = Math.ceil(0.5 / scale) | 1;
+  const width = Math.ceil((visible.right - visible.left) / stride);
+  const height = Math.ceil((visible.bottom - visible.top) / stride);
+  if (width <= 0 || height <= 0) return;
+  if (image.width !== width || image.height !== height) {
+    image = new ImageData(width, height);
+    Object.assign(buffer, { width, height });
+  }
+  colour(scene, stride);
+  buffer.getContext("2d")?.putImageData(image, 0, 0);
+  context.imageSmoothingEnabled = scale * devicePixelRatio < 2;
+  context.drawImage(
+    buffer,
+    origin.x + visible.left * scale,
+    origin.y + visible.top * scale,
+    Math.max(1, (visible.right - visible.left) * scale),
+    Math.max(1, (visible.bottom - visible.top) * scale),
+  );
+}
+
+function colour({ board, trace, moment, palette, viewport }: Scene, stride: number): void {
+  const { top, left, bottom, right } = viewport.visible;
+  const pixels = new Uint32Array(image.data.buffer);
+  const terrain = terrainOf(board);
+  const table = tableOf(palette);
+  const shadesPerVisit = (SHADES - 1) / Math.max(1, trace?.visits ?? 0);
+  let pixel = 0;
+  for (let row = top; row < bottom; row += stride) {
+    const end = row * board.width + right;
+    for (let cell = row * board.width + left; cell < end; cell += stride) {
+      let state = UNTOUCHED;
+      if (trace) {
+        const visit = trace.visitOf[cell];
+        const join = trace.joinOf[cell];
+        if (visit > 0 && visit <= moment) state = FIRST_SHADE + ((visit * shadesPerVisit) | 0);
+        else if (join > 0 && join - 1 <= moment) state = FRONTIER;
+      }
+      pixels[pixel++] = table[terrain[cell] * STATES + state];
+    }
+  }
+}
+
+/** The pixel for each kind of ground in each state. */
+function tableOf(palette: Palette): Uint32Array {
+  const known = tables.get(palette);
+  if (known) return known;
+  const bytes = new Uint8ClampedArray((MARGIN + 1) * STATES * 4);
+  for (let ground = 0; ground <= MARGIN; ground++) {
+    for (let state = 0; state < STATES; state++) {
+      bytes.set([...colourOf(palette, ground, state), 255], (ground * STATES + state) * 4);
+    }
+  }
+  const table = new Uint32Array(bytes.buffer);
+  tables.set(palette, table);
+  return table;
+}
+
+function colourOf(palette: Palette, ground: number, state: number): Rgb {
+  if (ground === WALL) return rgb(palette.wall);
+  const dearness = ground === MARGIN ? 0 : ground / DEAREST;
+  if (state === FRONTIER) return rgb(palette.frontier);
+  if (state === UNTOUCHED) {
+    if (ground === MARGIN) return rgb(palette.paper);
+    return mix(rgb(palette.floor), rgb(palette.costly), 0.6 * dearness);
+  }
+  const [first, middle, last] = palette.visited.map(rgb);
+  const along = (2 * (state - FIRST_SHADE)) / (SHADES - 1);
+  const shade = along < 1 ? mix(first, middle, along) : mix(middle, last, along - 1);
+  return mix(shade, rgb(palette.costly), 0.5 * dearness);
+}
+
+function rgb(hex: string): Rgb {
+  return [1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16));
+}
+
+function mix(from: Rgb, to: Rgb, share: number): Rgb {
+  return from.map((channel, index) => channel + (to[index] - channel) * share);
+}

@@ -1,0 +1,46 @@
+// The numbers written in cells that are large enough to hold them.
+
+import { entryCost, isEndpoint, isWall } from "../maze/board.ts";
+import type { Entry } from "../trace/trace.ts";
+import type { Scene } from "./scene.ts";
+
+const LEAST_SCALE = 22;
+
+interface Numbers {
+  readonly label: string;
+  readonly of: (entryCost: number, entry: Entry | undefined) => number | undefined;
+}
+
+export const NUMBERS = {
+  "entry-cost": { label: "Entry cost", of: (cost) => (cost === 1 ? undefined : cost) },
+  visit: { label: "Visit number", of: (_, entry) => entry?.visit },
+  cost: { label: "Cost so far", of: (_, entry) => entry?.cost },
+  total: {
+    label: "Cost + estimate",
+    of: (_, entry) => entry && entry.cost + (entry.estimate ?? 0),
+  },
+  none: { label: "None", of: () => undefined },
+} as const satisfies Record<string, Numbers>;
+
+export type NumbersName = keyof typeof NUMBERS;
+
+const brief = new Intl.NumberFormat("en", { maximumFractionDigits: 1, useGrouping: false });
+
+export function drawNumbers(context: CanvasRenderingContext2D, scene: Scene): void {
+  const { board, trace, moment, palette, viewport } = scene;
+  const { scale } = viewport;
+  if (scale < LEAST_SCALE) return;
+  context.font = `600 ${Math.max(9, scale * 0.24)}px Inter, system-ui, sans-serif`;
+  context.textAlign = "left";
+  context.textBaseline = "top";
+  viewport.forEachVisible((cell) => {
+    if (isWall(board, cell) || isEndpoint(board, cell)) return;
+    const entry = trace?.entryOf(cell, moment);
+    const value = NUMBERS[scene.numbers].of(entryCost(board, cell), entry);
+    if (value === undefined) return;
+    // In the corner, clear of the lines through the middle.
+    const { x, y } = viewport.centreOf(cell);
+    context.fillStyle = entry ? palette.inkOnVisited : palette.ink;
+    context.fillText(brief.format(value), x - scale * 0.43, y - scale * 0.43, scale * 0.86);
+  });
+}
