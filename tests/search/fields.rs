@@ -1,0 +1,125 @@
+//! Cost matrices and flow fields.
+
+use labyrinth::internal::maze::{Cell, Diagonal, Move};
+use labyrinth::internal::search::{Distances, Field, Terrain, Workspace};
+
+use crate::cases::{any_diagonal, any_maze, for_seeds, large_maze, open_cells};
+use crate::judge::{Rules, is_close};
+use crate::support::{cells_of, draw, finish, floor};
+
+#[test]
+fn distances_agree_with_the_judge() {
+    let mut workspace = Workspace::default();
+    for_seeds(600, |rng| {
+        let draw = if rng.u8(..10) == 0 {
+            large_maze
+        } else {
+            any_maze
+        };
+        let terrain = Terrain::new(draw(rng));
+        let (maze, count) = (terrain.maze(), rng.usize(..30));
+        let (source, targets) = (open_cells(rng, maze, 1)[0], open_cells(rng, maze, count));
+        let (diagonal, budget) = (
+            any_diagonal(rng, maze),
+            rng.choice([1, 7, usize::MAX]).unwrap(),
+        );
+
+        let used = std::mem::take(&mut workspace);
+        let mut distances = Distances::new(&terrain, source, &targets, diagonal, used);
+        let row = finish(|| distances.advance(&terrain, budget));
+        workspace = distances.into_workspace();
+
+        let expected = Rules {
+            maze,
+            diagonal,
+            blocked: &[],
+        }
+        .costs_from(source);
+        assert_eq!(row.len(), targets.len());
+        for (target, cost) in targets.iter().zip(row) {
+            let expected = expected.get(target).copied().unwrap_or(f64::INFINITY);
+            assert!(
+                is_close(cost, expected),
+                "{cost}, not {expected}, to {target}"
+            );
+        }
+    });
+}
+
+#[test]
+fn distances_stop_at_the_last_target() {
+    let terrain = Terrain::new(floor(500, 500));
+    let (source, targets) = (Cell::new(0, 0), [Cell::new(0, 3), Cell::new(2, 0)]);
+    for diagonal in [Diagonal::Never, Diagonal::Always] {
+        let mut distances =
+            Distances::new(&terrain, source, &targets, diagonal, Workspace::default());
+        assert_eq!(distances.advance(&terrain, 100), Some(vec![3.0, 2.0]));
+    }
+}
+
+#[test]
+fn a_fields_moves_lead_to_a_goal_at_the_judges_cost() {
+    let mut workspace = Workspace::default();
+    for_seeds(300, |rng| {
+        let terrain = Terrain::new(any_maze(rng));
+        let (maze, count) = (terrain.maze(), rng.usize(1..4));
+        let (goals, diagonal) = (open_cells(rng, maze, count), any_diagonal(rng, maze));
+        let limit = rng
+            .choice([f64::INFINITY, f64::INFINITY, 0.0, 7.77])
+            .unwrap();
+        let budget = rng.choice([1, 7, usize::MAX]).unwrap();
+        let mut field = Field::new(
+            &terrain,
+            &goals,
+            diagonal,
+            limit,
+            std::mem::take(&mut workspace),
+        );
+        while !field.advance(&terrain, budget) {}
+
+        let rules = Rules {
+            maze,
+            diagonal,
+            blocked: &[],
+        };
+        for start in open_cells(rng, maze, 5) {
+            let costs = rules.costs_from(start);
+            let affordable = goals
+                .iter()
+                .filter_map(|goal| costs.get(goal))
+                .filter(|&&c| c <= limit);
+            let expected = affordable.copied().fold(f64::INFINITY, f64::min);
+            assert!(
+                is_close(field.at(&terrain, start).0, expected),
+                "from {start}"
+            );
+            let (mut cell, mut walked) = (start, 0.0);
+            while let (_, Some(step)) = field.at(&terrain, cell) {
+                walked += rules.step_cost(cell, step).unwrap();
+                cell = step.from(cell);
+            }
+            assert_eq!(goals.contains(&cell), expected.is_finite());
+            assert!(is_close(
+                walked,
+                if expected.is_finite() { expected } else { 0.0 }
+            ));
+        }
+        workspace = field.into_workspace();
+    });
+}
+
+#[test]
+fn a_field_charges_for_the_cells_entered_and_includes_its_limit() {
+    let terrain = Terrain::new(draw("1532#1"));
+    let goals = [Cell::new(0, 3)];
+    let mut field = Field::new(&terrain, &goals, Diagonal::Never, 5.0, Workspace::default());
+    assert!(field.advance(&terrain, usize::MAX));
+    let cells: Vec<_> = cells_of(terrain.maze())
+        .map(|cell| field.at(&terrain, cell))
+        .collect();
+    let (none, east) = ((f64::INFINITY, None), Some(Move::E));
+    assert_eq!(
+        cells,
+        [none, (5.0, east), (2.0, east), (0.0, None), none, none]
+    );
+}

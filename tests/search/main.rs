@@ -1,0 +1,12 @@
+//! The searches, judged by the `pathfinding` crate and on small drawn mazes.
+
+#![expect(clippy::float_cmp, reason = "whole costs are exact")]
+
+mod cases;
+mod examples;
+mod fields;
+mod judge;
+mod memory;
+mod routes;
+mod support;
+mod traces;

@@ -1,0 +1,161 @@
+//! The memory bounds, against what the allocator is really asked for.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+
+use fastrand::Rng;
+use labyrinth::internal::maze::{Algorithm, Maze, Style};
+use labyrinth::internal::search::{Distances, Event, Field, Observer, Search, Terrain, Workspace};
+
+use crate::cases::{
+    any_diagonal, any_maze, any_task, for_seeds, generated, large_maze, open_cells,
+    with_any_features,
+};
+use crate::support::{ALGORITHMS, DIAGONALS, ask, floor, solve};
+
+thread_local! {
+    /// The bytes that this thread holds now, and the most that it has held.
+    static HELD: std::cell::Cell<(isize, isize)> = const { std::cell::Cell::new((0, 0)) };
+}
+
+fn count(change: isize) {
+    let (now, peak) = HELD.get();
+    HELD.set((now + change, peak.max(now + change)));
+}
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: every call is passed on, unchanged, to the system's allocator.
+#[expect(unsafe_code, reason = "an allocator cannot be written without it")]
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        count(layout.size() as isize);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        count(-(layout.size() as isize));
+        unsafe { System.dealloc(pointer, layout) }
+    }
+
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        count(size as isize - layout.size() as isize);
+        unsafe { System.realloc(pointer, layout, size) }
+    }
+}
+
+/// What the work returns, the most memory that it held, and how much of it is still held.
+fn measure<T>(work: impl FnOnce() -> T) -> (T, usize, usize) {
+    HELD.set((0, 0));
+    let result = work();
+    let (now, peak) = HELD.get();
+    (result, peak as usize, now.max(0) as usize)
+}
+
+/// Makes a search prepare its events, and keeps none.
+struct Glance;
+
+impl Observer for Glance {
+    fn visit(&mut self, _: Event) {}
+
+    fn join_frontier(&mut self, _: Event) {}
+}
+
+fn small_or_large_maze(rng: &mut Rng) -> Maze {
+    if rng.bool() {
+        return any_maze(rng);
+    }
+    let maze = large_maze(rng);
+    with_any_features(rng, maze)
+}
+
+#[test]
+fn a_search_stays_within_its_bound() {
+    for_seeds(150, |rng| {
+        let terrain = Terrain::new(small_or_large_maze(rng));
+        let mut task = any_task(rng, terrain.maze());
+        for algorithm in ALGORITHMS {
+            task.algorithm = algorithm;
+            // This derives the layouts, which count toward the terrain's bound instead.
+            if solve(&terrain, &task).is_none() {
+                continue;
+            }
+            let (bound, task) = (Search::memory_bound(&terrain, &task), task.clone());
+            let (workspace, peak, _) = measure(|| {
+                let mut search = Search::new(&terrain, task, Workspace::default()).unwrap();
+                search.advance(&terrain, usize::MAX, &mut Glance).unwrap();
+                search.into_workspace()
+            });
+            assert!(
+                peak <= bound,
+                "{algorithm:?} held {peak} bytes, not {bound}"
+            );
+            assert!(workspace.bytes() <= peak);
+        }
+    });
+}
+
+#[test]
+fn distances_and_fields_stay_within_their_bounds() {
+    for_seeds(100, |rng| {
+        let terrain = Terrain::new(small_or_large_maze(rng));
+        let (maze, count) = (terrain.maze(), rng.choice([1, 5, 2000]).unwrap());
+        let (cells, diagonal) = (open_cells(rng, maze, count), any_diagonal(rng, maze));
+        let field = || {
+            Field::new(
+                &terrain,
+                &cells,
+                diagonal,
+                f64::INFINITY,
+                Workspace::default(),
+            )
+            .advance(&terrain, usize::MAX)
+        };
+        let row = || {
+            Distances::new(&terrain, cells[0], &cells, diagonal, Workspace::default())
+                .advance(&terrain, usize::MAX)
+        };
+        assert!(field() && row().is_some());
+        assert!(measure(field).1 <= Field::memory_bound(&terrain, diagonal));
+        assert!(measure(row).1 <= Distances::memory_bound(&terrain, diagonal) + 16 * count);
+    });
+}
+
+#[test]
+fn a_terrain_of_any_shape_stays_within_a_modest_bound() {
+    for (height, width) in [(1, 20_000), (20_000, 1), (17, 1200), (1200, 17), (150, 150)] {
+        let (terrain, _, held) = measure(|| {
+            let terrain = Terrain::new(floor(height, width));
+            for algorithm in ALGORITHMS {
+                for diagonal in DIAGONALS {
+                    let task = ask(terrain.maze(), |query| {
+                        (query.algorithm, query.diagonal) = (algorithm, diagonal);
+                    });
+                    solve(&terrain, &task).unwrap();
+                }
+            }
+            terrain
+        });
+        assert!(
+            held <= terrain.memory_bound(),
+            "{height}x{width} holds {held}"
+        );
+        assert!(terrain.memory_bound() <= 5 * terrain.maze().cells().len());
+    }
+}
+
+#[test]
+fn plain_bfs_takes_under_eight_bytes_a_cell_with_its_maze() {
+    for maze in [
+        floor(301, 301),
+        floor(1, 90_000),
+        generated(Style::Uniform, 301, 301, 1),
+    ] {
+        let task = ask(&maze, |query| query.algorithm = Algorithm::Bfs);
+        let (_, peak, _) = measure(|| solve(&Terrain::new(maze.clone()), &task));
+        let most = 8 * maze.cells().len();
+        assert!(peak <= most && Search::memory_bound(&Terrain::new(maze), &task) <= most);
+    }
+}

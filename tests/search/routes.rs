@@ -1,0 +1,135 @@
+//! Every algorithm under every rule, against the judge.
+
+use std::collections::BTreeSet;
+
+use labyrinth::internal::maze::{Algorithm, Cell, Move, Outcome, Task};
+use labyrinth::internal::search::{Terrain, Workspace};
+use pathfinding::prelude::bfs;
+
+use crate::cases::{
+    any_maze, any_task, blocks, for_seeds, large_maze, scattered, with_any_features,
+};
+use crate::judge::{Answer, Rules};
+use crate::support::{ALGORITHMS, cells_of, solve, solve_in_slices};
+
+/// Checks each algorithm's solution, and returns the methods that ran.
+fn check_all(
+    terrain: &Terrain,
+    mut task: Task,
+    algorithms: &[Algorithm],
+    workspace: &mut Workspace,
+) -> Vec<&'static str> {
+    let maze = terrain.maze();
+    let answer = Answer::to(maze, &task);
+    let open = cells_of(maze).filter(|&cell| maze.is_open(cell));
+    let costs_differ = open
+        .into_iter()
+        .any(|cell| maze.cost(cell) != maze.cost(task.start));
+    let mut methods = Vec::new();
+    for &algorithm in algorithms {
+        task.algorithm = algorithm;
+        let solution = solve_in_slices(terrain, &task, 1000, workspace, &mut ());
+        let beyond_it =
+            algorithm == Algorithm::Jps && (costs_differ || maze.inner_walls().is_some());
+        assert_eq!(solution.is_none(), beyond_it, "{task:?}");
+        if let Some(solution) = solution {
+            answer.check(maze, &task, &solution);
+            methods.push(solution.method);
+        }
+    }
+    methods
+}
+
+// One workspace serves every maze in these tests, so whatever a search leaves behind would show.
+
+#[test]
+fn every_algorithm_agrees_with_the_judge() {
+    let mut workspace = Workspace::default();
+    for_seeds(1200, |rng| {
+        let terrain = Terrain::new(any_maze(rng));
+        check_all(
+            &terrain,
+            any_task(rng, terrain.maze()),
+            &ALGORITHMS,
+            &mut workspace,
+        );
+    });
+}
+
+#[test]
+fn every_fast_path_agrees_with_the_judge_around_tile_and_word_edges() {
+    let (mut workspace, mut methods) = (Workspace::default(), BTreeSet::new());
+    for_seeds(300, |rng| {
+        let maze = large_maze(rng);
+        let terrain = Terrain::new(if rng.u8(..4) == 0 {
+            with_any_features(rng, maze)
+        } else {
+            maze
+        });
+        let task = any_task(rng, terrain.maze());
+        let ran = check_all(
+            &terrain,
+            task,
+            &[Algorithm::Auto, Algorithm::Jps],
+            &mut workspace,
+        );
+        methods.insert(ran[0]);
+    });
+    assert_eq!(Vec::from_iter(methods), ["BFS", "bucket A*"]);
+}
+
+#[test]
+fn long_thin_mazes_agree_with_the_judge() {
+    let mut workspace = Workspace::default();
+    for_seeds(40, |rng| {
+        let mut sides = [rng.u32(1..4), rng.u32(430..1000)];
+        rng.shuffle(&mut sides);
+        let draw = rng.choice([scattered, blocks]).unwrap();
+        let terrain = Terrain::new(draw(rng, sides[0], sides[1]));
+        check_all(
+            &terrain,
+            any_task(rng, terrain.maze()),
+            &ALGORITHMS,
+            &mut workspace,
+        );
+    });
+}
+
+#[test]
+fn breadth_first_searches_take_the_fewest_steps_whatever_they_cost() {
+    for_seeds(400, |rng| {
+        let terrain = Terrain::new(any_maze(rng));
+        let mut task = any_task(rng, terrain.maze());
+        let rules = &Rules::of(terrain.maze(), &task);
+        let successors = |&cell: &Cell| {
+            let is_legal = move |&step: &Move| rules.step_cost(cell, step).is_some();
+            Move::ALL
+                .into_iter()
+                .filter(is_legal)
+                .map(move |step| step.from(cell))
+        };
+        let path = bfs(&task.start, successors, |&cell| task.is_goal(cell));
+        for algorithm in [Algorithm::Bfs, Algorithm::BidirectionalBfs] {
+            task.algorithm = algorithm;
+            let solution = solve(&terrain, &task).unwrap();
+            let cells = (solution.outcome == Outcome::Found).then_some(solution.steps + 1);
+            assert_eq!(cells, path.as_ref().map(Vec::len), "{task:?}");
+        }
+    });
+}
+
+#[test]
+fn slices_and_used_workspaces_change_no_automatic_solution() {
+    let mut workspace = Workspace::default();
+    for_seeds(150, |rng| {
+        let terrain = Terrain::new(large_maze(rng));
+        let task = any_task(rng, terrain.maze());
+        let whole = solve(&terrain, &task);
+        for budget in [1, 7] {
+            assert_eq!(
+                solve_in_slices(&terrain, &task, budget, &mut workspace, &mut ()),
+                whole
+            );
+        }
+    });
+}
