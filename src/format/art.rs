@@ -1,0 +1,165 @@
+//! Text art: a character a cell.
+
+use super::builder::Builder;
+use super::legend::{Legend, Meaning};
+use super::source::{Source, lines};
+use crate::error::{Error, Result, quoted};
+use crate::maze::{Maze, check_size};
+
+/// The most cells that a text of this length may come to once its short rows are padded.
+pub fn most_padded_cells(text_length: usize) -> usize {
+    text_length.saturating_mul(16).saturating_add(1 << 20)
+}
+
+pub fn read(source: Source, body: &str, mut legend: Legend, max_cells: usize) -> Result<Maze> {
+    let shape = Shape::of(body);
+    let count = shape.check_size(body.len(), max_cells)?;
+    if is_pac_man(body, &legend) {
+        legend.assume(".", Meaning::Goal);
+        // Ghosts and capsules stand on floor.
+        legend.assume("Go1234", Meaning::Open);
+    }
+    let pads = shape.is_ragged && floor_is_spaces(body, &shape, &legend);
+    let padding = legend.meaning(" ")?;
+    let mut builder = Builder::new(legend, count, max_cells);
+    let mut unspaced = String::new();
+    for line in lines(body) {
+        let row = shape.unindented(line);
+        if shape.is_spaced {
+            unspaced.clear();
+            unspaced.extend(row.chars().step_by(2));
+        }
+        if let Err((_, error)) = builder.characters(if shape.is_spaced { &unspaced } else { row }) {
+            let column = builder.cursor().col as usize * (1 + usize::from(shape.is_spaced));
+            let at = row.char_indices().nth(column).map_or(0, |(at, _)| at);
+            return Err(source.blame(&row[at..], error));
+        }
+        if pads {
+            for _ in builder.cursor().col as usize..shape.width {
+                builder.push(padding)?;
+            }
+        }
+        (builder.end_row()).map_err(|error| source.blame(line, error))?;
+    }
+    let legend = builder.legend.clone();
+    let maze = builder.finish()?;
+    if maze.markers().start.is_none() || maze.markers().goals.is_empty() {
+        check_no_lone_symbol(source, body, &legend)?;
+    }
+    Ok(maze)
+}
+
+/// The rectangle that a drawing fills.
+pub struct Shape {
+    pub height: usize,
+    /// In cells.
+    pub width: usize,
+    /// The blank columns on the left.
+    pub indent: usize,
+    is_ragged: bool,
+    /// Whether every second column is blank.
+    is_spaced: bool,
+}
+
+impl Shape {
+    pub fn of(body: &str) -> Self {
+        let (mut height, mut indent) = (0, usize::MAX);
+        let (mut shortest, mut longest) = (usize::MAX, 0);
+        let is_ascii = body.is_ascii();
+        for line in lines(body) {
+            let length = if is_ascii {
+                line.len()
+            } else {
+                line.chars().count()
+            };
+            (shortest, longest) = (shortest.min(length), longest.max(length));
+            if length > 0 {
+                indent = indent.min(line.len() - line.trim_ascii_start().len());
+            }
+            height += 1;
+        }
+        let indent = indent.min(longest);
+        let is_spaced =
+            lines(body).all(|line| line.chars().skip(indent + 1).step_by(2).all(|c| c == ' '));
+        Self {
+            height,
+            width: (longest - indent).div_ceil(1 + usize::from(is_spaced)),
+            indent,
+            is_ragged: shortest != longest,
+            is_spaced,
+        }
+    }
+
+    pub fn unindented<'t>(&self, line: &'t str) -> &'t str {
+        &line[self.indent.min(line.len())..]
+    }
+
+    pub fn check_size(&self, text_length: usize, max_cells: usize) -> Result<usize> {
+        let Self { height, width, .. } = *self;
+        let count = check_size(height as u64, width as u64, max_cells)?;
+        if count > most_padded_cells(text_length) {
+            return Err(Error::too_large(format!(
+                "padding the short rows would make {height} rows by {width} columns out of \
+                 {text_length} bytes; write every row in full, with \".\" for floor"
+            )));
+        }
+        Ok(count)
+    }
+}
+
+fn contains(body: &str, symbol: u8) -> bool {
+    memchr::memchr(symbol, body.as_bytes()).is_some()
+}
+
+fn has_inner_space(body: &str) -> bool {
+    lines(body).any(|line| contains(line.trim_ascii_start(), b' '))
+}
+
+/// `%` walls, and dots that are food: either Pac-Man is there, or they are all there is to seek.
+fn is_pac_man(body: &str, legend: &Legend) -> bool {
+    let has_any = |symbols: &str| symbols.bytes().any(|symbol| contains(body, symbol));
+    let is_unsettled = legend.options.goal.is_none() && !legend.names(".");
+    is_unsettled
+        && has_any("%")
+        && has_any(".")
+        && (has_any("Pp") || !has_any("GgEeFfBb") && has_inner_space(body))
+}
+
+/// Only then can a short row be one whose end an editor stripped.
+fn floor_is_spaces(body: &str, shape: &Shape, legend: &Legend) -> bool {
+    let is_visible_floor = |c: char| {
+        let meaning = legend.lookup(c.encode_utf8(&mut [0; 4]));
+        c != ' ' && matches!(meaning, Some(Meaning::Open | Meaning::Cost(_)))
+    };
+    let named = legend.options.open.iter().flat_map(|text| text.chars());
+    let mut floors = ('!'..='~')
+        .chain(named.take(64))
+        .filter(|&c| is_visible_floor(c));
+    legend.names(" ")
+        || (!shape.is_spaced && has_inner_space(body))
+        || !floors.any(|floor| body.contains(floor))
+}
+
+/// In a maze that lacks a marker, one `X` among `#` walls is more likely a marker than a wall.
+fn check_no_lone_symbol(source: Source, body: &str, legend: &Legend) -> Result<()> {
+    let count = |symbol: u8| memchr::memchr_iter(symbol, body.as_bytes()).take(3).count();
+    let kinds = [
+        ("Xx@", "#%1", "a wall", "read.walls (--wall)"),
+        ("Oo", " .-0", "floor", "read.open (--open)"),
+    ];
+    for (suspects, commoner, usual, option) in kinds {
+        for suspect in suspects.bytes().filter(|&suspect| count(suspect) == 1) {
+            let at = memchr::memchr(suspect, body.as_bytes()).unwrap_or_default();
+            let symbol = &body[at..=at];
+            if !legend.names(symbol) && commoner.bytes().any(|other| count(other) > 2) {
+                let message = format!(
+                    "the only {} may be {usual} or a marker; name it in {option}, \
+                     read.start (--start-symbol) or read.goal (--goal-symbol)",
+                    quoted(symbol)
+                );
+                return Err(source.refuse(symbol, message));
+            }
+        }
+    }
+    Ok(())
+}

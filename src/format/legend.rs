@@ -1,0 +1,287 @@
+//! What each symbol of a maze means.
+
+use crate::error::{Error, Result, quoted};
+use crate::maze::{OPEN, WALL, entry_cost};
+
+/// A legend, for mazes that do not follow the usual one.
+///
+/// A symbol named here loses its usual meaning; the others keep theirs. Numbers match by value,
+/// so `"1"` also names `1.0` and `true`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// Symbols that are walls. Naming only `"0"` also makes `1` open.
+    pub walls: Vec<String>,
+    /// Symbols that are open cells. Naming only `"1"` also makes `0` a wall.
+    pub open: Vec<String>,
+    /// The symbol that marks the start. The usual start letters are then plain open cells.
+    pub start: Option<String>,
+    /// The symbol that marks a goal. The usual goal letters are then plain open cells.
+    pub goal: Option<String>,
+    /// Numbers are the cost of entering a cell. Zero or less is a wall, and markers cost 1.
+    pub costs: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Meaning {
+    Open,
+    Wall,
+    Start,
+    Goal,
+    /// An open cell whose cost is not 1.
+    Cost(f64),
+}
+
+/// In [`Legend::cell_bytes`], a byte that is neither a plain wall nor plain floor.
+pub const SPECIAL: u8 = 2;
+
+/// Each cell may be compared with every named symbol, so their number bounds the work.
+const MOST_NAMED: usize = 64;
+
+const fn usual_meaning(byte: u8) -> Option<Meaning> {
+    match byte.to_ascii_uppercase() {
+        b'#' | b'%' | b'X' | b'@' | b'1' => Some(Meaning::Wall),
+        b' ' | b'.' | b'-' | b'0' | b'O' => Some(Meaning::Open),
+        b'S' | b'A' | b'P' => Some(Meaning::Start),
+        b'G' | b'E' | b'F' | b'B' => Some(Meaning::Goal),
+        _ => None,
+    }
+}
+
+const fn cell_byte(meaning: Option<Meaning>) -> u8 {
+    match meaning {
+        Some(Meaning::Open) => OPEN,
+        Some(Meaning::Wall) => WALL,
+        _ => SPECIAL,
+    }
+}
+
+const USUAL_CELL_BYTES: [u8; 256] = {
+    let mut table = [SPECIAL; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        table[byte] = cell_byte(usual_meaning(byte as u8));
+        byte += 1;
+    }
+    table
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Symbol<'a> {
+    Number(f64),
+    Text(&'a str),
+}
+
+impl<'a> Symbol<'a> {
+    fn new(text: &'a str) -> Self {
+        let value = boolean(text).map(f64::from).or_else(|| number(text));
+        match value {
+            Some(value) if !value.is_nan() => Self::Number(value),
+            _ => Self::Text(text),
+        }
+    }
+}
+
+pub fn boolean(text: &str) -> Option<bool> {
+    let is_true = text.eq_ignore_ascii_case("true");
+    (is_true || text.eq_ignore_ascii_case("false")).then_some(is_true)
+}
+
+pub fn number(text: &str) -> Option<f64> {
+    if (1..10).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        let digits = text.bytes().map(|digit| u32::from(digit - b'0'));
+        return Some(digits.fold(0, |sum, digit| sum * 10 + digit).into());
+    }
+    // C and Java write a float as `1.0f`.
+    let unsuffixed = || text.strip_suffix('f')?.parse().ok();
+    text.parse().ok().or_else(unsuffixed)
+}
+
+/// The usual meanings, overridden by a caller's [`ReadOptions`].
+#[derive(Clone)]
+pub struct Legend<'a> {
+    pub options: &'a ReadOptions,
+    named: Vec<(Symbol<'a>, Meaning)>,
+    cell_bytes: [u8; 256],
+    /// The meanings of 0 and 1 where they are neither named nor costs.
+    bits: [Option<Meaning>; 2],
+}
+
+impl<'a> Legend<'a> {
+    pub fn new(options: &'a ReadOptions) -> Result<Self> {
+        let mut legend = Self {
+            options,
+            named: Vec::new(),
+            cell_bytes: USUAL_CELL_BYTES,
+            bits: [Some(Meaning::Open), Some(Meaning::Wall)],
+        };
+        if *options != ReadOptions::default() {
+            legend.name_symbols()?;
+            legend.infer_swapped_bits();
+            legend.tabulate();
+        }
+        Ok(legend)
+    }
+
+    fn name_symbols(&mut self) -> Result<()> {
+        let options = self.options;
+        if options.walls.len() + options.open.len() > MOST_NAMED {
+            return Err(Error::too_large(format!(
+                "read.walls (--wall) and read.open (--open) may name {MOST_NAMED} symbols in all"
+            )));
+        }
+        let lists = [
+            (&options.walls[..], Meaning::Wall),
+            (&options.open[..], Meaning::Open),
+            (options.start.as_slice(), Meaning::Start),
+            (options.goal.as_slice(), Meaning::Goal),
+        ];
+        for (texts, meaning) in lists {
+            for text in texts {
+                match self.find(Symbol::new(text)) {
+                    // A marker is an open cell, so naming it as both is no conflict.
+                    Some(Meaning::Open) | None => {
+                        self.named.insert(0, (Symbol::new(text), meaning));
+                    }
+                    Some(earlier) if earlier == meaning => {}
+                    Some(earlier) => {
+                        return Err(Error::invalid(format!(
+                            "{} is in both {} and {}; keep one",
+                            quoted(text),
+                            option_for(earlier),
+                            option_for(meaning)
+                        )));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whoever makes 0 a wall does not mean 1 to stay one, and the other way round.
+    fn infer_swapped_bits(&mut self) {
+        let ReadOptions { walls, open, .. } = self.options;
+        if self.find(Symbol::Number(0.0)) == Some(Meaning::Wall) {
+            self.bits[1] = open.is_empty().then_some(Meaning::Open);
+        }
+        if self.find(Symbol::Number(1.0)) == Some(Meaning::Open) {
+            self.bits[0] = walls.is_empty().then_some(Meaning::Wall);
+        }
+    }
+
+    fn tabulate(&mut self) {
+        for byte in b'\t'..=b'~' {
+            let meaning = self.lookup(char::from(byte).encode_utf8(&mut [0; 4]));
+            self.cell_bytes[usize::from(byte)] = cell_byte(meaning);
+        }
+    }
+
+    /// Gives each of these ASCII symbols a meaning, unless the caller has named it.
+    pub fn assume(&mut self, symbols: &'static str, meaning: Meaning) {
+        for (at, byte) in symbols.bytes().enumerate() {
+            let symbol = Symbol::new(&symbols[at..=at]);
+            if self.find(symbol).is_none() {
+                self.named.push((symbol, meaning));
+                self.cell_bytes[usize::from(byte)] = cell_byte(Some(meaning));
+            }
+        }
+    }
+
+    /// For each one-byte symbol: `OPEN`, `WALL` or [`SPECIAL`].
+    pub fn cell_bytes(&self) -> &[u8; 256] {
+        &self.cell_bytes
+    }
+
+    pub fn names(&self, text: &str) -> bool {
+        !self.named.is_empty() && self.find(Symbol::new(text)).is_some()
+    }
+
+    pub fn knows(&self, text: &str) -> bool {
+        self.lookup(text).is_some()
+    }
+
+    /// Whether 0 is open and 1 a wall only because nothing says otherwise.
+    pub fn has_usual_bits(&self) -> bool {
+        !self.options.costs && !self.names("0") && !self.names("1")
+    }
+
+    pub fn meaning(&self, text: &str) -> Result<Meaning> {
+        self.lookup(text).ok_or_else(|| self.explain(text))
+    }
+
+    pub fn lookup(&self, text: &str) -> Option<Meaning> {
+        let symbol = Symbol::new(text);
+        match symbol {
+            // `true` is as likely to mean a wall as a cost of 1.
+            Symbol::Number(_) if self.options.costs && boolean(text).is_some() => self.find(symbol),
+            Symbol::Number(value) => self.lookup_number(value),
+            Symbol::Text(_) => self.find(symbol).or_else(|| self.usual(text)),
+        }
+    }
+
+    pub fn lookup_number(&self, value: f64) -> Option<Meaning> {
+        let is = |whole: f64| (value - whole) == 0.0;
+        self.find(Symbol::Number(value)).or_else(|| {
+            if !self.options.costs {
+                return self.bits[usize::from(is(1.0))].filter(|_| is(0.0) || is(1.0));
+            }
+            Some(match entry_cost(value).ok()? {
+                None => Meaning::Wall,
+                Some(_) if is(1.0) => Meaning::Open,
+                Some(cost) => Meaning::Cost(cost),
+            })
+        })
+    }
+
+    fn find(&self, symbol: Symbol) -> Option<Meaning> {
+        let entry = self.named.iter().find(|(named, _)| *named == symbol);
+        entry.map(|&(_, meaning)| meaning)
+    }
+
+    fn usual(&self, text: &str) -> Option<Meaning> {
+        let meaning = match text.as_bytes() {
+            &[byte] => usual_meaning(byte)?,
+            _ if text == "█" => Meaning::Wall,
+            _ => return None,
+        };
+        Some(match meaning {
+            Meaning::Start if self.options.start.is_some() => Meaning::Open,
+            Meaning::Goal if self.options.goal.is_some() => Meaning::Open,
+            _ => meaning,
+        })
+    }
+
+    /// Why a symbol has no meaning, and how to give it one.
+    #[cold]
+    pub fn explain(&self, text: &str) -> Error {
+        let (symbol, value) = (quoted(text), number(text));
+        let cost_fault = value.and_then(|value| entry_cost(value).err());
+        Error::invalid(match cost_fault {
+            Some(fault) if self.options.costs => format!("{symbol}: {fault}"),
+            _ if text.is_empty() => "this cell is empty; fill it in, or name the empty symbol \
+                in read.open (--open '') or read.walls (--wall '')"
+                .to_owned(),
+            _ if text == "..." => "\"...\" stands for cells that the printout left out; \
+                print the whole array, as numpy's tolist() does"
+                .to_owned(),
+            _ => format!(
+                "unknown symbol {symbol}; name it in read.walls (--wall), read.open (--open), \
+                 read.start (--start-symbol) or read.goal (--goal-symbol){}",
+                if value.is_some() && cost_fault.is_none() {
+                    ", or set read.costs (--costs) if numbers are costs"
+                } else {
+                    ""
+                }
+            ),
+        })
+    }
+}
+
+fn option_for(meaning: Meaning) -> &'static str {
+    match meaning {
+        Meaning::Wall => "read.walls (--wall)",
+        Meaning::Open | Meaning::Cost(_) => "read.open (--open)",
+        Meaning::Start => "read.start (--start-symbol)",
+        Meaning::Goal => "read.goal (--goal-symbol)",
+    }
+}

@@ -1,0 +1,296 @@
+//! Lists of lists, as JSON, Python, C, MATLAB and numpy write them.
+
+use super::builder::Builder;
+use super::legend::Legend;
+use super::source::{Source, offset_in, split_line};
+use crate::error::{Error, Result, quoted};
+use crate::maze::Maze;
+
+const OPENERS: [char; 3] = ['[', '{', '('];
+const CLOSERS: [char; 3] = [']', '}', ')'];
+const QUOTES: [char; 2] = ['"', '\''];
+
+/// Skips blanks and comments.
+fn skip_filler(mut text: &str) -> &str {
+    loop {
+        text = text.trim_ascii_start();
+        text = match text.as_bytes() {
+            [b'#', ..] | [b'/', b'/', ..] => split_line(text).1,
+            [b'/', b'*', ..] => &text[text[2..].find("*/").map_or(text.len(), |end| end + 4)..],
+            _ => return text,
+        };
+    }
+}
+
+/// The text from each opening bracket on, but for those in comments.
+fn openings(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        loop {
+            text = skip_filler(text);
+            let at = (text.bytes()).position(|b| matches!(b, b'[' | b'{' | b'(' | b'#' | b'/'))?;
+            text = &text[at..];
+            if text.starts_with(OPENERS) {
+                let opening = text;
+                text = &text[1..];
+                return Some(opening);
+            } else if skip_filler(text).len() == text.len() {
+                text = &text[1..];
+            }
+        }
+    })
+}
+
+/// Rust writes `vec!` before each row.
+fn skip_to_row(text: &str) -> &str {
+    let text = skip_filler(text);
+    text.strip_prefix("vec!").unwrap_or(text)
+}
+
+fn holds_a_list(opening: &str) -> bool {
+    skip_to_row(&opening[1..]).starts_with(OPENERS)
+}
+
+/// The text from the bracket that opens the maze, if the text is a list.
+pub fn find<'t>(text: &'t str, legend: &Legend) -> Option<&'t str> {
+    memchr::memchr3(b'[', b'{', b'(', text.as_bytes())?;
+    if ["[", "{", "("].iter().any(|bracket| legend.names(bracket)) {
+        return None;
+    }
+    // Parentheses around a list belong to a call, such as `array(`.
+    let is_call = |opening: &str| {
+        let inner = skip_to_row(&opening[1..]);
+        let is_flat = inner.starts_with('[') && skip_filler(&inner[1..]).starts_with(QUOTES);
+        opening.starts_with('(') && (holds_a_list(inner) || is_flat && is_one_string_a_row(inner))
+    };
+    let nested = openings(text).find(|opening| holds_a_list(opening) && !is_call(opening));
+    nested.or_else(|| {
+        let ends_in_bracket = text.trim_end_matches([' ', '\t', '\r', '\n', ',', ';']);
+        let is_closed = ends_in_bracket.ends_with(CLOSERS);
+        openings(text).find(|opening| {
+            let before = text[..offset_in(text, opening)].trim_end_matches([' ', '\t']);
+            let is_value = before.is_empty() || before.ends_with(['\n', '=']);
+            (is_value && is_closed) || is_one_string_a_row(opening)
+        })
+    })
+}
+
+/// Whether a list begins like `["#S#", "#.#"]`.
+fn is_one_string_a_row(opening: &str) -> bool {
+    split_string(skip_filler(&opening[1..])).is_some_and(|(first, rest)| {
+        first.chars().nth(1).is_some() && skip_filler(rest).starts_with([',', ']', '}'])
+    })
+}
+
+/// The content of the quoted string that the text begins with, and the text after it.
+fn split_string(text: &str) -> Option<(&str, &str)> {
+    let quote = *text.as_bytes().first().filter(|b| b"\"'".contains(b))?;
+    let end = 1 + memchr::memchr2(quote, b'\n', &text.as_bytes()[1..])?;
+    (text.as_bytes()[end] == quote).then(|| (&text[1..end], &text[end + 1..]))
+}
+
+/// Reads the list that [`find`] found.
+pub fn read(source: Source, list: &str, legend: Legend, max_cells: usize) -> Result<Maze> {
+    let mut parser = Parser {
+        source,
+        rest: list,
+        builder: Builder::new(legend, list.len(), max_cells),
+    };
+    if holds_a_list(list) {
+        parser.rows(Parser::bracketed_row)?;
+    } else if is_one_string_a_row(list) {
+        parser.rows(Parser::string_row)?;
+    } else {
+        parser.loose_rows()?;
+    }
+    check_nothing_follows(source, parser.rest)?;
+    check_no_endpoints(source, &source.0[..offset_in(source.0, list)])?;
+    check_no_endpoints(source, parser.rest)?;
+    parser.builder.finish()
+}
+
+struct Parser<'a> {
+    source: Source<'a>,
+    rest: &'a str,
+    builder: Builder<'a>,
+}
+
+impl<'a> Parser<'a> {
+    /// Takes an opening bracket, and gives the one that will close it.
+    fn open(&mut self) -> Result<char> {
+        let Some(kind) = OPENERS.iter().position(|&c| self.rest.starts_with(c)) else {
+            return Err(self.expected("a row in brackets"));
+        };
+        self.rest = &self.rest[1..];
+        Ok(CLOSERS[kind])
+    }
+
+    /// Takes this character if it comes next.
+    fn take(&mut self, wanted: char) -> bool {
+        self.rest = skip_filler(self.rest);
+        let rest = self.rest.strip_prefix(wanted);
+        self.rest = rest.unwrap_or(self.rest);
+        rest.is_some()
+    }
+
+    fn rows(&mut self, row: fn(&mut Self) -> Result<()>) -> Result<()> {
+        let closer = self.open()?;
+        while !self.take(closer) {
+            row(self)?;
+            self.take(',');
+        }
+        Ok(())
+    }
+
+    /// Rows with no list around them, or MATLAB's one list with semicolons between its rows.
+    fn loose_rows(&mut self) -> Result<()> {
+        let first = self.rest;
+        while self.rest.starts_with(OPENERS) {
+            let closer = self.open()?;
+            if self.take(closer) {
+                return Ok(());
+            }
+            self.cells(closer)?;
+            self.take(',');
+            self.rest = skip_filler(self.rest);
+        }
+        if self.builder.cursor().row > 1 {
+            return Ok(());
+        }
+        let message = "this is one flat list; give a list of rows, such as [[0, 1], [0, 0]]";
+        Err(self.source.refuse(first, message))
+    }
+
+    fn string_row(&mut self) -> Result<()> {
+        let (row, rest) = split_string(self.rest).ok_or_else(|| self.expected("a quoted row"))?;
+        if let Err((part, error)) = self.builder.characters(row) {
+            return Err(self.source.blame_cell(part, self.builder.cursor(), error));
+        }
+        self.rest = rest;
+        self.end_row(row)
+    }
+
+    fn bracketed_row(&mut self) -> Result<()> {
+        self.rest = skip_to_row(self.rest);
+        let closer = self.open()?;
+        self.cells(closer)
+    }
+
+    fn cells(&mut self, closer: char) -> Result<()> {
+        let mut row = self.rest;
+        loop {
+            self.rest = skip_filler(self.rest);
+            self.plain_digits();
+            if self.take(closer) {
+                return self.end_row(row);
+            }
+            if self.take(';') {
+                self.end_row(row)?;
+                if self.take(closer) {
+                    return Ok(());
+                }
+                row = self.rest;
+            }
+            let symbol = self.symbol(closer)?;
+            (self.builder.symbol(symbol))
+                .map_err(|error| self.source.blame_cell(symbol, self.builder.cursor(), error))?;
+            self.take(',');
+        }
+    }
+
+    /// The bulk of most lists: single digits with the same separator after each.
+    fn plain_digits(&mut self) {
+        let bytes = self.rest.as_bytes();
+        let length = match bytes {
+            [_, b',', b' ', ..] => self.builder.separated_digits(bytes, *b", "),
+            [_, b',', ..] => self.builder.separated_digits(bytes, *b","),
+            [_, b'.', b' ', b'0'..=b'9', ..] => self.builder.separated_digits(bytes, *b". "),
+            [_, b' ', b'0'..=b'9', ..] => self.builder.separated_digits(bytes, *b" "),
+            _ => 0,
+        };
+        self.rest = &self.rest[length..];
+    }
+
+    fn symbol(&mut self, closer: char) -> Result<&'a str> {
+        let (symbol, rest) = split_string(self.rest).unwrap_or_else(|| split_word(self.rest));
+        if rest.len() == self.rest.len() {
+            return Err(self.expected(&format!("a cell or \"{closer}\"")));
+        }
+        self.rest = rest;
+        // numpy prints the items of a Python list as `np.int64(1)`.
+        if symbol.starts_with("np.") && self.take('(') {
+            let value;
+            (value, self.rest) = split_word(self.rest);
+            return (self.take(')').then_some(value)).ok_or_else(|| self.expected("\")\""));
+        }
+        Ok(symbol)
+    }
+
+    fn end_row(&mut self, row: &str) -> Result<()> {
+        (self.builder.end_row()).map_err(|error| self.source.blame(row, error))
+    }
+
+    #[cold]
+    fn expected(&self, wanted: &str) -> Error {
+        if self.rest.starts_with("...") {
+            return (self.source).blame(self.rest, self.builder.legend.explain("..."));
+        }
+        let found = match self.rest.chars().next() {
+            None => "the text ends; close every bracket".to_owned(),
+            Some(next) => format!(
+                "found {}; a maze is a list of rows, each a list of cells",
+                quoted(&next.to_string())
+            ),
+        };
+        let error = Error::invalid(format!("expected {wanted}, but {found}"));
+        (self.source).blame_cell(self.rest, self.builder.cursor(), error)
+    }
+}
+
+fn split_word(text: &str) -> (&str, &str) {
+    let ends_word = |byte: u8| byte <= b' ' || b",;[]{}()#/".contains(&byte);
+    text.split_at(text.bytes().position(ends_word).unwrap_or(text.len()))
+}
+
+/// Code may follow the list, but not more cells, nor an operator that would change it.
+fn check_nothing_follows(source: Source, after: &str) -> Result<()> {
+    let mut next = skip_filler(after);
+    while let Some(rest) = next.strip_prefix([',', ';', ')']) {
+        next = skip_filler(rest);
+    }
+    let continues = next.starts_with(|c: char| c.is_ascii_digit() || "[]{(*+".contains(c));
+    let second_list = || openings(after).find(|opening| holds_a_list(opening));
+    match continues.then_some(next).or_else(second_list) {
+        None => Ok(()),
+        Some(part) => Err(source.refuse(
+            part,
+            format!(
+                "{} follows the end of the list; give one list of rows, written out in full",
+                quoted(split_line(part).0)
+            ),
+        )),
+    }
+}
+
+/// Skipping `start = (1, 3)` would answer another question, and it may mean row 1 or row 3.
+fn check_no_endpoints(source: Source, code: &str) -> Result<()> {
+    let mut from = 0;
+    for opening in openings(code) {
+        let at = offset_in(code, opening);
+        let before = code[std::mem::replace(&mut from, at)..at].trim_ascii_end();
+        let Some(name) = before.strip_suffix(['=', ':']) else {
+            continue;
+        };
+        let name = name.trim_end_matches([' ', '"', '\'']);
+        let name = &name[name.trim_end_matches(char::is_alphabetic).len()..];
+        let endpoints = ["start", "goal", "goals", "end", "exit", "finish", "target"];
+        if endpoints.iter().any(|word| name.eq_ignore_ascii_case(word)) {
+            let message = format!(
+                "{} is set beside the maze, where it is not read; remove it, and give the \
+                 endpoints in query.start (--start) and query.goals (--goal)",
+                quoted(name)
+            );
+            return Err(source.refuse(name, message));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! A list of lists that arrives as values instead of text.
+
+use super::builder::Builder;
+use super::legend::{Legend, ReadOptions};
+use super::source::placed;
+use crate::error::{Error, Result};
+use crate::maze::Maze;
+
+/// Takes a matrix value by value, with the legend and the errors of a list of lists in text.
+pub struct MatrixReader<'a>(Builder<'a>);
+
+impl<'a> MatrixReader<'a> {
+    pub fn new(options: &'a ReadOptions, max_cells: usize) -> Result<Self> {
+        /// Holds a puzzle-sized maze without growing.
+        const FIRST_CAPACITY: usize = 256;
+        let legend = Legend::new(options)?;
+        Ok(Self(Builder::new(legend, FIRST_CAPACITY, max_cells)))
+    }
+
+    #[inline]
+    pub fn number(&mut self, value: f64) -> Result<()> {
+        self.0.number(value).map_err(|error| self.here(error))
+    }
+
+    pub fn boolean(&mut self, value: bool) -> Result<()> {
+        self.symbol(if value { "true" } else { "false" })
+    }
+
+    pub fn symbol(&mut self, text: &str) -> Result<()> {
+        self.0.symbol(text).map_err(|error| self.here(error))
+    }
+
+    #[inline]
+    pub fn end_row(&mut self) -> Result<()> {
+        self.0.end_row()
+    }
+
+    /// The maze. A last row that was not ended is ended here.
+    pub fn finish(mut self) -> Result<Maze> {
+        if self.0.cursor().col > 0 {
+            self.end_row()?;
+        }
+        self.0.finish()
+    }
+
+    #[cold]
+    fn here(&self, error: Error) -> Error {
+        placed(self.0.cursor(), error)
+    }
+}

@@ -1,0 +1,85 @@
+//! Maps of the Moving AI benchmarks: a four-line header, then a character a cell.
+
+use super::builder::Builder;
+use super::legend::{Legend, Meaning};
+use super::source::{Source, lines, split_line};
+use crate::error::{Result, quoted};
+use crate::maze::{Maze, check_size};
+
+/// A title may stand above the header.
+const LINES_SEARCHED: usize = 16;
+
+pub struct Header<'t> {
+    pub height: u64,
+    pub width: u64,
+    /// The text below the `map` line.
+    body: &'t str,
+}
+
+fn value_of<'t>(line: &'t str, key: &str) -> Option<&'t str> {
+    let (name, value) = line.trim_ascii().split_at_checked(key.len())?;
+    let is_key = name.eq_ignore_ascii_case(key) && value.starts_with([' ', '\t']);
+    is_key.then(|| value.trim_ascii())
+}
+
+/// The header, if the text has one.
+pub fn header(source: Source<'_>) -> Result<Option<Header<'_>>> {
+    let (mut rest, mut kind, mut sizes) = (source.0, None, [None, None]);
+    for _ in 0..LINES_SEARCHED {
+        let line;
+        (line, rest) = split_line(rest);
+        kind = kind.or(value_of(line, "type").filter(|&kind| kind == "octile"));
+        for (key, size) in ["height", "width"].into_iter().zip(&mut sizes) {
+            *size = value_of(line, key).or(*size);
+        }
+        if let [Some(height), Some(width)] = sizes
+            && line.trim_ascii().eq_ignore_ascii_case("map")
+        {
+            let parse = |size: &str| {
+                let fault = |_| format!("{} is no size; give a whole number", quoted(size));
+                (size.parse().map_err(fault)).map_err(|message| source.refuse(size, message))
+            };
+            return Ok(Some(Header {
+                height: parse(height)?,
+                width: parse(width)?,
+                body: rest,
+            }));
+        }
+    }
+    let message = "a Moving AI map needs the lines \"height N\", \"width N\" and \"map\" here";
+    kind.map_or(Ok(None), |kind| Err(source.refuse(kind, message)))
+}
+
+pub fn read(source: Source, header: &Header, mut legend: Legend, max_cells: usize) -> Result<Maze> {
+    let (height, width) = (header.height, header.width);
+    let count = check_size(height, width, max_cells)?;
+    // `G` is ground and `S` swamp here; `O` is out of bounds, `T` a tree and `W` water.
+    legend.assume(".GS", Meaning::Open);
+    legend.assume("@OTW", Meaning::Wall);
+    let mut builder = Builder::new(legend, count.min(header.body.len()), max_cells);
+    let mismatch = |part: &str, found: String| {
+        let message = format!(
+            "the header gives height {height} and width {width}, but {found}; make them agree"
+        );
+        source.refuse(part, message)
+    };
+    for line in lines(header.body).filter(|line| !line.is_empty()) {
+        if u64::from(builder.cursor().row) == height {
+            return Err(mismatch(line, "more rows follow".to_owned()));
+        }
+        let line = line.trim_ascii_start();
+        (builder.characters(line)).map_err(|(part, error)| source.blame(part, error))?;
+        let end = builder.cursor();
+        if u64::from(end.col) != width {
+            let found = format!("row {} has {} cells", end.row, end.col);
+            return Err(mismatch(line, found));
+        }
+        builder.end_row()?;
+    }
+    let rows = builder.cursor().row;
+    if u64::from(rows) < height {
+        let end = &header.body[header.body.len()..];
+        return Err(mismatch(end, format!("the map ends after {rows} rows")));
+    }
+    builder.finish()
+}

@@ -1,0 +1,182 @@
+//! Writes a maze as text that reads back as the same maze.
+
+use super::builder::format_number;
+use crate::error::{Error, Result};
+use crate::maze::{Cell, MARGIN, Markers, Maze, Move, OPEN};
+
+/// A way to write a maze.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// `#` and `.`; a wall drawing if there are walls between cells; a table if there are costs.
+    Art,
+    /// JSON, with `"S"` and `"G"` only where the border does not suggest the same endpoints.
+    List,
+    /// A Moving AI map, which has no markers.
+    MovingAi,
+}
+
+/// Writes the maze. One with costs must be read back with costs on.
+///
+/// A picture's margin becomes wall, or floor if a marker lies in it.
+pub fn write(maze: &Maze, layout: Layout) -> Result<String> {
+    let Markers { start, goals } = maze.markers();
+    if maze.cells().contains(&MARGIN) {
+        return write(&without_margin(maze), layout);
+    }
+    if start.is_some_and(|start| goals.contains(&start)) && !border_suggests_markers(maze) {
+        return Err(cannot_hold("a start that is also a goal", AS_GRID));
+    }
+    if let Some(cell) = start.iter().chain(goals).find(|&&cell| !maze.is_open(cell)) {
+        let what = format!("the marker on the wall at {cell}");
+        return Err(cannot_hold(&what, "open that cell"));
+    }
+    match (layout, maze.inner_walls(), maze.costs()) {
+        (_, Some(_), Some(_)) => Err(cannot_hold("both costs and walls between cells", AS_GRID)),
+        (Layout::Art, Some(_), None) => Ok(wall_drawing(maze)),
+        (_, Some(_), None) => Err(cannot_hold("walls between cells", "write it as art")),
+        (Layout::Art, None, None) => Ok(art(maze)),
+        (Layout::Art, None, Some(_)) => Ok(table(maze)),
+        (Layout::List, None, _) => Ok(list(maze)),
+        (Layout::MovingAi, None, None) => Ok(moving_ai(maze)),
+        (Layout::MovingAi, None, Some(_)) => Err(cannot_hold("costs", "write it as art or a list")),
+    }
+}
+
+const AS_GRID: &str = "ask for the maze as a grid";
+
+fn cannot_hold(what: &str, way_out: &str) -> Error {
+    Error::invalid(format!("this layout cannot hold {what}; {way_out}"))
+}
+
+/// The same maze with plain cells for its margin, and its endpoints marked.
+fn without_margin(maze: &Maze) -> Maze {
+    let markers = maze.default_endpoints();
+    let is_used = (markers.start.iter().chain(&markers.goals)).any(|&cell| maze.in_margin(cell));
+    if is_used {
+        return maze.with_open_margin().with_markers(markers);
+    }
+    let mut plain = bare(maze).with_markers(markers);
+    if let Some(costs) = maze.costs() {
+        plain = plain.with_costs(costs.to_vec());
+    }
+    match maze.inner_walls() {
+        Some(walls) => plain.with_inner_walls(walls.clone()),
+        None => plain,
+    }
+}
+
+/// Walls and floor alone.
+fn bare(maze: &Maze) -> Maze {
+    let cells = maze.cells().iter().map(|&cell| u8::from(cell != OPEN));
+    Maze::new(maze.height(), maze.width(), cells.collect())
+}
+
+fn border_suggests_markers(maze: &Maze) -> bool {
+    bare(maze).default_endpoints() == maze.default_endpoints()
+}
+
+/// A character a cell: `#`, `.`, `S` or `G`. A start that is also a goal is left to the border.
+fn symbols(maze: &Maze, with_markers: bool) -> Vec<u8> {
+    let symbol = |&cell: &u8| if cell == OPEN { b'.' } else { b'#' };
+    let mut symbols: Vec<u8> = maze.cells().iter().map(symbol).collect();
+    let Markers { start, goals } = maze.markers();
+    if with_markers && !start.is_some_and(|start| goals.contains(&start)) {
+        let marks = (goals.iter().map(|&goal| (goal, b'G'))).chain(start.map(|at| (at, b'S')));
+        for (cell, mark) in marks {
+            // A marker costs 1, so on any other cost it is left out.
+            if (maze.cost(cell) - 1.0) == 0.0 {
+                symbols[maze.offset(cell)] = mark;
+            }
+        }
+    }
+    symbols
+}
+
+fn art(maze: &Maze) -> String {
+    let mut text = String::with_capacity(maze.cells().len() + maze.height() as usize);
+    for row in symbols(maze, true).chunks_exact(maze.width() as usize) {
+        text.push_str(&String::from_utf8_lossy(row));
+        text.push('\n');
+    }
+    text
+}
+
+fn moving_ai(maze: &Maze) -> String {
+    let (height, width) = (maze.height(), maze.width());
+    let body = art(&bare(maze)).replace('#', "@");
+    format!("type octile\nheight {height}\nwidth {width}\nmap\n{body}")
+}
+
+/// Each row's cells, as `spell` writes them from a symbol and a cost, with `separator` between.
+fn spelled_rows(
+    maze: &Maze,
+    symbols: &[u8],
+    separator: &str,
+    spell: impl Fn(&mut String, u8, f64),
+) -> impl Iterator<Item = String> {
+    let rows = symbols.chunks_exact(maze.width() as usize).zip(0..);
+    rows.map(move |(symbols, row)| {
+        let mut text = String::new();
+        for (&symbol, col) in symbols.iter().zip(0..) {
+            text.push_str(if col > 0 { separator } else { "" });
+            spell(&mut text, symbol, maze.cost(Cell::new(row, col)));
+        }
+        text
+    })
+}
+
+/// Walls are `#`, and the first cost has a decimal point, so that no row or column passes for a
+/// size line or for the numbering that pandas adds.
+fn table(maze: &Maze) -> String {
+    let spell = |text: &mut String, symbol, cost| match symbol {
+        b'.' if text.is_empty() => text.push_str(&format!("{cost:?}")),
+        b'.' => text.push_str(&format_number(cost)),
+        _ => text.push(char::from(symbol)),
+    };
+    let end = if maze.width() == 1 { ",\n" } else { "\n" };
+    let symbols = symbols(maze, true);
+    (spelled_rows(maze, &symbols, ",", spell).map(|row| row + end)).collect()
+}
+
+fn list(maze: &Maze) -> String {
+    let has_costs = maze.costs().is_some();
+    let spell = |text: &mut String, symbol, cost| match symbol {
+        b'.' if has_costs => text.push_str(&format_number(cost)),
+        b'S' | b'G' => text.extend(['"', char::from(symbol), '"']),
+        _ => text.push(if symbol == b'#' && !has_costs {
+            '1'
+        } else {
+            '0'
+        }),
+    };
+    let symbols = symbols(maze, !border_suggests_markers(maze));
+    let rows: Vec<_> = spelled_rows(maze, &symbols, ",", spell).collect();
+    format!("[[{}]]\n", rows.join("],\n ["))
+}
+
+fn wall_drawing(maze: &Maze) -> String {
+    let (height, width) = (maze.height(), maze.width());
+    let symbols = symbols(maze, true);
+    let mut text = "+---".repeat(width as usize) + "+\n";
+    for row in 0..height {
+        let cells = (0..width).map(|col| Cell::new(row, col));
+        text.push('|');
+        for cell in cells.clone() {
+            text.push_str(match symbols[maze.offset(cell)] {
+                b'#' => "###",
+                b'S' => " S ",
+                b'G' => " G ",
+                _ => "   ",
+            });
+            let is_walled = cell.col + 1 == width || maze.has_wall_between(cell, Move::E);
+            text.push(if is_walled { '|' } else { ' ' });
+        }
+        text.push_str("\n+");
+        for cell in cells {
+            let is_walled = row + 1 == height || maze.has_wall_between(cell, Move::S);
+            text.push_str(if is_walled { "---+" } else { "   +" });
+        }
+        text.push('\n');
+    }
+    text
+}

@@ -1,0 +1,142 @@
+//! The scene as a PNG: about a thousand pixels across, or a pixel a cell if the maze is larger.
+
+use std::ops::Range;
+
+use super::Scene;
+use super::canvas::Canvas;
+use super::palette::{self, Ink};
+use crate::error::{Error, ErrorKind, Result};
+use crate::maze::{Cell, Maze, Move};
+
+const WANTED_SIDE: usize = 1200;
+const LARGEST_SCALE: usize = 48;
+
+pub fn png(scene: &Scene) -> Result<Vec<u8>> {
+    let mut picture = Picture::background(scene);
+    picture.draw_route(scene);
+    for &goal in scene.goals.iter().filter(|&&at| scene.maze.contains(at)) {
+        picture.draw_marker(goal, palette::GOAL, scene.goals.len());
+    }
+    if scene.maze.contains(scene.start) {
+        picture.draw_marker(scene.start, palette::START, 1);
+    }
+    picture.encode()
+}
+
+pub struct Picture {
+    canvas: Canvas,
+    /// Pixels to a cell's side.
+    scale: usize,
+}
+
+/// `length` pixels centred on `middle`, less those before the edge.
+fn around(middle: usize, length: usize) -> Range<usize> {
+    middle.saturating_sub(length / 2)..middle + length.div_ceil(2)
+}
+
+impl Picture {
+    /// Everything but the route and its endpoints.
+    pub fn background(scene: &Scene) -> Self {
+        let maze = scene.maze;
+        let side = maze.height().max(maze.width()) as usize;
+        let smallest = if maze.inner_walls().is_some() { 2 } else { 1 };
+        let scale = (WANTED_SIDE / side).clamp(smallest, LARGEST_SCALE);
+        let canvas = Canvas::background(scene).enlarged(scale);
+        let mut picture = Self { canvas, scale };
+        if maze.inner_walls().is_some() {
+            picture.draw_inner_walls(maze);
+        }
+        picture
+    }
+
+    /// The pixel that stands for a cell. At the smallest scales it stays clear of inner walls.
+    fn middle(&self, cell: Cell) -> [usize; 2] {
+        [cell.row, cell.col].map(|at| at as usize * self.scale + (self.scale - 1) / 2)
+    }
+
+    fn longer_side(&self) -> usize {
+        let cap = 8 * WANTED_SIDE;
+        self.canvas.width.max(self.canvas.height()).min(cap)
+    }
+
+    fn draw_inner_walls(&mut self, maze: &Maze) {
+        let (scale, thickness) = (self.scale, (self.scale / 8).max(1));
+        let (height, width) = (self.canvas.height(), self.canvas.width);
+        let line = |at: u32| around((at as usize + 1) * scale - 1, thickness);
+        let span = |at: u32| line(at).start.saturating_sub(scale)..line(at).end;
+        let mut wall = |rows, cols| self.canvas.paint(rows, cols, |_| palette::WALL);
+        for cell in (0..maze.cells().len()).map(|offset| maze.cell_at(offset)) {
+            if maze.has_wall_between(cell, Move::E) {
+                wall(span(cell.row), line(cell.col));
+            }
+            if maze.has_wall_between(cell, Move::S) {
+                wall(line(cell.row), span(cell.col));
+            }
+        }
+        wall(0..thickness, 0..width);
+        wall(0..height, 0..thickness);
+        wall(height - thickness..height, 0..width);
+        wall(0..height, width - thickness..width);
+    }
+
+    /// A route too thin to see in the whole picture gets a glow, through which walls still show.
+    fn draw_route(&mut self, scene: &Scene) {
+        let thickness = (self.scale * 2 / 5).max(1);
+        let visible = self.longer_side() / 300;
+        if thickness < visible {
+            self.stroke(scene, visible, |ink| match ink {
+                palette::WALL | palette::WALL_BY_ROUTE => palette::WALL_BY_ROUTE,
+                _ => palette::FLOOR_BY_ROUTE,
+            });
+        }
+        self.stroke(scene, thickness, |_| palette::ROUTE);
+    }
+
+    fn stroke(&mut self, scene: &Scene, thickness: usize, recolour: impl Fn(Ink) -> Ink + Copy) {
+        for (from, to) in scene.steps() {
+            let (from, to) = (self.middle(from), self.middle(to));
+            for part in 0..=self.scale {
+                let between = |axis: usize| from[axis] * (self.scale - part) + to[axis] * part;
+                let [rows, cols] = [0, 1].map(|axis| around(between(axis) / self.scale, thickness));
+                self.canvas.paint(rows, cols, recolour);
+            }
+        }
+    }
+
+    /// A disc for the start and a square for a goal. A few are enlarged until they can be seen.
+    fn draw_marker(&mut self, cell: Cell, ink: Ink, of_its_kind: usize) {
+        let visible = match of_its_kind {
+            ..=super::FEW_GOALS => self.longer_side() / 70,
+            _ => 1,
+        };
+        let size = (self.scale * 3 / 4).max(visible).max(1);
+        let [middle_row, middle_col] = self.middle(cell);
+        for row in around(middle_row, size) {
+            let chord = match ink {
+                palette::START => (size * size - (2 * row.abs_diff(middle_row)).pow(2)).isqrt(),
+                _ => size,
+            };
+            (self.canvas).paint(row..row + 1, around(middle_col, chord), |_| ink);
+        }
+    }
+
+    pub fn encode(&self) -> Result<Vec<u8>> {
+        let mut file = Vec::new();
+        let (width, height) = (self.canvas.width as u32, self.canvas.height() as u32);
+        let mut encoder = png::Encoder::new(&mut file, width, height);
+        encoder.set_color(png::ColorType::Indexed);
+        encoder.set_palette(
+            (0..palette::INKS)
+                .flat_map(palette::rgb)
+                .collect::<Vec<_>>(),
+        );
+        encoder.set_deflate_compression(png::DeflateCompression::Level(3));
+        encoder.set_filter(png::Filter::NoFilter);
+        let written = encoder.write_header().and_then(|mut writer| {
+            writer.write_image_data(&self.canvas.inks)?;
+            writer.finish()
+        });
+        let fault = |error| Error::new(ErrorKind::Internal, format!("cannot make a PNG: {error}"));
+        written.map(|()| file).map_err(fault)
+    }
+}
