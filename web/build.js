@@ -1,4 +1,4 @@
-// Writes dist/, the four files that the server embeds.
+// Writes the four files that the server embeds: node build.js [FOLDER]
 
 import { build } from "esbuild";
 
@@ -13,7 +13,7 @@ await build({
     { in: "src/icon.svg", out: "icon" },
   ],
   loader: { ".html": "copy", ".svg": "copy" },
-  outdir: "dist",
+  outdir: process.argv[2] ?? "dist",
   bundle: true,
   minify: true,
   format: "esm",

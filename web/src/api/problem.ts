@@ -34,7 +34,7 @@ export function explain(error: unknown): Problem {
   if (error instanceof Refusal) return error;
   const { code, rawMessage } = ConnectError.from(error);
   // The server never sends UNKNOWN: it is how a failed fetch or a cut stream is reported.
-  if (code === Code.Unknown) {
+  if (code === Code.Unknown || rawMessage.endsWith("incomplete envelope")) {
     const detail = `The server did not answer, or stopped partway (${rawMessage}).`;
     return { title: "Connection lost", detail, remedy: "retry" };
   }

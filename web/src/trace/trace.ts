@@ -34,13 +34,18 @@ export class Trace {
   private parents = new Int32Array();
   private costs = new Float64Array();
   private estimates = new Float64Array();
+  /** For a cell joining the frontier again, by a cheaper way: the place of its join before. */
+  private earlierJoins = new Int32Array();
   /** For each visit, its place in the columns. */
   private readonly placeOfVisit: Int32Array;
+  /** For each cell, the place of its last join. */
+  private readonly placeOfJoin: Int32Array;
 
   constructor(readonly size: Size) {
     const cells = size.height * size.width;
     this.visitOf = new Int32Array(cells);
     this.joinOf = new Int32Array(cells);
+    this.placeOfJoin = new Int32Array(cells);
     this.placeOfVisit = new Int32Array(Math.min(cells, MAX_VISITS) + 1);
   }
 
@@ -52,6 +57,8 @@ export class Trace {
       const cell = rows[i] * width + cols[i];
       if (frontier[i]) {
         this.joinOf[cell] ||= this.visits + 1;
+        this.earlierJoins[this.length] = this.placeOfJoin[cell];
+        this.placeOfJoin[cell] = this.length;
       } else if (this.visits === MAX_VISITS) {
         this.truncated = true;
         return;
@@ -77,9 +84,10 @@ export class Trace {
     const visit = this.visitOf[cell];
     if (visit > 0 && visit <= moment) return this.entryAt(this.placeOfVisit[visit]);
     if (this.joinOf[cell] === 0 || this.joinOf[cell] - 1 > moment) return undefined;
-    // A cell joins again when a cheaper way is found, so the latest entry counts.
     const end = moment < this.visits ? this.placeOfVisit[moment + 1] : this.length;
-    return this.entryAt(this.cells.lastIndexOf(cell, end - 1));
+    let place = this.placeOfJoin[cell];
+    while (place >= end) place = this.earlierJoins[place];
+    return this.entryAt(place);
   }
 
   /** The cells from an entry's own back to where its search set out. */
@@ -113,6 +121,7 @@ export class Trace {
     const capacity = Math.max(length, this.cells.length * 2);
     this.cells = filled(new Int32Array(capacity), this.cells);
     this.parents = filled(new Int32Array(capacity), this.parents);
+    this.earlierJoins = filled(new Int32Array(capacity), this.earlierJoins);
     this.costs = filled(new Float64Array(capacity), this.costs);
     this.estimates = filled(new Float64Array(capacity), this.estimates);
   }

@@ -4,7 +4,7 @@ import { signal } from "@preact/signals-core";
 import { colOf, rowOf, type Size } from "../maze/board.ts";
 
 /** All in CSS pixels. */
-const PADDING = 12;
+const PADDING = 10;
 const MAX_FITTED_SCALE = 96;
 const MAX_SCALE = 160;
 
@@ -112,7 +112,7 @@ function fittedScale(maze: Size, canvas: Size): number {
   const room = (pixels: number): number => Math.max(1, pixels - 2 * PADDING);
   const scale = Math.min(room(canvas.width) / maze.width, room(canvas.height) / maze.height);
   // Whole pixels keep the cells even, wherever that wastes little room.
-  return scale >= 8 ? Math.min(Math.floor(scale), MAX_FITTED_SCALE) : scale;
+  return scale >= 6 ? Math.min(Math.floor(scale), MAX_FITTED_SCALE) : scale;
 }
 
 export function clamp(value: number, least: number, most: number): number {

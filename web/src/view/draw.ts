@@ -78,17 +78,17 @@ function drawInnerWalls(context: Context, { board, viewport, palette }: Scene): 
 /** The route once it is found; before that, the way to the latest visit. */
 function drawRoute(context: Context, scene: Scene): void {
   const { board, trace, moment, solution, viewport, palette } = scene;
-  const width = clamp(viewport.scale * 0.22, 2, 16);
+  const width = clamp(1.6 + viewport.scale * 0.19, 2, 16);
   if (solution) {
     const turns = solution.turningPoints.map((cell) => offsetOf(board, cell));
     traceOut(context, viewport, turns);
-    if (viewport.scale >= PROBE_SCALE) stroke(context, palette.casing, width * 1.5 + 1);
+    if (viewport.scale >= PROBE_SCALE) stroke(context, palette.casing, width * 1.4 + 0.5);
     stroke(context, palette.route, width);
   } else if (trace && moment > 0 && viewport.scale >= PROBE_SCALE) {
     const latest = trace.entryOf(trace.cellOfVisit(moment), moment);
     if (!latest) return;
     traceOut(context, viewport, trace.wayBack(latest));
-    stroke(context, palette.route, width / 2.5);
+    stroke(context, palette.route, Math.max(1.5, width / 2.5));
     const { x, y } = viewport.centreOf(latest.cell);
     context.beginPath();
     context.arc(x, y, width * 0.9, 0, 2 * Math.PI);
