@@ -53,6 +53,11 @@ impl Error {
         Self::new(ErrorKind::TooLarge, message)
     }
 
+    pub(crate) fn panicked() -> Self {
+        let message = "a fault in labyrinth ended this call; its log has the details to report";
+        Self::new(ErrorKind::Internal, message)
+    }
+
     /// Names the field at fault. Each call adds an outer level: `start`, then `query.start`.
     pub(crate) fn within(mut self, field: impl fmt::Display) -> Self {
         self.field = if self.field.is_empty() {

@@ -1,15 +1,48 @@
-//! Finds routes through grid mazes.
+//! Finds routes through grid mazes: the solver behind the `labyrinth` service and command.
+//!
+//! ```
+//! use labyrinth::{Algorithm, Maze, Query};
+//!
+//! let maze = Maze::from_rows([
+//!     [1, 1, 1, 1, 1],
+//!     [1, 0, 1, 0, 1],
+//!     [1, 0, 0, 0, 1],
+//!     [1, 1, 1, 1, 1],
+//! ])?;
+//! let mut query = Query::default();
+//! query.algorithm = Algorithm::Bfs;
+//!
+//! let solution = maze.solve(&query)?;
+//! assert_eq!((solution.route.as_str(), solution.cost), ("SEE", 3.0));
+//! # Ok::<(), labyrinth::Error>(())
+//! ```
 
+mod api;
+mod cli;
+mod engine;
 mod error;
 mod format;
 mod index;
+mod library;
 mod maze;
 mod render;
 mod search;
+mod server;
+mod store;
 
-/// What this package's tests, benchmarks and fuzz targets need. It may change in any release.
+pub use error::{Error, ErrorKind};
+pub use format::ReadOptions;
+pub use library::Maze;
+pub use maze::{Algorithm, Cell, Diagonal, Outcome, Query, Solution};
+
+/// What this package's binary, tests, benchmarks and fuzz targets need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::api::pb;
+
+    pub mod cli {
+        pub use crate::cli::main;
+    }
     pub mod error {
         pub use crate::error::*;
     }

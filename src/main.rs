@@ -1,1 +1,5 @@
-fn main() {}
+//! The `labyrinth` command.
+
+fn main() -> std::process::ExitCode {
+    labyrinth::internal::cli::main()
+}

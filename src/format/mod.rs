@@ -15,6 +15,7 @@ pub use legend::ReadOptions;
 pub use matrix::MatrixReader;
 pub use memory::memory_bound;
 pub use scenario::{ScenarioQuery, read_scenario};
+pub use source::decode as decode_text;
 pub use write::{Layout, write};
 
 use crate::error::Result;

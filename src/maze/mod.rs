@@ -18,4 +18,4 @@ pub use grid::{
 };
 pub use query::{Algorithm, Query, Task};
 pub use referee::{Ruling, Verdict, referee};
-pub use solution::{Outcome, Solution, moves};
+pub use solution::{Outcome, Solution, moves, path};

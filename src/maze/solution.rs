@@ -55,14 +55,7 @@ impl Solution {
 
     /// Every cell from the start to the end; none when there is no route.
     pub fn path(&self) -> impl Iterator<Item = Cell> + '_ {
-        let after_each_step = moves(&self.route).flatten().scan(self.start, |at, step| {
-            *at = step.from(*at);
-            Some(*at)
-        });
-        self.end
-            .map(|_| self.start)
-            .into_iter()
-            .chain(after_each_step)
+        path(self.start, &self.route).filter(|_| self.end.is_some())
     }
 
     /// The start, each cell where the route turns, and the end; none when there is no route.
@@ -75,6 +68,12 @@ impl Solution {
             turns.then_some(cell)
         })
     }
+}
+
+/// The start, and the cell after each of a route's steps.
+pub fn path(start: Cell, route: &str) -> impl Iterator<Item = Cell> + '_ {
+    let mut steps = moves(route).flatten();
+    std::iter::successors(Some(start), move |&at| Some(steps.next()?.from(at)))
 }
 
 /// Reads a route's steps. Text that is no move gives one `None` and ends the reading.

@@ -1,0 +1,30 @@
+//! Compiles the schema with protox, so that building needs no `protoc`.
+
+use std::{env, error::Error, fs, path::PathBuf};
+
+const SERVICES: [&str; 2] = [
+    "labyrinth/v1/solver_service.proto",
+    "labyrinth/v1/maze_service.proto",
+];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=proto/labyrinth");
+    let mut compiler = protox::Compiler::new(["proto"])?;
+    // Source info carries the comments that `grpcurl describe` shows.
+    compiler.include_source_info(true).include_imports(true);
+    compiler.open_files(SERVICES)?;
+
+    let out_dir = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(
+        out_dir.join("descriptors.bin"),
+        compiler.encode_file_descriptor_set(),
+    )?;
+    let mut messages = tonic_prost_build::Config::new();
+    messages.enable_type_names();
+    tonic_prost_build::configure()
+        .extern_path(".google.protobuf.ListValue", "crate::api::Matrix")
+        .bytes(".labyrinth.v1.Maze.file")
+        .emit_rerun_if_changed(false)
+        .compile_fds_with_config(compiler.file_descriptor_set(), messages)?;
+    Ok(())
+}

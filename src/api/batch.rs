@@ -1,0 +1,107 @@
+//! `SolveBatch`: the workers' answers as messages of bounded size.
+
+use std::sync::Arc;
+
+use futures_util::future::try_join_all;
+use prost::Message;
+
+use super::pb::{self, batch_result};
+use super::query::{self, Extras};
+use super::stream::{Deadline, Outbox, Replies};
+use super::{source, status};
+use crate::engine::{Answer, Engine, Lease, Worker, check_count};
+use crate::error::Result;
+
+/// Only a single result that is larger by itself makes a larger message.
+const MESSAGE_BYTES: usize = 1 << 20;
+
+type Reply = pb::SolveBatchResponse;
+
+pub async fn open(
+    engine: &Arc<Engine>,
+    request: pb::SolveBatchRequest,
+    deadline: Deadline,
+) -> Result<(Replies<Reply>, Lease)> {
+    check_count(
+        request.queries.len(),
+        engine.limits.max_batch,
+        "--max-batch",
+    )
+    .map_err(|error| error.within("queries"))?;
+    let board = source::board(engine, request.maze).await?;
+    let packing = Arc::new(Packing {
+        extras: request.queries.iter().map(Extras::of).collect(),
+        maze_version: board.version,
+    });
+    let convert = |query| Ok(query::query(Some(query))?.0);
+    let queries = request.queries.into_iter().map(convert).collect();
+    let (workers, lease) = engine.batch(&board, queries).await?;
+    let produce = |outbox| async move {
+        try_join_all(
+            workers
+                .into_iter()
+                .map(|worker| drain(worker, &packing, &outbox)),
+        )
+        .await?;
+        Ok(())
+    };
+    Ok((Replies::spawn(deadline, produce), lease))
+}
+
+async fn drain(worker: Worker, packing: &Arc<Packing>, outbox: &Outbox<Reply>) -> Result<()> {
+    let mut next = Some(worker);
+    while let Some(worker) = next {
+        let packing = packing.clone();
+        let messages;
+        (next, messages) = worker
+            .advance(move |answers| packing.messages(answers))
+            .await?;
+        if !messages.is_empty() {
+            outbox.send(messages).await;
+        }
+    }
+    Ok(())
+}
+
+struct Packing {
+    /// One for each query.
+    extras: Vec<Extras>,
+    maze_version: i64,
+}
+
+impl Packing {
+    fn messages(&self, answers: Vec<Answer>) -> Vec<Reply> {
+        let (mut messages, mut room) = (Vec::<Reply>::new(), 0);
+        for answer in answers {
+            let result = self.result(answer);
+            let bytes = result.encoded_len();
+            match messages.last_mut() {
+                Some(message) if bytes <= room => message.results.push(result),
+                _ => {
+                    messages.push(Reply {
+                        results: vec![result],
+                    });
+                    room = MESSAGE_BYTES;
+                }
+            }
+            room = room.saturating_sub(bytes);
+        }
+        messages
+    }
+
+    fn result(&self, (index, answer): Answer) -> pb::BatchResult {
+        let result = match answer {
+            Ok(solution) => batch_result::Result::Solution(
+                self.extras[index].solution(solution, self.maze_version),
+            ),
+            Err(error) => batch_result::Result::Error(pb::QueryError {
+                code: status::code(&error).into(),
+                message: error.to_string(),
+            }),
+        };
+        pb::BatchResult {
+            index: index as i32,
+            result: Some(result),
+        }
+    }
+}

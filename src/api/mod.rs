@@ -1,0 +1,65 @@
+//! The gRPC services: wire types in, engine calls, wire types out.
+
+mod batch;
+mod census;
+mod field;
+mod grid;
+mod matrix;
+mod maze_service;
+mod query;
+mod solver_service;
+mod source;
+mod status;
+mod stream;
+mod trace;
+
+use std::sync::{Arc, LazyLock};
+
+use prost_reflect::DescriptorPool;
+use tonic::Response;
+
+pub use census::decoded_size;
+pub use matrix::Matrix;
+pub use stream::Deadline;
+
+use crate::engine::{Engine, Lease};
+use maze_service::Mazes;
+use pb::{maze_service_server::MazeServiceServer, solver_service_server::SolverServiceServer};
+use solver_service::Solver;
+
+/// The messages, clients and servers generated from `proto/`.
+#[allow(clippy::pedantic, clippy::large_enum_variant)]
+pub mod pb {
+    tonic::include_proto!("labyrinth.v1");
+}
+
+/// The schema as an encoded `FileDescriptorSet`, comments included.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+pub static SCHEMA: LazyLock<DescriptorPool> =
+    LazyLock::new(|| DescriptorPool::decode(DESCRIPTORS).expect("compiled by build.rs"));
+
+/// Both services. They take requests of any size: limiting that is the caller's job.
+#[derive(Clone)]
+pub struct Services {
+    pub solver: SolverServiceServer<Solver>,
+    pub mazes: MazeServiceServer<Mazes>,
+}
+
+impl Services {
+    pub fn new(engine: &Arc<Engine>) -> Self {
+        Self {
+            solver: SolverServiceServer::new(Solver(engine.clone()))
+                .max_decoding_message_size(usize::MAX),
+            mazes: MazeServiceServer::new(Mazes(engine.clone()))
+                .max_decoding_message_size(usize::MAX),
+        }
+    }
+}
+
+/// A reply whose memory stays admitted until the transport has sent it.
+fn leased<T>((reply, lease): (T, Lease)) -> Response<T> {
+    let mut response = Response::new(reply);
+    response.extensions_mut().insert(Arc::new(lease));
+    response
+}

@@ -1,0 +1,110 @@
+//! `labyrinth.v1.SolverService`.
+
+use std::sync::Arc;
+
+use tonic::{Request, Response, Result};
+
+use super::pb::{self, solver_service_server::SolverService};
+use super::stream::{Deadline, Replies};
+use super::{batch, field, leased, query, source, trace};
+use crate::engine::Engine;
+
+/// A reply this small is covered by its request's lease.
+const SMALL_REPLY_BYTES: usize = 8 << 10;
+
+pub struct Solver(pub Arc<Engine>);
+
+#[tonic::async_trait]
+impl SolverService for Solver {
+    type SolveTraceStream = Replies<pb::SolveTraceResponse>;
+    type SolveBatchStream = Replies<pb::SolveBatchResponse>;
+    type ComputeFieldStream = Replies<pb::ComputeFieldResponse>;
+
+    async fn solve(
+        &self,
+        request: Request<pb::SolveRequest>,
+    ) -> Result<Response<pb::SolveResponse>> {
+        let request = request.into_inner();
+        let (query, extras) = query::query(request.query)?;
+        let board = source::board(&self.0, request.maze).await?;
+        let solution = self.0.solve(&board, query).await?;
+
+        let (bytes, version) = (extras.memory_bound(&solution), board.version);
+        drop(board);
+        let reply = move || pb::SolveResponse {
+            solution: Some(extras.solution(solution, version)),
+        };
+        if bytes <= SMALL_REPLY_BYTES {
+            return Ok(Response::new(reply()));
+        }
+        Ok(leased(self.0.compute(bytes, || Ok(reply())).await?))
+    }
+
+    async fn solve_trace(
+        &self,
+        request: Request<pb::SolveTraceRequest>,
+    ) -> Result<Response<Self::SolveTraceStream>> {
+        let deadline = Deadline::of(&request);
+        Ok(leased(
+            trace::open(&self.0, request.into_inner(), deadline).await?,
+        ))
+    }
+
+    async fn check_route(
+        &self,
+        request: Request<pb::CheckRouteRequest>,
+    ) -> Result<Response<pb::CheckRouteResponse>> {
+        let request = request.into_inner();
+        let (query, _) = query::query(request.query)?;
+        let board = source::board(&self.0, request.maze).await?;
+        let (ruling, best_cost) = self.0.check_route(&board, query, request.route).await?;
+        Ok(Response::new(pb::CheckRouteResponse {
+            verdict: pb::Verdict::from(ruling.verdict).into(),
+            step: ruling.step as i32,
+            cell: Some(ruling.cell.into()),
+            cost: ruling.cost,
+            best_cost,
+            maze_version: board.version,
+        }))
+    }
+
+    async fn solve_batch(
+        &self,
+        request: Request<pb::SolveBatchRequest>,
+    ) -> Result<Response<Self::SolveBatchStream>> {
+        let deadline = Deadline::of(&request);
+        Ok(leased(
+            batch::open(&self.0, request.into_inner(), deadline).await?,
+        ))
+    }
+
+    async fn compute_matrix(
+        &self,
+        request: Request<pb::ComputeMatrixRequest>,
+    ) -> Result<Response<pb::ComputeMatrixResponse>> {
+        let request = request.into_inner();
+        let sources = query::each(request.sources, "sources")?;
+        let targets = query::each(request.targets, "targets")?;
+        let diagonal = query::diagonal(request.diagonal)?;
+        let board = source::board(&self.0, request.maze).await?;
+        let (rows, lease) = self.0.matrix(&board, sources, targets, diagonal).await?;
+        let reply = pb::ComputeMatrixResponse {
+            rows: rows
+                .into_iter()
+                .map(|costs| pb::MatrixRow { costs })
+                .collect(),
+            maze_version: board.version,
+        };
+        Ok(leased((reply, lease)))
+    }
+
+    async fn compute_field(
+        &self,
+        request: Request<pb::ComputeFieldRequest>,
+    ) -> Result<Response<Self::ComputeFieldStream>> {
+        let deadline = Deadline::of(&request);
+        Ok(leased(
+            field::open(&self.0, request.into_inner(), deadline).await?,
+        ))
+    }
+}

@@ -1,0 +1,146 @@
+//! `labyrinth batch`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::arguments::{MazeArguments, QueryArguments, cell, read_input};
+use super::output::{self, tidy};
+use super::{Client, Failure, Result, Target};
+use crate::api::pb::{self, batch_result::Result as Answer};
+use crate::error::quoted;
+
+/// Well within a server's default limit.
+const QUERIES_A_CALL: usize = 50_000;
+
+const EXAMPLES: &str = "\
+Each line of the output is a query's outcome, cost and route, split by tabs, in the queries' order.
+
+Example:
+  printf '1,1 10,10\\n3,3 1,10 5,5\\n' | labyrinth batch maze.txt -";
+
+/// Answer many queries on one maze, on all cores
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Batch {
+    /// Print each result as a line of proto JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    maze: MazeArguments,
+
+    /// A file with a query a line: a start, then any goals, as ROW,COL split by spaces; - for standard input
+    queries: PathBuf,
+
+    #[command(flatten)]
+    query: QueryArguments,
+
+    #[command(flatten)]
+    pub target: Target,
+}
+
+impl Batch {
+    pub async fn run(&self, client: &Client) -> Result<bool> {
+        self.maze.check_beside(&self.queries)?;
+        let maze = self.maze.load(client)?;
+        let queries = self.parse(&read_input(&self.queries, client)?)?;
+        let mut results = Vec::new();
+        solve_all(client, maze, &queries, |result| results.push(result)).await?;
+        results.sort_by_key(|result| result.index);
+
+        let (mut out, mut errors, mut all_found) = (output::stdout(), 0, true);
+        for result in &results {
+            let (outcome, cost, text) = match &result.result {
+                Some(Answer::Solution(solution)) => (
+                    outcome_word(solution.outcome()),
+                    solution.cost,
+                    solution.route.as_str(),
+                ),
+                Some(Answer::Error(error)) => ("error", 0.0, error.message.as_str()),
+                None => ("error", 0.0, ""),
+            };
+            errors += usize::from(outcome == "error");
+            all_found &= outcome == "found";
+            if self.json {
+                writeln!(out, "{}", output::json(result)?)?;
+            } else {
+                writeln!(out, "{outcome}\t{}\t{text}", tidy(cost))?;
+            }
+        }
+        out.flush()?;
+        if errors > 0 {
+            return Err(Failure::BadInput(format!(
+                "{errors} of the queries failed; their lines say why"
+            )));
+        }
+        Ok(all_found)
+    }
+
+    fn parse(&self, file: &[u8]) -> Result<Vec<pb::Query>> {
+        let text = crate::format::decode_text(file)?;
+        let lines = text
+            .lines()
+            .zip(1..)
+            .filter(|(line, _)| !line.trim().is_empty());
+        let query = |(line, number): (&str, usize)| {
+            let parse = |word| {
+                cell(word).map_err(|way_out| {
+                    Failure::BadInput(format!(
+                        "queries, line {number}: {} is no cell; {way_out}",
+                        quoted(word)
+                    ))
+                })
+            };
+            let cells = line
+                .split_whitespace()
+                .map(parse)
+                .collect::<Result<Vec<_>>>()?;
+            let mut query = self.query.query();
+            query.start = Some(cells[0]);
+            query.goals.extend(&cells[1..]);
+            Ok(query)
+        };
+        lines.map(query).collect()
+    }
+}
+
+fn outcome_word(outcome: pb::Outcome) -> &'static str {
+    match outcome {
+        pb::Outcome::Found => "found",
+        pb::Outcome::Nearest => "nearest",
+        pb::Outcome::NoRoute | pb::Outcome::Unspecified => "no-route",
+    }
+}
+
+/// Hands `take` each query's result, in any order.
+pub async fn solve_all(
+    client: &Client,
+    maze: Option<pb::Maze>,
+    queries: &[pb::Query],
+    mut take: impl FnMut(pb::BatchResult),
+) -> Result<()> {
+    if queries.is_empty() {
+        return Err(Failure::BadInput(
+            "the file holds no query; give at least one".into(),
+        ));
+    }
+    for (queries, first) in queries
+        .chunks(QUERIES_A_CALL)
+        .zip((0..).step_by(QUERIES_A_CALL))
+    {
+        let request = pb::SolveBatchRequest {
+            maze: maze.clone(),
+            queries: queries.to_vec(),
+        };
+        let mut stream = client.solver().solve_batch(request).await?.into_inner();
+        while let Some(reply) = stream.message().await? {
+            for mut result in reply.results {
+                result.index += first;
+                take(result);
+            }
+        }
+    }
+    Ok(())
+}

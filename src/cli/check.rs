@@ -1,0 +1,83 @@
+//! `labyrinth check`.
+
+use std::path::Path;
+
+use clap::Args;
+
+use super::arguments::{Course, MazeArguments, read_input};
+use super::output::{self, tidy};
+use super::{Client, Result, Target};
+use crate::api::pb::{self, Verdict};
+
+const EXAMPLES: &str = "\
+Examples:
+  labyrinth check maze.txt SSSSSEESEEESEEEESS
+  labyrinth solve maze.txt --algorithm dfs | labyrinth check maze.txt -";
+
+/// Referee a route: name its first bad step, or compare it with the best
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Check {
+    /// Print the ruling as proto JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    maze: MazeArguments,
+
+    /// The route, as in EE(SE)S; - for standard input
+    route: String,
+
+    #[command(flatten)]
+    course: Course,
+
+    #[command(flatten)]
+    pub target: Target,
+}
+
+impl Check {
+    pub async fn run(&self, client: &Client) -> Result<bool> {
+        self.maze.check_beside(Path::new(&self.route))?;
+        let route = match self.route.as_str() {
+            "-" => String::from_utf8_lossy(&read_input(Path::new("-"), client)?).into_owned(),
+            route => route.to_owned(),
+        };
+        let request = pb::CheckRouteRequest {
+            maze: self.maze.load(client)?,
+            query: Some(self.course.query()),
+            route: route.trim_start_matches('\u{feff}').trim().to_owned(),
+        };
+        let ruling = client.solver().check_route(request).await?.into_inner();
+        output::line(if self.json {
+            output::json(&ruling)?
+        } else {
+            describe(&ruling)
+        })?;
+        Ok(ruling.verdict() == Verdict::ReachesGoal)
+    }
+}
+
+fn describe(ruling: &pb::CheckRouteResponse) -> String {
+    let (step, cell) = (ruling.step, ruling.cell.unwrap_or_default());
+    let (cost, best) = (tidy(ruling.cost), tidy(ruling.best_cost));
+    let what = match ruling.verdict() {
+        Verdict::ReachesGoal => {
+            format!("reaches the goal at {cell} in {step} steps, at cost {cost}")
+        }
+        Verdict::HitsWall => format!("step {step} hits a wall at {cell}"),
+        Verdict::LeavesMaze => format!("step {step} leaves the maze from {cell}"),
+        Verdict::BadMove => format!(
+            "step {step}, from {cell}, is no move (write N, S, E, W, or with --diagonal (NE) and the like)"
+        ),
+        Verdict::StopsShort | Verdict::Unspecified => {
+            format!("stops short at {cell} after {step} steps")
+        }
+    };
+    if best.is_infinite() {
+        format!("{what}; no route exists")
+    } else if ruling.verdict() == Verdict::ReachesGoal && cost <= best * (1.0 + 1e-10) {
+        format!("{what}; no route is cheaper")
+    } else {
+        format!("{what}; the best route costs {best}")
+    }
+}

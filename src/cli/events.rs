@@ -1,0 +1,56 @@
+//! A trace's stream as single events.
+
+use super::{Client, Failure, Result};
+use crate::api::pb;
+pub use crate::api::pb::solve_trace_response::Event as Seen;
+
+const BATCH_SIZE: i32 = 8192;
+
+/// Hands `see` each event of a trace, with batches taken apart, and returns the solution.
+pub async fn follow(
+    client: &Client,
+    maze: Option<pb::Maze>,
+    query: pb::Query,
+    include_frontier: bool,
+    mut see: impl FnMut(Seen) -> Result<()>,
+) -> Result<pb::Solution> {
+    let request = pb::SolveTraceRequest {
+        maze,
+        query: Some(query),
+        batch_size: BATCH_SIZE,
+        include_frontier,
+    };
+    let mut stream = client.solver().solve_trace(request).await?.into_inner();
+    let mut solution = None;
+    while let Some(reply) = stream.message().await? {
+        match reply.event {
+            Some(Seen::Batch(batch)) => (0..)
+                .map_while(|place| unpack(&batch, place))
+                .try_for_each(&mut see)?,
+            Some(Seen::Solution(last)) => see(Seen::Solution(solution.insert(last).clone()))?,
+            Some(other) => see(other)?,
+            None => {}
+        }
+    }
+    solution.ok_or_else(|| Failure::other("the trace ended without a solution"))
+}
+
+fn unpack(batch: &pb::VisitBatch, place: usize) -> Option<Seen> {
+    let cell_in = |rows: &[i32], cols: &[i32]| {
+        Some(pb::Cell {
+            row: *rows.get(place)?,
+            col: *cols.get(place)?,
+        })
+    };
+    let cell = cell_in(&batch.rows, &batch.cols)?;
+    let visit = pb::Visit {
+        cell: Some(cell),
+        parent: cell_in(&batch.parent_rows, &batch.parent_cols).filter(|&parent| parent != cell),
+        cost: *batch.costs.get(place)?,
+        estimate: batch.estimates.get(place).copied().unwrap_or_default(),
+    };
+    Some(match batch.frontier.get(place) {
+        Some(true) => Seen::Frontier(visit),
+        _ => Seen::Visit(visit),
+    })
+}

@@ -1,0 +1,46 @@
+//! `labyrinth health`.
+
+use std::time::Duration;
+
+use clap::Args;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+
+use super::{Result, client::Remote, output};
+
+const DEFAULT_SERVER: &str = "http://127.0.0.1:50051";
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
+
+const EXAMPLES: &str = "\
+Without --server it asks 127.0.0.1:50051, and without --timeout it waits 5 seconds.
+Exit status: 0 serving; 1 not serving; 3 no answer.
+
+Example:
+  labyrinth health --server http://127.0.0.1:50051";
+
+/// Ask a server whether it is serving, as a container probe does
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Health {
+    #[command(flatten)]
+    remote: Remote,
+}
+
+impl Health {
+    pub async fn run(mut self) -> Result<bool> {
+        self.remote.timeout.get_or_insert(DEFAULT_TIMEOUT);
+        let check = async {
+            let transport = self
+                .remote
+                .connect(self.remote.server.as_deref().unwrap_or(DEFAULT_SERVER))
+                .await?;
+            let reply = HealthClient::new(transport)
+                .check(HealthCheckRequest::default())
+                .await?;
+            Ok(reply.into_inner().status())
+        };
+        let status = self.remote.in_time(check).await?;
+        output::line(status.as_str_name())?;
+        Ok(status == ServingStatus::Serving)
+    }
+}

@@ -1,0 +1,69 @@
+//! `labyrinth matrix`.
+
+use std::io::Write;
+
+use clap::Args;
+
+use super::arguments::{MazeArguments, Rules, cell};
+use super::output::{self, tidy};
+use super::{Client, Result, Target};
+use crate::api::pb;
+
+/// Print the cheapest cost from each source to each target, as CSV with a row a source
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  labyrinth matrix maze.txt --source 1,1 --source 3,3 --target 10,10"
+)]
+pub struct Matrix {
+    /// A cell to set out from. Repeatable
+    #[arg(long = "source", value_name = "ROW,COL", value_parser = cell, required = true)]
+    sources: Vec<pb::Cell>,
+
+    /// A cell to arrive at. Repeatable [default: the sources]
+    #[arg(long = "target", value_name = "ROW,COL", value_parser = cell)]
+    targets: Vec<pb::Cell>,
+
+    /// Print the reply as proto JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    maze: MazeArguments,
+
+    #[command(flatten)]
+    rules: Rules,
+
+    #[command(flatten)]
+    pub target: Target,
+}
+
+impl Matrix {
+    pub async fn run(&self, client: &Client) -> Result<bool> {
+        let targets = if self.targets.is_empty() {
+            &self.sources
+        } else {
+            &self.targets
+        };
+        let request = pb::ComputeMatrixRequest {
+            maze: self.maze.load(client)?,
+            sources: self.sources.clone(),
+            targets: targets.clone(),
+            diagonal: self.rules.diagonal(),
+        };
+        let reply = client.solver().compute_matrix(request).await?.into_inner();
+        if self.json {
+            return output::line(output::json(&reply)?).map(|()| true);
+        }
+        let mut out = output::stdout();
+        for row in reply.rows {
+            let costs: Vec<_> = row
+                .costs
+                .into_iter()
+                .map(|cost| tidy(cost).to_string())
+                .collect();
+            writeln!(out, "{}", costs.join(","))?;
+        }
+        out.flush()?;
+        Ok(true)
+    }
+}

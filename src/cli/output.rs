@@ -1,0 +1,97 @@
+//! Writing results and notes.
+
+use std::fmt::{self, Display};
+use std::io::{self, BufWriter, StdoutLock, Write};
+
+use prost_reflect::DynamicMessage;
+
+use super::{Failure, Result};
+use crate::api::{SCHEMA, pb};
+use crate::{format, maze::HIGHEST_MAX_CELLS};
+
+/// Standard output, buffered. Flush it, so that a failure to write is seen.
+pub fn stdout() -> BufWriter<StdoutLock<'static>> {
+    BufWriter::with_capacity(1 << 16, io::stdout().lock())
+}
+
+pub fn line(text: impl Display) -> Result<()> {
+    let mut out = stdout();
+    writeln!(out, "{text}")?;
+    Ok(out.flush()?)
+}
+
+/// A line on standard error. It may quote a file or a server, so control characters are escaped.
+pub fn note(text: impl Display) {
+    let escape = |c: char| {
+        if c.is_control() {
+            c.escape_default().to_string()
+        } else {
+            c.to_string()
+        }
+    };
+    let text: String = text.to_string().chars().map(escape).collect();
+    writeln!(io::stderr(), "{text}").ok();
+}
+
+/// A message as one line of proto JSON.
+pub fn json<M: prost::Message + prost::Name>(message: &M) -> Result<String> {
+    let schema = SCHEMA
+        .get_message_by_name(&M::full_name())
+        .expect("generated from the schema");
+    let mut dynamic = DynamicMessage::new(schema);
+    dynamic.transcode_from(message).map_err(Failure::other)?;
+    serde_json::to_string(&dynamic).map_err(Failure::other)
+}
+
+/// As flags spell a cell.
+impl Display for pb::Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{}", self.row, self.col)
+    }
+}
+
+/// A cost to twelve digits, which hides the noise that long sums gather.
+pub fn tidy(cost: f64) -> f64 {
+    if cost.fract() == 0.0 {
+        return cost;
+    }
+    format!("{cost:.11e}").parse().unwrap_or(cost)
+}
+
+/// Whether the goal was reached. If not, a note says what happened instead.
+pub fn explain_outcome(solution: &pb::Solution) -> bool {
+    match (solution.outcome(), solution.end) {
+        (pb::Outcome::Found, _) => return true,
+        (_, Some(end)) => note(format_args!(
+            "no route reaches a goal; the nearest cell is {end}"
+        )),
+        (_, None) => note("no route reaches a goal"),
+    }
+    false
+}
+
+/// The route on a line of its own. No route is no line, unlike an empty one.
+pub fn route(solution: &pb::Solution) -> Result<()> {
+    solution.end.map_or(Ok(()), |_| line(&solution.route))
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Layout {
+    /// # and . with S and G; a wall drawing or a table of costs where the maze needs one
+    Art,
+    /// A JSON list of lists
+    List,
+    /// A Moving AI map
+    MovingAi,
+}
+
+/// A maze as text that the other commands read.
+pub fn maze(grid: Option<pb::Grid>, layout: Layout) -> Result<()> {
+    let layout = match layout {
+        Layout::Art => format::Layout::Art,
+        Layout::List => format::Layout::List,
+        Layout::MovingAi => format::Layout::MovingAi,
+    };
+    let maze = grid.unwrap_or_default().into_maze(HIGHEST_MAX_CELLS)?;
+    line(format::write(&maze, layout)?.trim_end_matches('\n'))
+}

@@ -1,0 +1,110 @@
+//! `labyrinth solve`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::arguments::{MazeArguments, QueryArguments};
+use super::picture::{Picture, image_path};
+use super::{Client, Failure, Result, Target, output};
+use crate::api::pb;
+
+const EXAMPLES: &str = "\
+Examples:
+  labyrinth solve maze.txt --draw
+  echo '[[0,1],[0,0]]' | labyrinth solve - --json
+  labyrinth solve terrain.csv --costs --start 0,0 --goal 9,9 --diagonal both-sides-open
+  labyrinth solve maze.png --algorithm astar --output solved.png --shade";
+
+/// Print a route through a maze
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Solve {
+    /// Print the whole solution as proto JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Draw the maze with its route, above the route's letters
+    #[arg(long, conflicts_with = "json")]
+    draw: bool,
+
+    /// Save a picture of the maze and its route
+    #[arg(long, value_name = "FILE.png|svg", value_parser = image_path)]
+    output: Option<PathBuf>,
+
+    /// In the drawing or picture, shade the visited cells by order
+    #[arg(long)]
+    shade: bool,
+
+    #[command(flatten)]
+    maze: MazeArguments,
+
+    #[command(flatten)]
+    query: QueryArguments,
+
+    #[command(flatten)]
+    pub target: Target,
+}
+
+impl Solve {
+    pub async fn run(&self, client: &Client) -> Result<bool> {
+        let is_shown = self.draw || self.output.is_some();
+        if self.shade && !is_shown {
+            return Err(Failure::BadInput(
+                "--shade needs a picture; add --draw or --output".into(),
+            ));
+        }
+        if let Some(file) = &self.output
+            && file
+                .canonicalize()
+                .is_ok_and(|file| self.maze.file.canonicalize().is_ok_and(|maze| maze == file))
+        {
+            return Err(Failure::BadInput(
+                "--output would overwrite the maze; give another name".into(),
+            ));
+        }
+        let (maze, query) = (self.maze.load(client)?, self.query.query());
+        let solution = if is_shown {
+            self.solve_and_show(client, maze, query).await?
+        } else {
+            solve(client, maze, query).await?
+        };
+        if self.json {
+            output::line(output::json(&solution)?)?;
+        } else {
+            output::route(&solution)?;
+        }
+        Ok(output::explain_outcome(&solution))
+    }
+
+    async fn solve_and_show(
+        &self,
+        client: &Client,
+        maze: Option<pb::Maze>,
+        query: pb::Query,
+    ) -> Result<pb::Solution> {
+        let mut picture = Picture::new(client, maze.clone(), &query).await?;
+        let solution = if self.shade {
+            picture.trace(client, maze, query).await?
+        } else {
+            solve(client, maze, query).await?
+        };
+        picture.add_route(&solution);
+        if let Some(file) = &self.output {
+            picture.save(file)?;
+        }
+        if self.draw {
+            picture.print()?;
+        }
+        Ok(solution)
+    }
+}
+
+async fn solve(client: &Client, maze: Option<pb::Maze>, query: pb::Query) -> Result<pb::Solution> {
+    let query = Some(query);
+    let reply = client
+        .solver()
+        .solve(pb::SolveRequest { maze, query })
+        .await?;
+    Ok(reply.into_inner().solution.unwrap_or_default())
+}

@@ -1,0 +1,173 @@
+//! `labyrinth store`.
+
+use clap::{Args, Subcommand};
+
+use super::arguments::{MazeArguments, cell};
+use super::output::{self, Layout};
+use super::{Client, Result, Target};
+use crate::api::pb::{self, edit::Change};
+
+const EXAMPLES: &str = "\
+Examples:
+  labyrinth store put depot maze.txt
+  labyrinth store edit depot 1,5=wall 3,3+1x4=2.5
+  labyrinth solve stored:depot
+  labyrinth store list --server http://127.0.0.1:50051";
+
+const EDIT_SHAPE: &str = "write ROW,COL=CHANGE or ROW,COL+HEIGHTxWIDTH=CHANGE, where CHANGE is \
+    wall, open, a cost, east-wall, east-open, south-wall or south-open";
+
+/// Keep mazes by name, for the other commands to use as stored:NAME
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Store {
+    #[command(subcommand)]
+    action: Action,
+
+    /// Print proto JSON
+    #[arg(long, global = true)]
+    json: bool,
+
+    #[command(flatten)]
+    pub target: Target,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Store a maze, replacing any of that name
+    Put {
+        #[command(flatten)]
+        write: Write,
+        #[command(flatten)]
+        maze: MazeArguments,
+    },
+    /// Print a stored maze
+    Get {
+        /// The maze's name
+        name: String,
+        /// How to print it
+        #[arg(long, default_value = "art")]
+        format: Layout,
+    },
+    /// Print each stored maze's name, version and size
+    List,
+    /// Change cells of a stored maze, all or none
+    Edit {
+        #[command(flatten)]
+        write: Write,
+        #[arg(value_name = "EDIT", value_parser = edit, required = true, help = format!("The changes, in order: {EDIT_SHAPE}"))]
+        edits: Vec<pb::Edit>,
+    },
+    /// Remove a stored maze
+    Delete {
+        #[command(flatten)]
+        write: Write,
+    },
+}
+
+#[derive(Args)]
+struct Write {
+    /// The maze's name
+    name: String,
+
+    /// Write only if the maze is at this version; 0, only if it does not exist
+    #[arg(long, value_name = "VERSION")]
+    expected_version: Option<i64>,
+}
+
+impl Store {
+    pub async fn run(&self, client: &Client) -> Result<bool> {
+        let mut mazes = client.mazes();
+        match &self.action {
+            Action::Put { write, maze } => {
+                let request = pb::PutMazeRequest {
+                    name: write.name.clone(),
+                    maze: maze.load(client)?,
+                    expected_version: write.expected_version,
+                };
+                self.print(mazes.put_maze(request).await?.into_inner().info)?;
+            }
+            Action::Get { name, format } => {
+                let request = pb::GetMazeRequest {
+                    name: name.clone(),
+                    min_version: 0,
+                };
+                let reply = mazes.get_maze(request).await?.into_inner();
+                if self.json {
+                    output::line(output::json(&reply)?)?;
+                } else {
+                    output::maze(reply.grid, *format)?;
+                }
+            }
+            Action::List => self.list(client).await?,
+            Action::Edit { write, edits } => {
+                let request = pb::EditMazeRequest {
+                    name: write.name.clone(),
+                    edits: edits.clone(),
+                    expected_version: write.expected_version,
+                };
+                self.print(mazes.edit_maze(request).await?.into_inner().info)?;
+            }
+            Action::Delete { write } => {
+                let request = pb::DeleteMazeRequest {
+                    name: write.name.clone(),
+                    expected_version: write.expected_version,
+                };
+                mazes.delete_maze(request).await?;
+            }
+        }
+        Ok(true)
+    }
+
+    async fn list(&self, client: &Client) -> Result<()> {
+        let mut request = pb::ListMazesRequest::default();
+        loop {
+            let page = client
+                .mazes()
+                .list_mazes(request.clone())
+                .await?
+                .into_inner();
+            self.print(page.mazes)?;
+            if page.next_page_token.is_empty() {
+                return Ok(());
+            }
+            request.page_token = page.next_page_token;
+        }
+    }
+
+    fn print(&self, mazes: impl IntoIterator<Item = pb::MazeInfo>) -> Result<()> {
+        mazes.into_iter().try_for_each(|info| {
+            if self.json {
+                return output::line(output::json(&info)?);
+            }
+            output::line(format_args!(
+                "{}\tversion {}\t{}x{}",
+                info.name, info.version, info.height, info.width
+            ))
+        })
+    }
+}
+
+fn edit(text: &str) -> Result<pb::Edit, &'static str> {
+    let (place, change) = text.split_once('=').ok_or(EDIT_SHAPE)?;
+    let (corner, size) = place.split_once('+').unwrap_or((place, "1x1"));
+    let (height, width) = size.split_once('x').ok_or(EDIT_SHAPE)?;
+    let extent = |text: &str| {
+        text.parse()
+            .ok()
+            .filter(|&extent| extent > 0)
+            .ok_or(EDIT_SHAPE)
+    };
+    let change = match change {
+        "wall" | "open" => Change::Wall(change == "wall"),
+        "east-wall" | "east-open" => Change::EastWall(change == "east-wall"),
+        "south-wall" | "south-open" => Change::SouthWall(change == "south-wall"),
+        cost => Change::Cost(cost.parse().map_err(|_| EDIT_SHAPE)?),
+    };
+    Ok(pb::Edit {
+        cell: Some(cell(corner)?),
+        height: extent(height)?,
+        width: extent(width)?,
+        change: Some(change),
+    })
+}

@@ -1,0 +1,191 @@
+//! Lets work in by memory and by count, behind a short queue.
+//!
+//! Work leases an upper bound on its memory before it spends any. A reserve is kept for small
+//! leases, and request bodies and streams each have only a share of the rest, so that neither
+//! slow senders nor stalled readers can shut everyone else out.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::Limits;
+use crate::error::{Error, ErrorKind, Result};
+
+/// Memory is counted in these units, since a semaphore hands out at most `u32::MAX` at once.
+const UNIT: usize = 1 << 10;
+const SMALL_BYTES: usize = 1 << 20;
+const LONGEST_WAIT: Duration = Duration::from_secs(1);
+
+pub struct Admission {
+    small_reserve: Gate,
+    memory: Gate,
+    body_share: Gate,
+    stream_share: Gate,
+    searches: Gate,
+    streams: Gate,
+    queue: Semaphore,
+}
+
+/// Admitted memory and places, given back on drop.
+#[derive(Debug, Default)]
+pub struct Lease {
+    memory: Option<OwnedSemaphorePermit>,
+    /// A share of the memory and a stream's place, where it has them.
+    _others: [Option<OwnedSemaphorePermit>; 2],
+}
+
+impl Lease {
+    pub fn bytes(&self) -> usize {
+        self.memory
+            .as_ref()
+            .map_or(0, |permit| permit.num_permits() * UNIT)
+    }
+
+    /// Gives back whatever memory is held beyond `bytes`.
+    pub fn shrink_to(&mut self, bytes: usize) {
+        if let Some(permit) = &mut self.memory {
+            drop(permit.split(permit.num_permits().saturating_sub(bytes.div_ceil(UNIT))));
+        }
+    }
+
+    fn of_memory(permit: OwnedSemaphorePermit) -> Self {
+        Self {
+            memory: Some(permit),
+            ..Self::default()
+        }
+    }
+}
+
+struct Gate {
+    permits: Arc<Semaphore>,
+    capacity: usize,
+    /// What has run out when this gate is full, and the flag that gives more.
+    shortage: &'static str,
+}
+
+impl Gate {
+    fn new(capacity: usize, shortage: &'static str) -> Self {
+        let capacity = capacity.min(Semaphore::MAX_PERMITS).min(u32::MAX as usize);
+        Self {
+            permits: Arc::new(Semaphore::new(capacity)),
+            capacity,
+            shortage,
+        }
+    }
+
+    fn try_enter(&self, count: usize) -> Option<OwnedSemaphorePermit> {
+        let count = u32::try_from(count).ok()?;
+        self.permits.clone().try_acquire_many_owned(count).ok()
+    }
+
+    fn in_use(&self) -> usize {
+        self.capacity - self.permits.available_permits()
+    }
+}
+
+impl Admission {
+    pub(super) fn new(budget: usize, limits: &Limits) -> Self {
+        let units = budget / UNIT;
+        let reserve = units / 16;
+        Self {
+            small_reserve: Gate::new(reserve, "memory (--max-memory)"),
+            memory: Gate::new(units - reserve, "memory (--max-memory)"),
+            body_share: Gate::new(units / 4, "memory for requests (--max-memory)"),
+            stream_share: Gate::new(units / 3, "memory for streams (--max-memory)"),
+            searches: Gate::new(limits.max_searches, "room for searches (--max-searches)"),
+            streams: Gate::new(limits.max_streams, "room for streams (--max-streams)"),
+            queue: Semaphore::new(limits.max_queue.min(Semaphore::MAX_PERMITS)),
+        }
+    }
+
+    pub async fn memory(&self, bytes: usize) -> Result<Lease> {
+        if let Some(lease) = self.try_memory(bytes) {
+            return Ok(lease);
+        }
+        self.unreserved_memory(bytes).await
+    }
+
+    /// Memory, if it can be had without waiting.
+    pub fn try_memory(&self, bytes: usize) -> Option<Lease> {
+        let units = bytes.div_ceil(UNIT);
+        let reserved = (bytes <= SMALL_BYTES).then(|| self.small_reserve.try_enter(units));
+        let permit = reserved.flatten().or_else(|| self.memory.try_enter(units));
+        permit.map(Lease::of_memory)
+    }
+
+    /// Memory that may be held for long, and so never comes from the reserve.
+    pub async fn unreserved_memory(&self, bytes: usize) -> Result<Lease> {
+        let units = bytes.div_ceil(UNIT);
+        if units > self.memory.capacity {
+            return Err(Error::too_large(format!(
+                "this needs up to {} of memory, and one call may have {}; \
+                 send less or raise --max-memory",
+                ByteSize(bytes as u64),
+                ByteSize((self.memory.capacity * UNIT) as u64)
+            )));
+        }
+        Ok(Lease::of_memory(self.enter(&self.memory, units).await?))
+    }
+
+    /// Memory for a request's body.
+    pub async fn body(&self, bytes: usize) -> Result<Lease> {
+        let share = self.share(&self.body_share, bytes).await?;
+        Ok(Lease {
+            _others: [share, None],
+            ..self.memory(bytes).await?
+        })
+    }
+
+    /// A stream's place and its `buffers`. It will also keep `pinned` bytes of other leases alive.
+    pub async fn stream(&self, buffers: usize, pinned: usize) -> Result<Lease> {
+        let place = Some(self.enter(&self.streams, 1).await?);
+        let share = self.share(&self.stream_share, buffers + pinned).await?;
+        Ok(Lease {
+            _others: [share, place],
+            ..self.unreserved_memory(buffers).await?
+        })
+    }
+
+    /// A place among the large jobs.
+    pub async fn search(&self) -> Result<OwnedSemaphorePermit> {
+        self.enter(&self.searches, 1).await
+    }
+
+    /// The most memory that one call can lease.
+    pub fn capacity(&self) -> usize {
+        self.memory.capacity.saturating_mul(UNIT)
+    }
+
+    pub(super) fn admitted_bytes(&self) -> usize {
+        (self.memory.in_use() + self.small_reserve.in_use()) * UNIT
+    }
+
+    pub(super) fn open_streams(&self) -> usize {
+        self.streams.in_use()
+    }
+
+    /// Small work takes no share, and work larger than a share may run if it has it all.
+    async fn share(&self, gate: &Gate, bytes: usize) -> Result<Option<OwnedSemaphorePermit>> {
+        if bytes <= SMALL_BYTES {
+            return Ok(None);
+        }
+        let units = bytes.div_ceil(UNIT).min(gate.capacity);
+        self.enter(gate, units).await.map(Some)
+    }
+
+    async fn enter(&self, gate: &Gate, count: usize) -> Result<OwnedSemaphorePermit> {
+        if let Some(permit) = gate.try_enter(count) {
+            return Ok(permit);
+        }
+        if let Ok(_place_in_queue) = self.queue.try_acquire() {
+            let wait = gate.permits.clone().acquire_many_owned(count as u32);
+            if let Ok(Ok(permit)) = tokio::time::timeout(LONGEST_WAIT, wait).await {
+                return Ok(permit);
+            }
+        }
+        let message = format!("the server is out of {}; try again shortly", gate.shortage);
+        Err(Error::new(ErrorKind::Busy, message))
+    }
+}

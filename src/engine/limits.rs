@@ -1,0 +1,130 @@
+//! The limits on work, each a flag and an environment variable.
+
+use std::{num::NonZeroUsize, thread, time::Duration};
+
+use clap::{Args, Parser, builder::RangedU64ValueParser};
+
+use crate::error::{Error, Result};
+use crate::maze::{DEFAULT_MAX_CELLS, HIGHEST_MAX_CELLS};
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Limits")]
+pub struct Limits {
+    /// The largest request, after decompression
+    #[arg(long, env = "LABYRINTH_MAX_REQUEST_SIZE", value_name = "SIZE", default_value = "32MiB", value_parser = size)]
+    pub max_request_size: usize,
+
+    /// Cells in a maze
+    #[arg(long, env = "LABYRINTH_MAX_CELLS", value_name = "COUNT", default_value_t = DEFAULT_MAX_CELLS, value_parser = count())]
+    pub max_cells: usize,
+
+    /// Goals in a query
+    #[arg(long, env = "LABYRINTH_MAX_GOALS", value_name = "COUNT", default_value = "100000", value_parser = count())]
+    pub max_goals: usize,
+
+    /// Blocked cells in a query
+    #[arg(long, env = "LABYRINTH_MAX_BLOCKED", value_name = "COUNT", default_value = "100000", value_parser = count())]
+    pub max_blocked: usize,
+
+    /// Queries in a batch, or edits in a call
+    #[arg(long, env = "LABYRINTH_MAX_BATCH", value_name = "COUNT", default_value = "100000", value_parser = count())]
+    pub max_batch: usize,
+
+    /// Sources times targets in a matrix
+    #[arg(long, env = "LABYRINTH_MAX_MATRIX", value_name = "COUNT", default_value = "250000", value_parser = count())]
+    pub max_matrix: usize,
+
+    /// Computing time for one search
+    #[arg(long, env = "LABYRINTH_MAX_SEARCH_TIME", value_name = "TIME", default_value = "60s", value_parser = humantime::parse_duration)]
+    pub max_search_time: Duration,
+
+    /// Large jobs running at once, streams aside
+    #[arg(long, env = "LABYRINTH_MAX_SEARCHES", value_name = "COUNT", default_value = "64", value_parser = count())]
+    pub max_searches: usize,
+
+    /// Open traces, batches and fields
+    #[arg(long, env = "LABYRINTH_MAX_STREAMS", value_name = "COUNT", default_value = "256", value_parser = count())]
+    pub max_streams: usize,
+
+    /// Calls that may wait, for a second at most, when the server is full
+    #[arg(
+        long,
+        env = "LABYRINTH_MAX_QUEUE",
+        value_name = "COUNT",
+        default_value = "64"
+    )]
+    pub max_queue: usize,
+
+    /// Memory for requests, searches, replies and the cache together
+    #[arg(long, env = "LABYRINTH_MAX_MEMORY", value_name = "SIZE", default_value = "2GiB", value_parser = size)]
+    pub max_memory: usize,
+
+    /// Memory for stored mazes and their indexes; at most half of --max-memory is used
+    #[arg(long, env = "LABYRINTH_MAX_CACHE_SIZE", value_name = "SIZE", default_value = "768MiB", value_parser = size)]
+    pub max_cache_size: usize,
+
+    /// Mazes in the database
+    #[arg(
+        long,
+        env = "LABYRINTH_MAX_STORED_MAZES",
+        value_name = "COUNT",
+        default_value = "10000"
+    )]
+    pub max_stored_mazes: usize,
+
+    /// The total size of the mazes in the database
+    #[arg(long, env = "LABYRINTH_MAX_STORED_SIZE", value_name = "SIZE", default_value = "4GiB", value_parser = size)]
+    pub max_stored_size: usize,
+
+    /// Threads that search [default: one a core]
+    #[arg(long, env = "LABYRINTH_THREADS", value_name = "COUNT")]
+    threads: Option<NonZeroUsize>,
+}
+
+impl Limits {
+    /// For a command that works on its own user's files: only the cell limit and quotas apply.
+    pub fn local(max_cells: usize) -> Result<Self, clap::Error> {
+        #[derive(Parser)]
+        struct Defaults {
+            #[command(flatten)]
+            limits: Limits,
+        }
+        let plenty = HIGHEST_MAX_CELLS;
+        Ok(Self {
+            max_cells,
+            max_goals: plenty,
+            max_blocked: plenty,
+            max_batch: plenty,
+            max_matrix: plenty,
+            max_search_time: Duration::MAX,
+            max_memory: usize::MAX,
+            ..Defaults::try_parse_from(["labyrinth"])?.limits
+        })
+    }
+
+    pub fn threads(&self) -> usize {
+        let threads = self
+            .threads
+            .or_else(|| thread::available_parallelism().ok());
+        threads.map_or(1, NonZeroUsize::get)
+    }
+}
+
+/// Refuses more than `limit` entries, naming the flag that raises it.
+pub fn check_count(count: usize, limit: usize, flag: &str) -> Result<()> {
+    if count <= limit {
+        return Ok(());
+    }
+    Err(Error::too_large(format!(
+        "there are more than the limit of {limit}; send fewer or raise {flag}"
+    )))
+}
+
+fn count() -> RangedU64ValueParser<usize> {
+    (1..=HIGHEST_MAX_CELLS as u64).into()
+}
+
+fn size(text: &str) -> Result<usize, String> {
+    let size: bytesize::ByteSize = text.parse().map_err(|_| "give a size such as 64MiB")?;
+    Ok(usize::try_from(size.as_u64()).unwrap_or(usize::MAX))
+}

@@ -1,0 +1,131 @@
+//! Runs work within limits: admits it by memory and count, picks an index or a search, and runs
+//! searches in short slices so that dropping a call's future stops them.
+
+mod admission;
+mod batch;
+mod board;
+mod cache;
+mod cpu;
+mod distances;
+mod indexes;
+mod limits;
+mod solve;
+mod stored;
+mod trace;
+mod workspaces;
+
+use std::sync::{
+    Arc, Mutex, MutexGuard, PoisonError, atomic::AtomicU64, atomic::Ordering::Relaxed,
+};
+
+pub use admission::{Admission, Lease};
+pub use batch::{Answer, Worker};
+pub use board::Board;
+pub use cpu::task_failure;
+pub use limits::{Limits, check_count};
+pub use trace::Sighting;
+
+use crate::error::Result;
+use crate::maze::{Maze, Recipe, generate};
+use crate::store::{Location, Quota, Store};
+
+pub struct Engine {
+    pub limits: Limits,
+    pub admission: Admission,
+    cpu: cpu::Cpu,
+    workspaces: workspaces::Workspaces,
+    store: Store,
+    cache: cache::Cache,
+    /// Indexes are built one at a time, which leaves the other cores to queries.
+    index_turn: Arc<tokio::sync::Mutex<()>>,
+    visits: AtomicU64,
+}
+
+/// The engine's figures at one moment.
+pub struct Stats {
+    pub visits: u64,
+    pub admitted_bytes: usize,
+    pub open_streams: usize,
+    pub cache: cache::CacheStats,
+}
+
+impl Engine {
+    /// Call this inside a tokio runtime: it starts the task that follows other servers' writes.
+    pub fn start(limits: Limits, database: Location) -> Arc<Self> {
+        let quota = Quota {
+            mazes: limits.max_stored_mazes,
+            bytes: limits.max_stored_size,
+        };
+        let spare_workspaces = (limits.max_memory / 16).min(256 << 20);
+        let budget = limits.max_memory - spare_workspaces;
+        let engine = Arc::new(Self {
+            admission: Admission::new(budget, &limits),
+            cpu: cpu::Cpu::new(limits.threads(), limits.max_search_time),
+            workspaces: workspaces::Workspaces::new(spare_workspaces, 4 * limits.threads()),
+            store: Store::new(database, quota),
+            cache: cache::Cache::new(limits.max_cache_size.min(budget / 2)),
+            index_turn: Arc::default(),
+            visits: AtomicU64::new(0),
+            limits,
+        });
+        tokio::spawn(stored::follow_writes(Arc::downgrade(&engine)));
+        engine
+    }
+
+    pub fn stats(&self) -> Stats {
+        Stats {
+            visits: self.visits.load(Relaxed),
+            admitted_bytes: self.admission.admitted_bytes(),
+            open_streams: self.admission.open_streams(),
+            cache: self.cache.stats(),
+        }
+    }
+
+    /// Runs `work`, which takes time in proportion to `bytes`, and that much memory at most.
+    /// The lease covers its result.
+    pub async fn compute<T: Send + 'static>(
+        &self,
+        bytes: usize,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<(T, Lease)> {
+        let lease = self.admission.memory(bytes).await?;
+        self.run(bytes, move || Ok((work()?, lease))).await?
+    }
+
+    /// Runs `work`, which takes time in proportion to `bytes`: at once if small, else on a thread.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        bytes: usize,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        if bytes <= cpu::INLINE_BYTES {
+            return Ok(work());
+        }
+        let place = self.admission.search().await?;
+        self.cpu.whole(move |_| (work(), place).0).await
+    }
+
+    /// A generated maze, and the lease that covers it.
+    pub async fn generate(&self, recipe: Recipe) -> Result<(Maze, Lease)> {
+        let max_cells = self.limits.max_cells;
+        let lease = self
+            .admission
+            .memory(recipe.memory_bound(max_cells)?)
+            .await?;
+        let _place = self.admission.search().await?;
+        let work = self
+            .cpu
+            .whole(move |stop| (generate(&recipe, max_cells, stop), lease));
+        let (maze, lease) = work.await?;
+        Ok((maze?.ok_or_else(|| self.cpu.out_of_time())?, lease))
+    }
+
+    fn count_visits(&self, visits: usize) {
+        self.visits.fetch_add(visits as u64, Relaxed);
+    }
+}
+
+/// Locks a mutex whose contents stay valid even if a holder panicked.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

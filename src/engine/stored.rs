@@ -1,0 +1,285 @@
+//! Stored mazes: writes go through to the database, and reads come from the cache.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak, atomic::Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use super::{Board, Engine, Lease, cache::Slot, indexes::Indexes, task_failure};
+use crate::error::{Error, ErrorKind, Result};
+use crate::maze::{Diagonal, Edit, Maze};
+use crate::store::{Clock, Encoded, Info, check_name};
+
+/// How often the database is asked for other servers' writes.
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
+/// A maze on its way to or from the database exists as bytes, in the driver, and as itself.
+const COPIES_IN_TRANSIT: usize = 3;
+
+impl Engine {
+    /// Connects to the database if there is one. A format too new is an [`ErrorKind::Invalid`].
+    pub async fn open_store(&self) -> Result<()> {
+        self.store.open().await
+    }
+
+    pub async fn close_store(&self) {
+        self.store.close().await;
+    }
+
+    pub async fn stored(self: &Arc<Self>, name: &str, min_version: i64) -> Result<Arc<Board>> {
+        check_name(name)?;
+        if let Some(board) = self.cache.get(name, min_version) {
+            return Ok(board);
+        }
+        let board = Box::pin(self.refresh(name, min_version)).await?;
+        if board.version < min_version {
+            let message = format!(
+                "the maze {name:?} is at version {}; give a version that a write to it returned",
+                board.version
+            );
+            return Err(Error::invalid(message).within("minVersion"));
+        }
+        Ok(board)
+    }
+
+    /// One page of the stored mazes, and whether more follow.
+    pub async fn list(&self, after: &str, count: usize) -> Result<(Vec<Info>, bool)> {
+        let mut page = self.store.list(after, count + 1).await?;
+        let more = page.len() > count;
+        page.truncate(count);
+        Ok((page, more))
+    }
+
+    /// Stores `maze`, which `lease` covers.
+    pub async fn put(
+        self: &Arc<Self>,
+        name: String,
+        maze: Maze,
+        lease: Lease,
+        expected: Option<i64>,
+    ) -> Result<Info> {
+        let bytes = COPIES_IN_TRANSIT * maze.bytes();
+        let encode = move || Ok((Encoded::new(&maze), maze));
+        let ((encoded, maze), transit) = self.compute(bytes, encode).await?;
+        let engine = self.clone();
+        to_the_end(async move {
+            let slot = engine.cache.slot(&name);
+            let info = engine.store.put(&name, encoded, expected).await?;
+            drop(transit);
+            engine.note_write(&info);
+            // A failure leaves the maze to be read from the database when it is first used.
+            if let Ok(board) = engine.install(&slot, maze, lease, info.version).await
+                && engine.index_turn.try_lock().is_ok()
+            {
+                engine.want_indexes(&board, Diagonal::Never);
+            }
+            drop(slot);
+            engine.cache.trim();
+            Ok(info)
+        })
+        .await
+    }
+
+    pub async fn edit(
+        self: &Arc<Self>,
+        name: String,
+        edits: Vec<Edit>,
+        expected: Option<i64>,
+    ) -> Result<Info> {
+        check_name(&name)?;
+        let area = edits.iter().map(Edit::area).fold(0, u64::saturating_add);
+        let max_area = 4 * self.limits.max_cells as u64;
+        let off_every_maze = edits.iter().any(|edit| edit.area() > max_area);
+        if area > max_area && !off_every_maze {
+            let message = format!(
+                "they cover {area} cells, past the limit of {max_area} (4 times --max-cells); \
+                 send them in several calls"
+            );
+            return Err(Error::too_large(message).within("edits"));
+        }
+        let engine = self.clone();
+        to_the_end(async move {
+            let edited = engine.store.edit(&name, &edits, expected).await?;
+            let version = edited.info.version;
+            if let Some(slot) = engine.note_write(&edited.info) {
+                let _turn = slot.updating.lock().await;
+                // Any other version is brought up to date from the database.
+                if let Some(old) = slot
+                    .held()
+                    .filter(|old| old.version == edited.previous_version)
+                {
+                    let work = edited.bytes.max(area as usize / 8);
+                    let apply = move || {
+                        let mut maze = old.maze().clone();
+                        maze.apply(&edits);
+                        Ok(maze)
+                    };
+                    if let Ok((maze, lease)) = engine.compute(work, apply).await {
+                        engine.install(&slot, maze, lease, version).await.ok();
+                    }
+                }
+            }
+            if edited.log_is_long {
+                engine.compact(&name, version).await;
+            }
+            Ok(edited.info)
+        })
+        .await
+    }
+
+    pub async fn delete(self: &Arc<Self>, name: String, expected: Option<i64>) -> Result<()> {
+        check_name(&name)?;
+        let engine = self.clone();
+        to_the_end(async move {
+            engine.store.delete(&name, expected).await?;
+            engine.cache.remove(&name);
+            Ok(())
+        })
+        .await
+    }
+
+    /// Makes sure that no later query here is answered from an older version.
+    fn note_write(&self, info: &Info) -> Option<Arc<Slot>> {
+        self.cache
+            .find(&info.name)
+            .inspect(|slot| slot.raise_floor(info.version))
+    }
+
+    async fn install(
+        &self,
+        slot: &Slot,
+        maze: Maze,
+        lease: Lease,
+        version: i64,
+    ) -> Result<Arc<Board>> {
+        let indexes = Indexes::after(slot.held().as_deref());
+        let board = self.board(maze, lease, version, Some(indexes)).await?;
+        slot.install(&board);
+        Ok(board)
+    }
+
+    /// Brings a maze up to date. Callers that want the same one share a single read.
+    async fn refresh(&self, name: &str, min_version: i64) -> Result<Arc<Board>> {
+        let (slot, asked_at) = (self.cache.slot(name), Instant::now());
+        let mut last_failure = slot.updating.lock().await;
+        if let Some(board) = slot.current(min_version) {
+            return Ok(board);
+        }
+        if let Some((_, error)) = last_failure.as_ref().filter(|(at, _)| *at > asked_at) {
+            return Err(error.clone());
+        }
+        let outcome = self.read(name, &slot).await;
+        match &outcome {
+            Ok(_) => {}
+            Err(error) if error.kind() == ErrorKind::NotFound => self.cache.remove(name),
+            Err(error) => *last_failure = Some((Instant::now(), error.clone())),
+        }
+        drop(last_failure);
+        drop(slot);
+        self.cache.trim();
+        outcome
+    }
+
+    async fn read(&self, name: &str, slot: &Slot) -> Result<Arc<Board>> {
+        let head = self.store.head(name).await?;
+        let held = match slot.held() {
+            Some(held) if held.version == head.version => return Ok(held),
+            held => held.filter(|held| held.version < head.version),
+        };
+        let bytes = COPIES_IN_TRANSIT * head.bytes;
+        let lease = self.admission.memory(bytes).await?;
+        let held_version = held.as_ref().map_or(0, |held| held.version);
+        let record = self.store.read(name, held_version, head.bytes).await?;
+        let version = record.version;
+        let decode = move || (record.into_maze(held.as_deref().map(Board::maze)), lease);
+        let (maze, lease) = self.run(bytes, decode).await?;
+        self.install(slot, maze?, lease, version).await
+    }
+
+    /// Folds the edit log into the snapshot. If that fails, the next edit tries again.
+    async fn compact(self: &Arc<Self>, name: &str, version: i64) {
+        let slot = self.cache.slot(name);
+        if slot.compacting.swap(true, Relaxed) {
+            return;
+        }
+        let compaction = async {
+            let board = self.stored(name, version).await?;
+            let (version, bytes) = (board.version, COPIES_IN_TRANSIT * board.maze().bytes());
+            let (encoded, _lease) = self
+                .compute(bytes, move || Ok(Encoded::new(board.maze())))
+                .await?;
+            self.store.compact(name, version, encoded).await
+        };
+        if let Err(error) = compaction.await {
+            tracing::warn!(
+                name,
+                error = error.message(),
+                "the edit log was not compacted"
+            );
+        }
+        slot.compacting.store(false, Relaxed);
+    }
+
+    /// Brings the cache in line with the writes made since `seen`, and returns the new clock.
+    async fn catch_up(self: &Arc<Self>, seen: Clock) -> Result<Clock> {
+        let (now, versions) = self.store.changes(seen).await?;
+        if now == seen {
+            return Ok(now);
+        }
+        let versions: HashMap<_, _> = versions.into_iter().collect();
+        let restored_from_backup = now.last_write < seen.last_write;
+        let lists_every_maze = now.last_delete != seen.last_delete;
+        let mut outdated = Vec::new();
+        self.cache.retain(|name, slot| {
+            let Some(&version) = versions.get(name) else {
+                let is_newer = slot
+                    .held()
+                    .is_some_and(|held| held.version > now.last_write);
+                return !restored_from_backup && (is_newer || !lists_every_maze);
+            };
+            slot.raise_floor(version);
+            if slot.held().is_some_and(|held| held.version < version) {
+                outdated.push(name.to_owned());
+            }
+            !restored_from_backup
+        });
+        for name in outdated {
+            let engine = self.clone();
+            tokio::spawn(async move { engine.refresh(&name, 0).await.ok() });
+        }
+        Ok(now)
+    }
+}
+
+/// Runs a write to its end even if its caller leaves, so that the cache never misses a commit.
+async fn to_the_end<T: Send + 'static>(
+    write: impl Future<Output = Result<T>> + Send + 'static,
+) -> Result<T> {
+    tokio::spawn(write).await.map_err(task_failure)?
+}
+
+/// Follows other servers' writes for as long as the engine lives.
+pub async fn follow_writes(engine: Weak<Engine>) {
+    let (mut seen, mut database_is_away) = (Clock::default(), false);
+    loop {
+        tokio::time::sleep(POLL_INTERVAL).await;
+        let Some(engine) = engine.upgrade() else {
+            return;
+        };
+        engine.cache.trim();
+        if engine.cache.is_empty() {
+            continue;
+        }
+        let outcome = engine.catch_up(seen).await;
+        match &outcome {
+            Ok(_) if database_is_away => tracing::info!("the database is back"),
+            Err(error) if !database_is_away => {
+                tracing::warn!(
+                    error = error.message(),
+                    "serving cached mazes as they last stood"
+                );
+            }
+            _ => {}
+        }
+        database_is_away = outcome.is_err();
+        seen = outcome.unwrap_or(seen);
+    }
+}

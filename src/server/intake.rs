@@ -1,0 +1,154 @@
+//! Takes a request's one message in, admitting its memory before each stage spends any.
+
+use std::io::Read;
+use std::time::Duration;
+
+use bytes::{BufMut, Bytes};
+use http::Request;
+use http_body_util::{BodyExt, Full};
+use prost_reflect::MessageDescriptor;
+use tokio::time::{Instant, timeout_at};
+use tonic::{Status, body::Body};
+
+use crate::api::decoded_size;
+use crate::engine::{Engine, Lease};
+use crate::error::{Error, ErrorKind, Result};
+
+/// A compressed flag, and the length in four bytes.
+const PREFIX: usize = 5;
+/// The message exists here, in tonic's buffer, and decoded.
+const COPIES: usize = 3;
+/// A call's task, headers and codec buffers, and a small reply.
+const CALL_BYTES: usize = 32 << 10;
+/// Up to this size a message skips the census and is charged for the worst case instead.
+const SMALL_BYTES: usize = 2 << 10;
+const WORST_GROWTH: usize = 64;
+/// A sender is given the stall timeout, and then a second for each of these.
+const BYTES_A_SECOND: usize = 128 << 10;
+
+/// The request with its whole message at hand, uncompressed, and the leases that cover it.
+pub async fn take_in(
+    request: Request<Body>,
+    schema: &MessageDescriptor,
+    engine: &Engine,
+    stall_timeout: Duration,
+) -> Result<(Request<Body>, [Lease; 2]), Status> {
+    let (mut head, body) = request.into_parts();
+    let mut sender = Sender {
+        body,
+        stall_timeout,
+        began: Instant::now(),
+        received: 0,
+    };
+    let (mut frame, mut lease) = receive(&mut sender, engine).await?;
+    let encoding = head.headers.remove("grpc-encoding");
+    if frame[0] != 0 {
+        if encoding.is_none_or(|encoding| encoding != "gzip") {
+            let mut refusal =
+                Status::unimplemented("only gzip is accepted; use it or no compression");
+            let accepted = tonic::metadata::MetadataValue::from_static("gzip");
+            refusal
+                .metadata_mut()
+                .insert("grpc-accept-encoding", accepted);
+            return Err(refusal);
+        }
+        (frame, lease) = Box::pin(inflate(frame, lease, engine)).await?;
+    }
+
+    let mut decoded_lease = Lease::default();
+    if frame.len() > SMALL_BYTES {
+        let (message, schema, limits) =
+            (frame.slice(PREFIX..), schema.clone(), engine.limits.clone());
+        // Nearly all of a large request is one field, which the census steps over.
+        let census = engine.run(frame.len() / 8, move || {
+            decoded_size(&message, &schema, &limits)
+        });
+        decoded_lease = engine.admission.body(census.await??).await?;
+    }
+    Ok((
+        Request::from_parts(head, Body::new(Full::new(frame))),
+        [lease, decoded_lease],
+    ))
+}
+
+async fn admit(length: usize, engine: &Engine) -> Result<Lease> {
+    let limit = engine.limits.max_request_size;
+    if length > limit {
+        return Err(Error::too_large(format!(
+            "the request is past the limit of {limit} bytes; send the maze as a grid or an image, \
+             or raise --max-request-size"
+        )));
+    }
+    let bytes = CALL_BYTES + COPIES * length + WORST_GROWTH * length.min(SMALL_BYTES);
+    engine.admission.body(bytes).await
+}
+
+/// The first message with its prefix.
+async fn receive(sender: &mut Sender, engine: &Engine) -> Result<(Bytes, Lease), Status> {
+    let mut first = sender.next().await?;
+    let length = loop {
+        if let Some(&[_, length @ ..]) = first.first_chunk::<PREFIX>() {
+            break u32::from_be_bytes(length) as usize;
+        }
+        first = [first, sender.next().await?].concat().into();
+    };
+    let lease = admit(length, engine).await?;
+    let total = PREFIX + length;
+    if first.len() >= total {
+        return Ok((first.slice(..total), lease));
+    }
+    let mut frame = Vec::with_capacity(total);
+    frame.put(first);
+    while frame.len() < total {
+        let chunk = sender.next().await?;
+        frame.put_slice(&chunk[..chunk.len().min(total - frame.len())]);
+    }
+    Ok((frame.into(), lease))
+}
+
+/// gzip ends with the original's length. That much is admitted, and no more is ever inflated.
+async fn inflate(frame: Bytes, compressed: Lease, engine: &Engine) -> Result<(Bytes, Lease)> {
+    let damaged = || Error::invalid("the request is not one well-formed gzip member");
+    let declared = u32::from_le_bytes(*frame[PREFIX..].last_chunk().ok_or_else(damaged)?);
+    let length = declared as usize;
+    let lease = admit(length, engine).await?;
+    let work = move || {
+        let mut plain = Vec::with_capacity(PREFIX + length + 1);
+        plain.put_u8(0);
+        plain.put_u32(declared);
+        let decoder = flate2::bufread::MultiGzDecoder::new(&frame[PREFIX..]);
+        let inflated = decoder
+            .take(u64::from(declared) + 1)
+            .read_to_end(&mut plain);
+        drop(compressed);
+        match inflated {
+            Ok(inflated) if inflated == length => Ok((plain.into(), lease)),
+            _ => Err(damaged()),
+        }
+    };
+    engine.run(4 * length, work).await?
+}
+
+struct Sender {
+    body: Body,
+    stall_timeout: Duration,
+    began: Instant,
+    received: usize,
+}
+
+impl Sender {
+    /// More of the body. Neither silence nor a trickle holds admitted memory for long.
+    async fn next(&mut self) -> Result<Bytes, Status> {
+        let earned = Duration::from_secs((self.received / BYTES_A_SECOND) as u64);
+        let deadline = Instant::now().min(self.began + earned) + self.stall_timeout;
+        let Ok(frame) = timeout_at(deadline, self.body.frame()).await else {
+            let message = "the request arrived too slowly; send it faster or raise --stall-timeout";
+            return Err(Error::new(ErrorKind::TimedOut, message).into());
+        };
+        let data = frame.transpose()?.and_then(|frame| frame.into_data().ok());
+        let data =
+            data.ok_or_else(|| Error::invalid("the request ends before its message does"))?;
+        self.received += data.len();
+        Ok(data)
+    }
+}

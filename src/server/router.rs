@@ -1,0 +1,219 @@
+//! Sends each request, past the guards, to the service or page that answers it.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::{Method, Request, Response, StatusCode, header};
+use prost_reflect::{MessageDescriptor, MethodDescriptor};
+use tonic::{Status, body::Body, server::NamedService};
+use tonic_health::pb::health_server::HealthServer;
+use tonic_health::server::{HealthReporter, HealthService};
+use tonic_web::GrpcWebLayer;
+use tower::util::BoxCloneSyncService;
+use tower::{Layer, Service, ServiceExt, service_fn};
+use tower_http::cors::CorsLayer;
+
+use super::access::{Permission, Tokens};
+use super::metrics::{self, Metrics};
+use super::{call::Call, intake, origins::Origins, pages};
+use crate::api::{DESCRIPTORS, SCHEMA, Services};
+use crate::engine::Engine;
+use crate::error::{Error, ErrorKind};
+
+/// The largest request to the health and reflection services.
+const SMALL_REQUEST: usize = 4 << 10;
+
+type GrpcService = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;
+
+struct Route {
+    /// The method's name in metrics and logs.
+    label: &'static str,
+    service: GrpcService,
+    /// What it needs, and its request's type. Health and reflection are open to all.
+    guard: Option<(Permission, MessageDescriptor)>,
+}
+
+pub struct Router {
+    routes: HashMap<String, Route>,
+    engine: Arc<Engine>,
+    pub metrics: Arc<Metrics>,
+    tokens: Tokens,
+    cors: CorsLayer,
+    origins: Origins,
+    stall_timeout: Duration,
+}
+
+impl Router {
+    pub fn new(
+        engine: Arc<Engine>,
+        health: &HealthReporter,
+        tokens: Tokens,
+        origins: Origins,
+        stall_timeout: Duration,
+    ) -> Self {
+        let Services { solver, mazes } = Services::new(&engine);
+        let health = HealthServer::new(HealthService::from_health_reporter(health.clone()));
+        // Without the last two sets, grpcurl can neither call Health nor print error details.
+        let reflection = || {
+            tonic_reflection::server::Builder::configure()
+                .register_encoded_file_descriptor_set(DESCRIPTORS)
+                .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+                .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
+        };
+        let v1 = reflection().build_v1().expect("valid descriptors");
+        let v1alpha = reflection().build_v1alpha().expect("valid descriptors");
+        let routes = [
+            guarded_routes(solver),
+            guarded_routes(mazes),
+            open_routes(
+                health.max_decoding_message_size(SMALL_REQUEST),
+                &["Check", "Watch"],
+            ),
+            open_routes(
+                v1.max_decoding_message_size(SMALL_REQUEST),
+                &["ServerReflectionInfo"],
+            ),
+            open_routes(
+                v1alpha.max_decoding_message_size(SMALL_REQUEST),
+                &["ServerReflectionInfo"],
+            ),
+        ];
+        Self {
+            routes: routes.into_iter().flatten().collect(),
+            metrics: Arc::new(Metrics::new(engine.clone())),
+            engine,
+            tokens,
+            cors: origins.cors(),
+            origins,
+            stall_timeout,
+        }
+    }
+
+    /// `is_surplus` marks a connection past the limit, which gets health checks and refusals only.
+    pub async fn handle(
+        self: Arc<Self>,
+        request: Request<Body>,
+        is_surplus: bool,
+    ) -> Response<Body> {
+        if let Err(reason) = self.origins.check(&request) {
+            return pages::notice(StatusCode::FORBIDDEN, reason);
+        }
+        let content_type = request.headers().get(header::CONTENT_TYPE);
+        let content_type = content_type.map_or(&[][..], http::HeaderValue::as_bytes);
+        let is_web = content_type.starts_with(b"application/grpc-web");
+        match *request.method() {
+            Method::POST if !is_web && content_type.starts_with(b"application/grpc") => {
+                self.grpc(request, is_surplus).await
+            }
+            Method::POST if is_web => Box::pin(self.grpc_web(request, is_surplus)).await,
+            Method::OPTIONS => Box::pin(self.grpc_web(request, is_surplus)).await,
+            Method::GET | Method::HEAD => match request.uri().path() {
+                "/metrics" => pages::page(metrics::CONTENT_TYPE, self.metrics.text()),
+                path => pages::dashboard(path),
+            },
+            _ => pages::notice(
+                StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                "send gRPC or gRPC-Web here",
+            ),
+        }
+    }
+
+    async fn grpc_web(self: Arc<Self>, request: Request<Body>, is_surplus: bool) -> Response<Body> {
+        let cors = self.cors.clone();
+        let grpc = service_fn(move |request| {
+            let router = self.clone();
+            async move { Ok::<_, Infallible>(router.grpc(request, is_surplus).await) }
+        });
+        let Ok(response) = cors
+            .layer(GrpcWebLayer::new().layer(grpc))
+            .oneshot(request)
+            .await;
+        response
+    }
+
+    async fn grpc(&self, mut request: Request<Body>, is_surplus: bool) -> Response<Body> {
+        let route = self.routes.get(request.uri().path());
+        let label = route.map_or("unknown", |route| route.label);
+        let call = Call::new(self.metrics.clone(), label, request.headers());
+        let deadline = call.deadline;
+        call.run(async move {
+            let route = route
+                .ok_or_else(|| Status::unimplemented("no such method; reflection lists them"))?;
+            let _request_leases;
+            if let Some((permission, schema)) = &route.guard {
+                self.tokens.check(request.headers(), *permission)?;
+                if is_surplus {
+                    let message =
+                        "the server is out of connections (--max-connections); try again shortly";
+                    return Err(Error::new(ErrorKind::Busy, message).into());
+                }
+                (request, _request_leases) =
+                    intake::take_in(request, schema, &self.engine, self.stall_timeout).await?;
+                if deadline.0.is_some() {
+                    request.extensions_mut().insert(deadline);
+                }
+            }
+            let Ok(response) = route.service.clone().oneshot(request).await;
+            Ok(response)
+        })
+        .await
+    }
+}
+
+trait Grpc:
+    NamedService
+    + Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>
+    + Clone
+    + Send
+    + Sync
+    + 'static
+{
+}
+
+impl<S> Grpc for S where
+    S: NamedService
+        + Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>
+        + Clone
+        + Send
+        + Sync
+        + 'static
+{
+}
+
+fn guarded_routes<S: Grpc>(service: S) -> Vec<(String, Route)> {
+    let schema = SCHEMA
+        .get_service_by_name(S::NAME)
+        .expect("generated from the schema");
+    let service = GrpcService::new(service);
+    let route = |method: MethodDescriptor| {
+        let label: &str = method.name().to_owned().leak();
+        let writes = matches!(label, "PutMaze" | "EditMaze" | "DeleteMaze");
+        let permission = if writes {
+            Permission::Write
+        } else {
+            Permission::Read
+        };
+        let route = Route {
+            label,
+            service: service.clone(),
+            guard: Some((permission, method.input())),
+        };
+        (format!("/{}/{label}", S::NAME), route)
+    };
+    schema.methods().map(route).collect()
+}
+
+fn open_routes<S: Grpc>(service: S, methods: &[&'static str]) -> Vec<(String, Route)> {
+    let service = GrpcService::new(service);
+    let route = |&label| {
+        let route = Route {
+            label,
+            service: service.clone(),
+            guard: None,
+        };
+        (format!("/{}/{label}", S::NAME), route)
+    };
+    methods.iter().map(route).collect()
+}

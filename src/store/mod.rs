@@ -1,0 +1,96 @@
+//! Stored mazes, in SQLite or PostgreSQL through one set of queries.
+//!
+//! A maze is a snapshot plus a log of the edits made since. Every write takes the next number of
+//! one database-wide counter as its version. That makes versions grow across delete and
+//! re-create, orders the writes, and lets a replica learn "nothing changed" from a single row.
+
+mod codec;
+mod connection;
+mod location;
+mod read;
+mod schema;
+mod write;
+
+pub use codec::Encoded;
+pub use location::Location;
+pub use read::Clock;
+
+use crate::error::{Error, ErrorKind, Result, quoted};
+
+/// What identifies a stored maze.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Info {
+    pub name: String,
+    pub version: i64,
+    pub height: u32,
+    pub width: u32,
+}
+
+/// How much may be stored.
+#[derive(Clone, Copy, Debug)]
+pub struct Quota {
+    pub mazes: usize,
+    pub bytes: usize,
+}
+
+pub struct Store {
+    database: connection::Database,
+    quota: Quota,
+}
+
+impl Store {
+    /// Connects to nothing yet, and creates nothing until the first write.
+    pub fn new(location: Location, quota: Quota) -> Self {
+        Self {
+            database: connection::Database::new(location),
+            quota,
+        }
+    }
+
+    /// Connects, and migrates an older format. A newer one is an [`ErrorKind::Invalid`].
+    pub async fn open(&self) -> Result<()> {
+        self.database.open().await
+    }
+
+    /// Disconnects. SQLite then folds its write-ahead log into the one database file.
+    pub async fn close(&self) {
+        self.database.close().await;
+    }
+}
+
+pub fn check_name(name: &str) -> Result<()> {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
+    let begins_well = name.starts_with(|first: char| first.is_ascii_alphanumeric());
+    if begins_well && name.len() <= 128 && name.bytes().all(is_allowed) {
+        return Ok(());
+    }
+    let message = format!(
+        "{} is not a maze name; use 1 to 128 ASCII letters, digits, \"-\", \"_\" and \".\", \
+         beginning with a letter or digit",
+        quoted(name)
+    );
+    Err(Error::invalid(message).within("name"))
+}
+
+pub fn not_found(name: &str) -> Error {
+    let message = format!(
+        "no stored maze is named {name:?}; ListMazes shows the names, and PutMaze stores one"
+    );
+    Error::new(ErrorKind::NotFound, message)
+}
+
+fn unavailable(cause: impl std::fmt::Display) -> Error {
+    let message = format!(
+        "the database is unavailable ({cause}); try again, or check the server's --database"
+    );
+    Error::new(ErrorKind::Unavailable, message)
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        match error {
+            sqlx::Error::PoolTimedOut => unavailable("no connection could be made in time"),
+            other => unavailable(other),
+        }
+    }
+}
