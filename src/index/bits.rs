@@ -20,14 +20,15 @@ impl Bits {
 
     /// A bit for each byte, set where the byte is 0.
     pub fn where_zero(bytes: &[u8]) -> Self {
-        Self::from_words(bytes.len(), |first| {
-            let rest = &bytes[first..];
-            zero_bytes(&rest.first_chunk().copied().unwrap_or_else(|| {
-                let mut padded = [1; 64];
-                padded[..rest.len()].copy_from_slice(rest);
-                padded
-            }))
-        })
+        Self::from_words(bytes.len(), |first| zero_bytes(&bytes[first..]))
+    }
+
+    /// Sets bits from `first` on. Those past the end must be 0.
+    pub fn insert(&mut self, first: usize, word: u64) {
+        self.words[first / 64] |= word << (first % 64);
+        if let Some(next) = self.words.get_mut(first / 64 + 1) {
+            *next |= word.unbounded_shr(64 - first as u32 % 64);
+        }
     }
 
     pub fn set(&mut self, place: usize) {
@@ -49,6 +50,30 @@ impl Bits {
         match first.checked_sub(back) {
             Some(place) => self.from(place),
             None => self.word(0).unbounded_shl((back - first) as u32),
+        }
+    }
+
+    /// How many bits in a row are 0 just after `place`, counting no further than `limit`.
+    pub fn zeros_after(&self, place: usize, limit: usize) -> usize {
+        let mut count = 0;
+        loop {
+            let more = self.from(place + 1 + count).trailing_zeros() as usize;
+            count += more;
+            if more < 64 || count >= limit {
+                return count.min(limit);
+            }
+        }
+    }
+
+    /// How many bits in a row are 0 just before `place`, counting no further than `limit`.
+    pub fn zeros_before(&self, place: usize, limit: usize) -> usize {
+        let mut count = 0;
+        loop {
+            let more = self.behind(place - count, 64).leading_zeros() as usize;
+            count += more;
+            if more < 64 || count >= limit {
+                return count.min(limit);
+            }
         }
     }
 
@@ -101,9 +126,15 @@ pub fn ones(first: usize, mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-fn zero_bytes(bytes: &[u8; 64]) -> u64 {
+/// A bit for each of the first 64 bytes, set where the byte is 0.
+pub fn zero_bytes(bytes: &[u8]) -> u64 {
     // Multiplying by this gathers the low bits of eight bytes in the top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
+    let bytes = bytes.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [1; 64];
+        padded[..bytes.len()].copy_from_slice(bytes);
+        padded
+    });
     let flags = bytes.map(|byte| u8::from(byte == 0));
     let eights = flags.as_chunks().0.iter().rev();
     eights.fold(0, |word, &eight| {

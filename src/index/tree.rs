@@ -58,12 +58,7 @@ impl Tree {
 
     /// The route to the goal that is fewest steps away.
     pub fn solve(&self, maze: &Maze, task: &Task) -> Option<Answer> {
-        let most_goals = if maze.costs().is_some() {
-            1
-        } else {
-            MOST_GOALS
-        };
-        if task.goals.len() > most_goals {
+        if task.goals.len() > MOST_GOALS {
             return None;
         }
         let start = self.spot(maze, task.start);
@@ -187,7 +182,7 @@ impl Forest {
         // A cell's size is last read just before it gets its slot, so one array holds both.
         let mut slots = self.sizes;
         let mut tops = Bits::zeros(self.open_cells);
-        let mut down = Vec::with_capacity(self.open_cells);
+        let mut ways = Vec::with_capacity(self.open_cells);
         // Until a path is laid out, its `top` is a cell's offset.
         let mut paths = Vec::with_capacity(self.leaves);
         let hang = |cell: usize, path, slot| Path {
@@ -202,14 +197,14 @@ impl Forest {
         }
         for path in 0..self.leaves {
             let mut next = Some(paths[path].top as usize);
-            paths[path].top = down.len() as u32;
-            tops.set(down.len());
+            paths[path].top = ways.len() as u32;
+            tops.set(ways.len());
             while let Some(at) = next.take() {
                 meter.spend(1)?;
-                let slot = down.len() as u32;
+                let slot = ways.len() as u32;
                 slots[at] = slot;
                 // A root's letter is never read.
-                down.push((self.exits[at] & TO_PARENT).trailing_zeros() as u8 % 4);
+                ways.push((self.exits[at] & TO_PARENT).trailing_zeros() as u8 % 4);
                 for way in ones(0, u64::from(self.exits[at] >> 4)) {
                     let mut child = at.wrapping_add_signed(self.strides[way]);
                     if let Some(largest) = &mut next {
@@ -223,19 +218,28 @@ impl Forest {
                 }
             }
         }
-        let letter = |way: u8| Move::ALL[usize::from(way)].letters().as_bytes()[0];
-        let up = down.iter().rev().map(|&way| letter(way)).collect();
-        for way in &mut down {
-            *way = letter(*way ^ 1);
-        }
+        let (down, up) = letters_both_ways(ways, meter)?;
         Some(Tree {
             slots,
             tops: RankedBits::new(tops),
             paths,
-            down: String::from_utf8(down).ok()?,
-            up: String::from_utf8(up).ok()?,
+            down,
+            up,
         })
     }
+}
+
+/// Turns each slot's move to its parent into [`Tree::down`] and [`Tree::up`].
+fn letters_both_ways(mut ways: Vec<u8>, meter: &mut Meter) -> Option<(String, String)> {
+    let letter = |step: Move| step.letters().as_bytes()[0];
+    let mut up = Vec::with_capacity(ways.len());
+    for way in ways.iter_mut().rev() {
+        meter.spend(1)?;
+        let step = Move::ALL[usize::from(*way)];
+        up.push(letter(step));
+        *way = letter(step.opposite());
+    }
+    String::from_utf8(ways).ok().zip(String::from_utf8(up).ok())
 }
 
 /// For each cell, a bit for each straight move that leaves it. `None` if they prove a loop.

@@ -1,0 +1,149 @@
+//! Lower bounds on distances in the core, from each node's distances to a few far-flung ones.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::graph::Graph;
+use super::span::{HEAVIEST, UNREACHED, Weight, add};
+use crate::index::meter::Meter;
+
+const COUNT: usize = 16;
+
+/// A node's distance to each landmark of its own part of the core: one cache line.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Distances([i32; COUNT]);
+
+pub struct Landmarks {
+    first_in_core: u32,
+    of_node: Vec<Distances>,
+}
+
+/// Where the goals lie, as each landmark sees them.
+pub struct Bearings {
+    nearest: [i32; COUNT],
+    farthest: [i32; COUNT],
+}
+
+impl Landmarks {
+    pub const BYTES_PER_NODE: usize = size_of::<Distances>();
+
+    /// Picks landmarks one after another, for each connected part of the core.
+    pub fn choose(graph: &Graph, meter: &mut Meter) -> Option<Self> {
+        const UNSET: Distances = Distances([i32::MAX; COUNT]);
+        let mut of_node = meter.filled(UNSET, graph.core().len())?;
+        let mut flood = Flood::new(graph, meter)?;
+        for first in 0..of_node.len() {
+            if of_node[first].0 != UNSET.0 {
+                continue;
+            }
+            flood.spread(graph, first as u32, meter)?;
+            let mut landmark = flood.reached[flood.reached.len() - 1];
+            for place in 0..COUNT {
+                flood.spread(graph, landmark, meter)?;
+                let mut best = 0.0;
+                for &node in &flood.reached {
+                    meter.spend(4)?;
+                    let distances = &mut of_node[node as usize].0[..=place];
+                    distances[place] = flood.weights[node as usize] as i32;
+                    let score = remoteness(distances);
+                    if score > best {
+                        (best, landmark) = (score, node);
+                    }
+                }
+            }
+        }
+        Some(Self {
+            first_in_core: graph.first_in_core,
+            of_node,
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.of_node)
+    }
+
+    /// Sums up the nodes at which a route may leave the core, and the weight left from each.
+    pub fn bearings(&self, exits: impl Iterator<Item = (u32, Weight)>) -> Bearings {
+        let mut nearest = [HEAVIEST as i32; COUNT];
+        let mut farthest = [-(HEAVIEST as i32); COUNT];
+        for (node, left) in exits {
+            for (place, distance) in self.of_node[(node - self.first_in_core) as usize]
+                .0
+                .into_iter()
+                .enumerate()
+            {
+                nearest[place] = nearest[place].min(distance + left as i32);
+                farthest[place] = farthest[place].max(distance - left as i32);
+            }
+        }
+        Bearings { nearest, farthest }
+    }
+
+    /// No route from `node` to a goal weighs less, by the triangle inequality.
+    pub fn estimate(&self, node: u32, goals: &Bearings) -> Weight {
+        let distances = &self.of_node[(node - self.first_in_core) as usize].0;
+        let bounds = (0..COUNT).map(|place| {
+            (goals.nearest[place] - distances[place]).max(distances[place] - goals.farthest[place])
+        });
+        bounds.fold(0, i32::max) as Weight
+    }
+}
+
+/// How good a landmark a node would make, given its distances to those so far. It should be near
+/// none of them and, above all, on the rim: a landmark helps only routes that point at it.
+fn remoteness(distances: &[i32]) -> f64 {
+    let gap = distances.iter().copied().fold(i32::MAX, i32::min);
+    let total: i64 = distances.iter().copied().map(i64::from).sum();
+    let eighth_power = (0..3).fold(total as f64, |power, _| power * power);
+    f64::from(gap) * eighth_power
+}
+
+/// Dijkstra's search over one part of the core, whose nodes it numbers from 0.
+struct Flood {
+    weights: Vec<Weight>,
+    /// Nearest first.
+    reached: Vec<u32>,
+    frontier: BinaryHeap<Reverse<u64>>,
+}
+
+impl Flood {
+    fn new(graph: &Graph, meter: &mut Meter) -> Option<Self> {
+        let (mut reached, mut frontier) = (Vec::new(), Vec::new());
+        meter.reserve(&mut reached, graph.core().len())?;
+        // A link is followed once at most, from its nearer end.
+        let link_ends = graph.links.len() - graph.firsts[graph.first_in_core as usize] as usize;
+        meter.reserve(&mut frontier, 1 + link_ends / 2)?;
+        Some(Self {
+            weights: meter.filled(UNREACHED, graph.core().len())?,
+            reached,
+            frontier: frontier.into(),
+        })
+    }
+
+    fn spread(&mut self, graph: &Graph, source: u32, meter: &mut Meter) -> Option<()> {
+        for node in self.reached.drain(..) {
+            self.weights[node as usize] = UNREACHED;
+        }
+        self.weights[source as usize] = 0;
+        self.frontier.push(Reverse(source.into()));
+        while let Some(Reverse(entry)) = self.frontier.pop() {
+            let (weight, node) = ((entry >> 32) as Weight, entry as u32);
+            if weight > self.weights[node as usize] {
+                continue;
+            }
+            self.reached.push(node);
+            let links = graph.links(graph.first_in_core + node);
+            meter.spend(16 + links.len())?;
+            for link in links {
+                let to = link.to - graph.first_in_core;
+                let further = add(weight, link.weight);
+                if further < self.weights[to as usize] {
+                    self.weights[to as usize] = further;
+                    (self.frontier).push(Reverse(u64::from(further) << 32 | u64::from(to)));
+                }
+            }
+        }
+        Some(())
+    }
+}
