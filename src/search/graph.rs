@@ -107,15 +107,15 @@ pub struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub fn new(terrain: &'a Terrain, diagonal: Diagonal, barred: &'a Marks) -> Self {
-        let (maze, range) = (terrain.maze(), terrain.cost_range());
+        let maze = terrain.maze();
         Self {
             maze,
             strides: Strides::new(maze),
             neighbours: terrain.neighbours(diagonal),
             barred: barred.as_slice(),
             legal: legal_moves(diagonal),
-            costs: (maze.costs().filter(|_| !range.is_uniform())).unwrap_or_default(),
-            least_cost: range.least,
+            costs: terrain.varied_costs(),
+            least_cost: terrain.cost_range().least,
             steps_cost_the_same: terrain.steps_cost_the_same(diagonal),
         }
     }
@@ -124,9 +124,13 @@ impl<'a> Graph<'a> {
         self.neighbours.len()
     }
 
+    /// With four moves, these are the exits.
+    pub fn open_neighbours(&self, cell: usize) -> u8 {
+        self.neighbours[cell] & !self.barred.get(cell).unwrap_or(&0)
+    }
+
     pub fn exits(&self, cell: usize) -> Moves {
-        let barred = self.barred.get(cell).unwrap_or(&0);
-        Moves(self.legal[usize::from(self.neighbours[cell] & !barred)])
+        Moves(self.legal[usize::from(self.open_neighbours(cell))])
     }
 
     /// The cost of entering a cell by this move.

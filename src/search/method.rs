@@ -1,7 +1,9 @@
 //! Choosing a method for a task, and running whichever was chosen.
 
 use super::best_first::BestFirst;
+use super::fast::{Corridors, TileFlood, TileScratch};
 use super::frontier::Queue;
+use super::layout::Tiles;
 use super::named::{Bfs, Bidirectional, Dfs, Jps};
 use super::route::Trail;
 use super::workspace::Scratch;
@@ -28,6 +30,8 @@ pub enum Method {
     Bidirectional,
     Jps,
     BucketAStar,
+    Corridors,
+    TileFlood,
 }
 
 impl Method {
@@ -61,8 +65,36 @@ impl Method {
     }
 
     pub fn fastest(terrain: &Terrain, task: &Task) -> Self {
-        if terrain.steps_cost_the_same(task.diagonal) {
-            Self::Bfs
+        /// Up to this many cells, deriving anything more costs more than it saves.
+        const TINY: usize = 400;
+        let maze = terrain.maze();
+        if !terrain.cost_range().is_uniform() {
+            return Self::BucketAStar;
+        }
+        if terrain.cells() <= TINY {
+            return if task.diagonal == Diagonal::Never {
+                Self::Bfs
+            } else {
+                Self::BucketAStar
+            };
+        }
+        let texture = terrain.texture();
+        let is_narrow = texture.roominess < 0.05 || maze.inner_walls().is_some();
+        let suits_jumps = !is_narrow && texture.corners < 0.3;
+        let is_four_way = match task.diagonal {
+            Diagonal::Never => true,
+            Diagonal::BothSidesOpen => is_narrow && !terrain.has_open_square(),
+            _ => false,
+        };
+        let has_one_goal = matches!(task.goals[..], [goal] if goal != task.start && maze.is_open(goal) && !task.is_blocked(goal));
+        if is_four_way && has_one_goal && is_narrow {
+            Self::Corridors
+        } else if is_four_way && has_one_goal && Tiles::suit(maze) {
+            Self::TileFlood
+        } else if suits_jumps {
+            Self::Jps
+        } else if task.diagonal == Diagonal::Never {
+            Self::Bidirectional
         } else {
             Self::BucketAStar
         }
@@ -70,11 +102,17 @@ impl Method {
 
     /// The most that [`Self::fastest`] may need, found without looking at the cells.
     pub fn bytes_for_fastest(terrain: &Terrain, task: &Task) -> usize {
-        if steps_may_differ(terrain, task) {
-            Self::BucketAStar.bytes_for(terrain, task)
-        } else {
-            Self::Bfs.bytes_for(terrain, task)
-        }
+        let methods = [
+            Self::Bidirectional,
+            Self::Jps,
+            Self::BucketAStar,
+            Self::Corridors,
+            Self::TileFlood,
+        ];
+        methods
+            .map(|method| method.bytes_for(terrain, task))
+            .into_iter()
+            .fold(0, usize::max)
     }
 
     /// The most memory that the method needs besides the marks and the route.
@@ -88,6 +126,8 @@ impl Method {
             Self::AStar | Self::Dijkstra | Self::Greedy => BestFirst::bytes_on_heap(cells),
             Self::BucketAStar => BestFirst::bytes_on_buckets(cells, task.diagonal),
             Self::Jps => Jps::bytes_for(terrain, task),
+            Self::Corridors => Corridors::bytes_for(terrain) + Queue::bytes_for(cells),
+            Self::TileFlood => TileScratch::bytes_for(terrain.maze()),
         }
     }
 
@@ -101,6 +141,8 @@ impl Method {
             Self::Bidirectional => "bidirectional BFS",
             Self::Jps => "jump point search",
             Self::BucketAStar => "bucket A*",
+            Self::Corridors => "corridor BFS",
+            Self::TileFlood => "bit-parallel A*",
         }
     }
 
@@ -114,7 +156,9 @@ impl Method {
     }
 
     pub fn start(self, terrain: &Terrain, task: &Task, scratch: &mut Scratch) -> Running {
-        scratch.mark_goals(terrain.maze(), &task.goals);
+        if self != Self::TileFlood {
+            scratch.mark_goals(terrain.maze(), &task.goals);
+        }
         let toward = |goals| BestFirst::new(terrain, goals, task.diagonal);
         let mut best_first =
             |search: BestFirst| Running::BestFirst(search.start(terrain, &[task.start], scratch));
@@ -129,6 +173,10 @@ impl Method {
                 Running::Bidirectional(Bidirectional::new(terrain, task, scratch))
             }
             Self::Jps => Running::Jps(Jps::new(terrain, task, scratch)),
+            Self::Corridors => Running::Corridors(Corridors::new(terrain, task, scratch)),
+            Self::TileFlood => {
+                Running::TileFlood(TileFlood::new(terrain, task, &mut scratch.tiles))
+            }
         }
     }
 }
@@ -144,6 +192,8 @@ pub enum Running {
     BestFirst(BestFirst),
     Bidirectional(Bidirectional),
     Jps(Jps),
+    Corridors(Corridors),
+    TileFlood(TileFlood),
 }
 
 impl Running {
@@ -163,6 +213,13 @@ impl Running {
             }
             Self::Bidirectional(it) => it.advance(terrain, task, scratch, meter, observer),
             Self::Jps(it) => it.advance(terrain, task, scratch, meter, observer),
+            Self::TileFlood(it) => (it.advance(terrain, task.goals[0], &mut scratch.tiles, meter))
+                .map(|()| Trail::Layers(terrain.maze().offset(task.goals[0]))),
+            Self::Corridors(it) => it.advance(terrain, scratch, meter).unwrap_or_else(|| {
+                scratch.mark_goals(terrain.maze(), &task.goals);
+                *self = Self::Bfs(Bfs::new(terrain, task.start, Diagonal::Never, scratch));
+                Progress::Paused
+            }),
         }
     }
 }

@@ -8,6 +8,7 @@
 
 mod best_first;
 mod distances;
+mod fast;
 mod field;
 mod frontier;
 mod graph;

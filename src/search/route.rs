@@ -2,11 +2,12 @@
 
 use std::f64::consts::SQRT_2;
 
+use super::fast::TileFlood;
 use super::graph::Strides;
 use super::marks::{ORIGIN, arrival};
 use super::workspace::{Scratch, growth};
 use super::{Meter, Terrain};
-use crate::maze::{Cell, Diagonal, Move, Outcome, Solution};
+use crate::maze::{Cell, Diagonal, Move, Outcome, Solution, Task};
 
 /// Where a finished search left its route. Cells are given by offset.
 #[derive(Clone, Copy)]
@@ -17,6 +18,8 @@ pub enum Trail {
     Meeting(usize, Move),
     /// Parents lead from this cell back to the start, each along its arrival.
     Jumps(usize),
+    /// The layers of a tile flood lead from this cell back to the start.
+    Layers(usize),
 }
 
 /// Follows a trail to the start, writing letters backward; then turns them round and, if the trail
@@ -25,6 +28,8 @@ pub struct RouteWriter {
     trail: Trail,
     cell: usize,
     end: usize,
+    /// The move last written from a tile flood, which is the likeliest next.
+    heading: Move,
     turned_round: bool,
     route: Route,
 }
@@ -41,11 +46,15 @@ impl RouteWriter {
     }
 
     pub fn new(terrain: &Terrain, diagonal: Diagonal, trail: Trail) -> Self {
-        let (Trail::Arrivals(cell) | Trail::Meeting(cell, _) | Trail::Jumps(cell)) = trail;
+        let (Trail::Arrivals(cell)
+        | Trail::Meeting(cell, _)
+        | Trail::Jumps(cell)
+        | Trail::Layers(cell)) = trail;
         Self {
             trail,
             cell,
             end: cell,
+            heading: Move::S,
             turned_round: false,
             route: Route {
                 most: Self::bytes_for(terrain.cells(), diagonal),
@@ -55,41 +64,91 @@ impl RouteWriter {
     }
 
     /// Returns whether the route is complete.
-    pub fn advance(&mut self, terrain: &Terrain, scratch: &Scratch, meter: &mut Meter) -> bool {
-        let (strides, marks) = (Strides::new(terrain.maze()), scratch.marks.as_slice());
-        let costs = terrain.maze().costs().unwrap_or_default();
-        while meter.has_budget() {
+    pub fn advance(
+        &mut self,
+        terrain: &Terrain,
+        task: &Task,
+        scratch: &Scratch,
+        meter: &mut Meter,
+    ) -> bool {
+        if !self.turned_round {
+            let at_start = match self.trail {
+                Trail::Jumps(_) => self.follow_jumps(terrain, scratch, meter),
+                Trail::Layers(_) => self.follow_layers(terrain, task, scratch, meter),
+                _ => self.follow_arrivals::<true>(terrain, scratch, meter),
+            };
+            if !at_start {
+                return false;
+            }
+            self.route.letters.reverse();
+            self.turned_round = true;
+            let Trail::Meeting(near_side, step) = self.trail else {
+                return true;
+            };
+            self.cell = Strides::new(terrain.maze()).after(near_side, step);
+            self.route.push::<false>(step);
+            self.route.pay(terrain.varied_costs(), self.cell, step);
+        }
+        let at_goal = self.follow_arrivals::<false>(terrain, scratch, meter);
+        self.end = self.cell;
+        at_goal
+    }
+
+    fn follow_arrivals<const BACKWARD: bool>(
+        &mut self,
+        terrain: &Terrain,
+        scratch: &Scratch,
+        meter: &mut Meter,
+    ) -> bool {
+        let (strides, costs) = (Strides::new(terrain.maze()), terrain.varied_costs());
+        let (marks, mut cell) = (scratch.marks.as_slice(), self.cell);
+        while marks[cell] & ORIGIN == 0 && meter.has_budget() {
             meter.charge(1);
-            let (cell, mark) = (self.cell, marks[self.cell]);
-            let step = arrival(mark);
-            if mark & ORIGIN != 0 {
-                if self.turned_round {
-                    self.end = cell;
-                    return true;
-                }
-                self.route.letters.reverse();
-                self.turned_round = true;
-                let Trail::Meeting(near_side, step) = self.trail else {
-                    return true;
-                };
-                self.cell = strides.after(near_side, step);
-                self.route.push::<false>(step, costs.get(self.cell));
-            } else if self.turned_round {
-                self.cell = strides.before(cell, step);
-                self.route
-                    .push::<false>(step.opposite(), costs.get(self.cell));
-            } else if let Trail::Jumps(_) = self.trail {
-                while self.cell != scratch.parents[cell] as usize {
-                    meter.charge(1);
-                    self.route.push::<true>(step, None);
-                    self.cell = strides.before(self.cell, step);
-                }
-            } else {
-                self.route.push::<true>(step, costs.get(cell));
-                self.cell = strides.before(cell, step);
+            let step = arrival(marks[cell]);
+            let parent = strides.before(cell, step);
+            self.route
+                .push::<BACKWARD>(if BACKWARD { step } else { step.opposite() });
+            self.route
+                .pay(costs, if BACKWARD { cell } else { parent }, step);
+            cell = parent;
+        }
+        self.cell = cell;
+        marks[cell] & ORIGIN != 0
+    }
+
+    fn follow_jumps(&mut self, terrain: &Terrain, scratch: &Scratch, meter: &mut Meter) -> bool {
+        let (strides, marks) = (Strides::new(terrain.maze()), scratch.marks.as_slice());
+        while marks[self.cell] & ORIGIN == 0 && meter.has_budget() {
+            let (step, parent) = (
+                arrival(marks[self.cell]),
+                scratch.parents[self.cell] as usize,
+            );
+            while self.cell != parent {
+                meter.charge(1);
+                self.route.push::<true>(step);
+                self.cell = strides.before(self.cell, step);
             }
         }
-        false
+        marks[self.cell] & ORIGIN != 0
+    }
+
+    fn follow_layers(
+        &mut self,
+        terrain: &Terrain,
+        task: &Task,
+        scratch: &Scratch,
+        meter: &mut Meter,
+    ) -> bool {
+        let (layout, mut cell) = (terrain.tiles(), terrain.maze().cell_at(self.cell));
+        let mut step = self.heading;
+        while cell != task.start && meter.has_budget() {
+            meter.charge(1);
+            step = TileFlood::arrival(layout, task, &scratch.tiles, cell, step);
+            self.route.push::<true>(step);
+            cell = step.opposite().from(cell);
+        }
+        (self.cell, self.heading) = (terrain.maze().offset(cell), step);
+        cell == task.start
     }
 
     /// The complete route, as a solution that says nothing yet of how it was found.
@@ -130,20 +189,32 @@ struct Route {
 
 impl Route {
     #[inline]
-    fn push<const BACKWARD: bool>(&mut self, step: Move, entry_cost: Option<&f64>) {
-        let length = self.letters.len();
-        if self.letters.capacity() - length < 4 && self.letters.capacity() < self.most {
-            self.letters.reserve_exact(growth(length, self.most));
+    fn push<const BACKWARD: bool>(&mut self, step: Move) {
+        if self.letters.capacity() - self.letters.len() < 4 {
+            self.grow();
         }
-        if !step.is_diagonal() {
-            self.letters.push(b"SNEW"[step as usize]);
-        } else if BACKWARD {
-            self.letters.extend(step.letters().bytes().rev());
+        if step.is_diagonal() {
+            let mut letters = [*b"(SE)", *b"(NW)", *b"(SW)", *b"(NE)"][step as usize - 4];
+            if BACKWARD {
+                letters.reverse();
+            }
+            self.letters.extend_from_slice(&letters);
+            self.diagonals += 1;
         } else {
-            self.letters.extend(step.letters().bytes());
+            self.letters.push(b"SNEW"[step as usize]);
         }
-        self.diagonals += usize::from(step.is_diagonal());
-        if let Some(entry_cost) = entry_cost {
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.letters
+            .reserve_exact(growth(self.letters.len(), self.most));
+    }
+
+    /// Adds the cost of entering a cell, if costs vary.
+    #[inline]
+    fn pay(&mut self, costs: &[f64], entered: usize, step: Move) {
+        if let Some(entry_cost) = costs.get(entered) {
             let cost = entry_cost * step.length();
             let sum = self.cost + cost;
             self.lost += self.cost.max(cost) - sum + self.cost.min(cost);

@@ -103,7 +103,7 @@ impl Search {
                     Stage::Searching(Method::fastest(terrain, task).start(terrain, task, scratch))
                 }
                 Stage::Writing(writer) => {
-                    if !writer.advance(terrain, scratch, &mut meter) {
+                    if !writer.advance(terrain, task, scratch, &mut meter) {
                         return None;
                     }
                     let found = writer.finish(terrain, task.start);

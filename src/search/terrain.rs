@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use super::layout::{BitLines, CostRange, neighbour_masks};
+use super::layout::{BitLines, CostRange, Texture, Tiles, neighbour_masks};
+use super::workspace::held;
 use crate::maze::{Diagonal, Maze};
 
 /// A maze ready to be searched, from any number of threads.
@@ -16,7 +17,10 @@ pub struct Terrain {
     eight_neighbours: OnceLock<Vec<u8>>,
     rows: OnceLock<BitLines>,
     columns: OnceLock<BitLines>,
+    tiles: OnceLock<Tiles>,
     cost_range: OnceLock<CostRange>,
+    texture: OnceLock<Texture>,
+    has_open_square: OnceLock<bool>,
 }
 
 impl Terrain {
@@ -27,7 +31,10 @@ impl Terrain {
             eight_neighbours: OnceLock::new(),
             rows: OnceLock::new(),
             columns: OnceLock::new(),
+            tiles: OnceLock::new(),
             cost_range: OnceLock::new(),
+            texture: OnceLock::new(),
+            has_open_square: OnceLock::new(),
         }
     }
 
@@ -37,7 +44,23 @@ impl Terrain {
 
     /// An upper bound on the memory of the maze and of every layout that it may ever derive.
     pub fn memory_bound(&self) -> usize {
-        size_of::<Self>() + self.maze.bytes() + 2 * self.cells() + self.bit_lines_bytes()
+        let tiles = usize::from(Tiles::suit(&self.maze)) * Tiles::count(&self.maze);
+        let layouts = 2 * self.cells() + self.bit_lines_bytes() + tiles * size_of::<u64>();
+        size_of::<Self>() + self.maze.bytes() + layouts
+    }
+
+    /// The memory of the maze and of the layouts derived so far.
+    pub fn bytes(&self) -> usize {
+        let masks = [&self.four_neighbours, &self.eight_neighbours].map(OnceLock::get);
+        let lines = [&self.rows, &self.columns].map(OnceLock::get);
+        self.maze.bytes()
+            + self.tiles.get().map_or(0, |tiles| held(&tiles.open))
+            + masks.into_iter().flatten().map(held).sum::<usize>()
+            + lines
+                .into_iter()
+                .flatten()
+                .map(BitLines::bytes)
+                .sum::<usize>()
     }
 
     pub(super) fn cells(&self) -> usize {
@@ -67,6 +90,22 @@ impl Terrain {
         self.columns.get_or_init(|| self.rows().transposed())
     }
 
+    pub(super) fn tiles(&self) -> &Tiles {
+        self.tiles
+            .get_or_init(|| Tiles::new(&self.maze, self.rows()))
+    }
+
+    pub(super) fn texture(&self) -> Texture {
+        *self.texture.get_or_init(|| Texture::of(&self.maze))
+    }
+
+    /// Without one, no diagonal step has both sides open.
+    pub(super) fn has_open_square(&self) -> bool {
+        *self
+            .has_open_square
+            .get_or_init(|| self.rows().has_open_square())
+    }
+
     pub(super) fn cost_range(&self) -> CostRange {
         match self.maze.costs() {
             None => CostRange::UNIT,
@@ -74,6 +113,15 @@ impl Terrain {
                 *(self.cost_range).get_or_init(|| CostRange::of(self.maze.cells(), costs))
             }
         }
+    }
+
+    /// Each cell's cost, or nothing if the open cells all cost the same.
+    pub(super) fn varied_costs(&self) -> &[f64] {
+        let costs = self
+            .maze
+            .costs()
+            .filter(|_| !self.cost_range().is_uniform());
+        costs.unwrap_or_default()
     }
 
     /// Whether the fewest steps are always the cheapest.

@@ -1,5 +1,6 @@
 //! Scratch memory that outlives a search.
 
+use super::fast::TileScratch;
 use super::frontier::{Buckets, Heap, Queue};
 use super::marks::{GOAL, Marks};
 use crate::maze::{Cell, Maze, Move, Task};
@@ -19,6 +20,7 @@ impl Workspace {
             queues,
             heap,
             buckets,
+            tiles,
         } = &*self.0;
         size_of::<Scratch>()
             + marks.bytes()
@@ -28,12 +30,14 @@ impl Workspace {
             + queues.iter().map(Queue::bytes).sum::<usize>()
             + heap.bytes()
             + buckets.bytes()
+            + tiles.bytes()
     }
 
     /// Wipes what a search wrote, so that the next one does not pay for it.
     pub(super) fn wiped(mut self) -> Self {
         self.0.marks.wipe();
         self.0.barred.wipe();
+        self.0.tiles.wipe();
         self
     }
 }
@@ -50,6 +54,7 @@ pub struct Scratch {
     pub queues: [Queue; 2],
     pub heap: Heap,
     pub buckets: Buckets,
+    pub tiles: TileScratch,
 }
 
 impl Scratch {

@@ -75,7 +75,17 @@ fn every_fast_path_agrees_with_the_judge_around_tile_and_word_edges() {
         );
         methods.insert(ran[0]);
     });
-    assert_eq!(Vec::from_iter(methods), ["BFS", "bucket A*"]);
+    assert_eq!(
+        Vec::from_iter(methods),
+        [
+            "BFS",
+            "bidirectional BFS",
+            "bit-parallel A*",
+            "bucket A*",
+            "corridor BFS",
+            "jump point search"
+        ]
+    );
 }
 
 #[test]

@@ -23,6 +23,10 @@ impl BitLines {
         (lines as usize + 2) * (length as usize / 8 + 1) + 2 * SLACK
     }
 
+    pub fn bytes(&self) -> usize {
+        self.bytes.len()
+    }
+
     fn walls(lines: usize, length: usize) -> Self {
         Self {
             bytes: vec![0; Self::bytes_for(lines as u32, length as u32)],
@@ -66,6 +70,17 @@ impl BitLines {
         let lines = 8 * down..self.lines.min(8 * down + 8);
         let bytes = lines.map(|line| self.bytes[self.line_start(line) + across]);
         bytes.rfold(0, |square, byte| square << 8 | u64::from(byte))
+    }
+
+    /// Whether any 2x2 square is wholly open.
+    pub fn has_open_square(&self) -> bool {
+        (0..self.lines as u32).any(|line| {
+            (0..self.length as u32).step_by(56).any(|place| {
+                let position = self.position(line, place);
+                let pairs = self.starting_at(position) & self.starting_at(position + self.pitch());
+                pairs & pairs >> 1 != 0
+            })
+        })
     }
 
     fn line_start(&self, line: usize) -> usize {

@@ -1,0 +1,139 @@
+//! Breadth-first search from both ends, for four-way mazes of narrow corridors and one goal.
+//!
+//! In a corridor the way on is a coin toss to the processor, so nothing here branches on it: a
+//! visit queues every exit but the way back, unchecked, and the rare cell that comes up twice is
+//! dropped then.
+//!
+//! Invariant: each side takes cells in order of depth, so the first meeting is at most one step
+//! longer than the shortest route. All routes between two cells of a grid have the same parity, so
+//! it is no longer at all.
+
+use crate::maze::{Diagonal, Move, Task};
+use crate::search::frontier::Queue;
+use crate::search::graph::{Graph, Moves, Strides};
+use crate::search::marks::{BACKWARD, ORIGIN, REACHED};
+use crate::search::route::Trail;
+use crate::search::workspace::Scratch;
+use crate::search::{Meter, Progress, Terrain};
+
+/// The mark of each side's cells.
+const SIDES: [u8; 2] = [REACHED, REACHED | BACKWARD];
+
+/// The visits that a side makes before the smaller frontier is chosen again.
+const TURN: usize = 128;
+
+/// A queue entry is a cell's offset, then two bits for the move into it. For each set of exits,
+/// this holds what to add to a cell's shifted offset to make their entries, and how many they are.
+struct Offspring {
+    entries: [[u32; 4]; 16],
+    counts: [u8; 16],
+}
+
+impl Offspring {
+    fn new(strides: &Strides) -> Self {
+        let (mut entries, mut counts) = ([[0; 4]; 16], [0; 16]);
+        for exits in 0..16 {
+            for (entry, step) in entries[exits].iter_mut().zip(Moves(exits as u8)) {
+                *entry = (strides.after(0, step) << 2) as u32 | step as u32;
+                counts[exits] += 1;
+            }
+        }
+        Self { entries, counts }
+    }
+
+    /// Fills all four slots, and returns how many of them count.
+    fn write(&self, cell: usize, exits: u8, slots: &mut [u32]) -> usize {
+        let exits = usize::from(exits & 15);
+        slots[..4]
+            .copy_from_slice(&self.entries[exits].map(|to| to.wrapping_add((cell << 2) as u32)));
+        self.counts[exits].into()
+    }
+}
+
+pub struct Corridors {
+    side: usize,
+    left_in_turn: usize,
+}
+
+impl Corridors {
+    /// The goal must be free, and not the start.
+    pub fn new(terrain: &Terrain, task: &Task, scratch: &mut Scratch) -> Self {
+        let graph = Graph::new(terrain, Diagonal::Never, &scratch.barred);
+        for (side, origin) in [task.start, task.goals[0]].into_iter().enumerate() {
+            let (origin, queue) = (terrain.maze().offset(origin), &mut scratch.queues[side]);
+            scratch.marks.edit().set(origin, SIDES[side] | ORIGIN);
+            queue.reset(Self::most_entries(terrain));
+            for step in graph.exits(origin) {
+                queue.push(graph.strides.after(origin, step) << 2 | step as usize);
+            }
+        }
+        Self {
+            side: 0,
+            left_in_turn: 0,
+        }
+    }
+
+    fn widest_frontier(terrain: &Terrain) -> usize {
+        terrain.cells() / 16
+    }
+
+    fn most_entries(terrain: &Terrain) -> usize {
+        Self::widest_frontier(terrain) + 6 * TURN
+    }
+
+    pub fn bytes_for(terrain: &Terrain) -> usize {
+        2 * Queue::bytes_for(Self::most_entries(terrain))
+    }
+
+    /// `None` if the maze is too open after all, and the queues would outgrow their bound.
+    pub fn advance(
+        &mut self,
+        terrain: &Terrain,
+        scratch: &mut Scratch,
+        meter: &mut Meter,
+    ) -> Option<Progress<Trail>> {
+        let graph = Graph::new(terrain, Diagonal::Never, &scratch.barred);
+        let (offspring, mut marks) = (Offspring::new(&graph.strides), scratch.marks.edit());
+        while meter.has_budget() {
+            if self.left_in_turn == 0 {
+                let [forward, backward] = scratch.queues.each_ref().map(Queue::len);
+                if forward.min(backward) > Self::widest_frontier(terrain) {
+                    return None;
+                }
+                (self.side, self.left_in_turn) = (usize::from(backward < forward), TURN);
+            }
+            let (side, burst) = (SIDES[self.side], self.left_in_turn.min(meter.budget));
+            self.left_in_turn -= burst;
+            meter.charge(burst);
+
+            let (slots, waiting) = scratch.queues[self.side].with_room(3 * burst + 1);
+            let (mut head, mut tail) = (waiting.start, waiting.end);
+            for done in 0..burst {
+                if head == tail {
+                    meter.visits += done;
+                    return Some(Progress::Exhausted);
+                }
+                let (cell, step) = (
+                    slots[head] as usize >> 2,
+                    Move::ALL[slots[head] as usize & 3],
+                );
+                head += 1;
+                let mark = marks.get(cell);
+                if mark == 0 {
+                    marks.set(cell, side | step as u8);
+                    let onward = graph.open_neighbours(cell) & !(1 << step.opposite() as u8);
+                    tail += offspring.write(cell, onward, &mut slots[tail..]);
+                } else if (mark ^ side) & BACKWARD != 0 {
+                    meter.visits += done;
+                    return Some(Progress::Reached(match self.side {
+                        0 => Trail::Meeting(graph.strides.before(cell, step), step),
+                        _ => Trail::Meeting(cell, step.opposite()),
+                    }));
+                }
+            }
+            *waiting = head..tail;
+            meter.visits += burst;
+        }
+        Some(Progress::Paused)
+    }
+}

@@ -1,0 +1,47 @@
+//! A maze as squares of 8x8 cells, each a word with a bit set for each open cell.
+//!
+//! A byte is a row, so shifting left by 1 moves east and by 8 moves south.
+//!
+//! Invariant: solid tiles surround the maze, so every tile with an open cell has four neighbours.
+
+use super::BitLines;
+use crate::maze::{Cell, Maze};
+
+pub const WEST_EDGE: u64 = 0x0101_0101_0101_0101;
+pub const EAST_EDGE: u64 = WEST_EDGE << 7;
+
+#[derive(Debug)]
+pub struct Tiles {
+    pub open: Vec<u64>,
+    /// The tiles from one row of them to the next. One solid tile serves both ends of a row.
+    pub stride: usize,
+}
+
+impl Tiles {
+    /// In a thinner maze, tiles would be mostly padding.
+    pub fn suit(maze: &Maze) -> bool {
+        maze.height().min(maze.width()) >= 16
+    }
+
+    pub fn count(maze: &Maze) -> usize {
+        (maze.height().div_ceil(8) as usize + 2) * (maze.width().div_ceil(8) as usize + 1)
+    }
+
+    pub fn new(maze: &Maze, rows: &BitLines) -> Self {
+        let stride = maze.width().div_ceil(8) as usize + 1;
+        let mut open = vec![0; Self::count(maze)];
+        let bands = open.chunks_exact_mut(stride).skip(1);
+        for (down, band) in (0..maze.height().div_ceil(8) as usize).zip(bands) {
+            for (across, tile) in band[..stride - 1].iter_mut().enumerate() {
+                *tile = rows.square(down, across);
+            }
+        }
+        Self { open, stride }
+    }
+
+    /// A cell's tile, and its bit there.
+    pub fn locate(&self, cell: Cell) -> (usize, u64) {
+        let tile = (cell.row as usize / 8 + 1) * self.stride + cell.col as usize / 8;
+        (tile, 1 << (cell.row % 8 * 8 + cell.col % 8))
+    }
+}
