@@ -1,0 +1,133 @@
+//! The mazes and queries to race on.
+
+use std::fs;
+use std::path::Path;
+
+use fastrand::Rng;
+use labyrinth::internal::format::{ReadOptions, read, read_scenario};
+use labyrinth::internal::maze::{
+    Cell, DEFAULT_MAX_CELLS, Maze, OPEN, Recipe, Style, WALL, generate,
+};
+use pathfinding::prelude::bfs_reach;
+
+use crate::peers::PeerGrid;
+
+/// The queries on each map.
+pub const QUERIES: usize = 100;
+
+/// A start and a goal.
+pub type Pair = (Cell, Cell);
+
+pub struct Map {
+    pub name: String,
+    pub maze: Maze,
+    /// Each has a route.
+    pub pairs: Vec<Pair>,
+}
+
+/// Each map in the folder, with queries spread evenly over its scenario, and so over lengths.
+pub fn moving_ai(folder: &Path) -> Result<Vec<Map>, String> {
+    let entries = fs::read_dir(folder).map_err(|e| format!("{}: {e}", folder.display()))?;
+    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|it| it == "map"));
+    paths.sort();
+    if paths.is_empty() {
+        return Err(format!("{} holds no .map file", folder.display()));
+    }
+    let load = |path: &Path| -> Result<Map, Box<dyn std::error::Error>> {
+        let queries = read_scenario(&fs::read(path.with_extension("map.scen"))?)?;
+        let count = QUERIES.min(queries.len());
+        let spread = (0..count).map(|n| &queries[(2 * n + 1) * queries.len() / (2 * count)]);
+        Ok(Map {
+            name: path.file_stem().unwrap_or_default().display().to_string(),
+            maze: read(&fs::read(path)?, &ReadOptions::default(), DEFAULT_MAX_CELLS)?.maze,
+            pairs: spread.map(|query| (query.start, query.goal)).collect(),
+        })
+    };
+    (paths.iter())
+        .map(|path| load(path).map_err(|e| format!("{}: {e}", path.display())))
+        .collect()
+}
+
+/// A maze of each family, with random queries.
+pub fn generated() -> Vec<Map> {
+    let mazes = [
+        ("corridors", styled(Style::Corridors, 511)),
+        ("wide corridors", widened(&styled(Style::Corridors, 115), 8)),
+        ("loops", styled(Style::Loops, 511)),
+        ("rooms", styled(Style::Rooms, 511)),
+        ("scattered", styled(Style::Scattered, 512)),
+        ("islands", islands(768)),
+    ];
+    let with_queries = |(name, maze): (&str, Maze)| Map {
+        name: name.to_owned(),
+        pairs: random_pairs(&maze),
+        maze,
+    };
+    mazes.map(with_queries).into()
+}
+
+/// A square maze, with its start and goal marked.
+pub fn styled(style: Style, side: u32) -> Maze {
+    let recipe = Recipe {
+        height: side,
+        width: side,
+        style,
+        seed: 1,
+        density: None,
+    };
+    generate(&recipe, DEFAULT_MAX_CELLS, &|| false)
+        .unwrap()
+        .unwrap()
+}
+
+/// The maze with a cost from 1 to 9 on each cell.
+pub fn with_random_costs(maze: &Maze) -> Maze {
+    let mut rng = Rng::with_seed(1);
+    let cost = |&cell: &u8| f64::from(if cell == OPEN { rng.u8(1..=9) } else { 1 });
+    maze.clone()
+        .with_costs(maze.cells().iter().map(cost).collect())
+}
+
+/// A maze of one-cell corridors, redrawn with wider ones.
+fn widened(maze: &Maze, corridor: u32) -> Maze {
+    let narrow = |place: u32| 2 * (place / (corridor + 1)) + u32::from(place % (corridor + 1) > 0);
+    let side = maze.width() / 2 * (corridor + 1) + 1;
+    let cells = (0..side * side).map(|at| Cell::new(narrow(at / side), narrow(at % side)));
+    Maze::new(
+        side,
+        side,
+        cells.map(|cell| u8::from(!maze.is_open(cell))).collect(),
+    )
+}
+
+/// An open floor with round obstacles of many sizes, like a game's map.
+fn islands(side: u32) -> Maze {
+    let mut rng = Rng::with_seed(1);
+    let mut cells = vec![OPEN; (side * side) as usize];
+    for _ in 0..side / 3 {
+        let (row, col, radius) = (rng.u32(..side), rng.u32(..side), rng.u32(2..30));
+        for line in row.saturating_sub(radius)..side.min(row + radius) {
+            let half = (radius.pow(2) - line.abs_diff(row).pow(2)).isqrt();
+            let span = col.saturating_sub(half) as usize..side.min(col + half) as usize;
+            cells[(line * side) as usize..][span].fill(WALL);
+        }
+    }
+    Maze::new(side, side, cells)
+}
+
+/// Pairs from the region that holds most of the open cells.
+fn random_pairs(maze: &Maze) -> Vec<Pair> {
+    let (grid, mut rng) = (PeerGrid::new(maze), Rng::with_seed(1));
+    let cells = (0..maze.cells().len()).map(|offset| maze.cell_at(offset));
+    let open: Vec<_> = cells.filter(|&cell| maze.is_open(cell)).collect();
+    let region = loop {
+        let seed = grid.node(open[rng.usize(..open.len())]);
+        let region: Vec<_> = bfs_reach(seed, |&node| grid.neighbours(node)).collect();
+        if 2 * region.len() > open.len() {
+            break region;
+        }
+    };
+    let mut any = || grid.cell(region[rng.usize(..region.len())]);
+    (0..QUERIES).map(|_| (any(), any())).collect()
+}

@@ -1,0 +1,123 @@
+//! Timing contestants side by side, and running the solver as one of them.
+
+use std::hint::black_box;
+
+use cpu_time::ThreadTime;
+use labyrinth::internal::maze::{
+    Algorithm, Diagonal, Maze, Query, Solution, Task, Verdict, referee,
+};
+use labyrinth::internal::search::{Search, Terrain, Workspace};
+
+use crate::maps::Pair;
+
+/// The turns that each contestant gets, so that a noisy moment does not fall on one alone.
+const TURNS: usize = 5;
+
+/// The budget of a slice, between which a server would check its deadline.
+pub const SLICE: usize = 32 << 10;
+
+/// What the work returns, and the seconds of this thread's CPU time that it took.
+pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let began = ThreadTime::now();
+    let result = work();
+    (result, began.elapsed().as_secs_f64())
+}
+
+/// Gives every query to every contestant, in turns, and returns each one's mean seconds a query.
+///
+/// A contestant answers with a cost. Panics unless they all agree.
+pub fn race<Q: Copy + std::fmt::Debug, const N: usize>(
+    queries: &[Q],
+    mut contestants: [&mut dyn FnMut(Q) -> f64; N],
+) -> [f64; N] {
+    let mut totals = [0.0; N];
+    for turn in queries.chunks(queries.len().div_ceil(TURNS)) {
+        let mut agreed: Option<Vec<f64>> = None;
+        for (contestant, total) in contestants.iter_mut().zip(&mut totals) {
+            let (costs, seconds) =
+                timed(|| turn.iter().map(|&it| contestant(it)).collect::<Vec<_>>());
+            *total += seconds;
+            let agreed = agreed.get_or_insert_with(|| costs.clone());
+            for ((query, &cost), &other) in turn.iter().zip(&costs).zip(&*agreed) {
+                assert!(
+                    agree(cost, other),
+                    "{query:?} costs both {cost} and {other}"
+                );
+            }
+        }
+    }
+    totals.map(|total| total / queries.len() as f64)
+}
+
+pub fn agree(a: f64, b: f64) -> bool {
+    a.total_cmp(&b).is_eq() || (a - b).abs() <= 1e-9 * a.min(b)
+}
+
+pub fn task(maze: &Maze, (start, goal): Pair, algorithm: Algorithm, diagonal: Diagonal) -> Task {
+    let mut query = Query::default();
+    (query.start, query.goals) = (Some(start), vec![goal]);
+    (query.algorithm, query.diagonal) = (algorithm, diagonal);
+    Task::new(maze, query).unwrap()
+}
+
+/// The solver, on one maze and with one workspace.
+pub struct Solver {
+    pub terrain: Terrain,
+    pub algorithm: Algorithm,
+    pub diagonal: Diagonal,
+    pub workspace: Option<Workspace>,
+}
+
+impl Solver {
+    pub fn new(maze: Maze, algorithm: Algorithm, diagonal: Diagonal) -> Self {
+        Self {
+            terrain: Terrain::new(maze),
+            algorithm,
+            diagonal,
+            workspace: None,
+        }
+    }
+
+    /// Moves on to another maze, keeping the workspace.
+    pub fn load(&mut self, maze: Maze) {
+        self.terrain = Terrain::new(maze);
+    }
+
+    fn task(&self, pair: Pair) -> Task {
+        task(self.terrain.maze(), pair, self.algorithm, self.diagonal)
+    }
+
+    pub fn solve(&mut self, pair: Pair) -> Solution {
+        let workspace = self.workspace.take().unwrap_or_default();
+        let mut search = Search::new(&self.terrain, self.task(pair), workspace).unwrap();
+        loop {
+            if let Some(solution) = search.advance(&self.terrain, SLICE, &mut ()) {
+                self.workspace = Some(search.into_workspace());
+                return solution;
+            }
+        }
+    }
+
+    pub fn cost(&mut self, pair: Pair) -> f64 {
+        let solution = black_box(self.solve(pair));
+        solution.end.map_or(f64::INFINITY, |_| solution.cost)
+    }
+
+    /// Has the referee walk each route, and returns the method that ran most often.
+    pub fn check(&mut self, pairs: &[Pair]) -> &'static str {
+        let mut methods = Vec::new();
+        for &pair in pairs {
+            let solution = self.solve(pair);
+            let ruling = referee(self.terrain.maze(), &self.task(pair), &solution.route);
+            assert_eq!(
+                (ruling.verdict, ruling.step),
+                (Verdict::ReachesGoal, solution.steps)
+            );
+            assert!(agree(ruling.cost, solution.cost), "{pair:?}");
+            methods.push(solution.method);
+        }
+        methods.sort_unstable();
+        let runs = methods.chunk_by(PartialEq::eq);
+        runs.max_by_key(|run| run.len()).map_or("", |run| run[0])
+    }
+}

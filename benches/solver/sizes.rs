@@ -1,0 +1,141 @@
+//! From the 12x12 puzzle up to the largest maze allowed.
+
+use std::hint::black_box;
+
+use labyrinth::internal::maze::{Algorithm, Cell, Diagonal, Maze, Style};
+
+use crate::maps::{Map, Pair, styled};
+use crate::peers::PeerGrid;
+use crate::race::{Solver, race, timed};
+use crate::table::{Table, duration, three_figures};
+
+const PUZZLE: &str = "\
+    111111111111 100000000001 101111110111 101000000001 101011111101 101010000001 \
+    100011011101 101000010111 101101000001 101001111101 100011000001 111111111111";
+
+pub fn puzzle(_: &[Map]) {
+    let digits = PUZZLE.bytes().filter(u8::is_ascii_digit);
+    let maze = Maze::new(12, 12, digits.map(|digit| digit - b'0').collect());
+    let pair = (Cell::new(1, 1), Cell::new(10, 10));
+    let grid = PeerGrid::new(&maze);
+    let solver = || Solver::new(maze.clone(), Algorithm::Bfs, Diagonal::Never);
+    let (mut loaded, mut reloading) = (solver(), solver());
+    loaded.check(&[pair]);
+    let [ours, with_set_up, bfs, bidirectional, astar] = race(
+        &vec![pair; 200_000],
+        [
+            &mut |pair| loaded.cost(pair),
+            &mut |pair| {
+                reloading.load(black_box(&maze).clone());
+                reloading.cost(pair)
+            },
+            &mut |pair| grid.bfs(pair),
+            &mut |pair| grid.bfs_bidirectional(pair),
+            &mut |pair| grid.astar(pair),
+        ],
+    );
+    let title = "The puzzle by BFS, against the best of bfs, bfs_bidirectional and astar";
+    let mut table = Table::new(title, &["Maze", "Labyrinth", "Peer", "Ratio"]);
+    let peer = bfs.min(bidirectional).min(astar);
+    for (name, ours) in [("already loaded", ours), ("new each time", with_set_up)] {
+        table.row(&[name, &duration(ours), &duration(peer)], &[peer / ours]);
+    }
+}
+
+pub fn perfect(_: &[Map]) {
+    let title = "A 4096x4096 perfect maze, corner to corner, set-up included";
+    let headings = [
+        "Maze",
+        "Method",
+        "Bytes a cell",
+        "Labyrinth",
+        "Peer's function",
+        "Peer",
+        "Ratio",
+    ];
+    let mut table = Table::new(title, &headings);
+    for (name, style) in [("corridors", Style::Corridors), ("uniform", Style::Uniform)] {
+        let maze = styled(style, 4096);
+        let (grid, pair) = (PeerGrid::new(&maze), marked_pair(&maze));
+        let fresh =
+            |algorithm| [(); 3].map(|()| Solver::new(maze.clone(), algorithm, Diagonal::Never));
+        let (mut by_bfs, mut by_auto) = (fresh(Algorithm::Bfs), fresh(Algorithm::Auto));
+        let [our_bfs, auto, bfs, bidirectional, astar] = race(
+            &[0, 1, 2],
+            [
+                &mut |round| by_bfs[round].cost(pair),
+                &mut |round| by_auto[round].cost(pair),
+                &mut |_| grid.bfs(pair),
+                &mut |_| grid.bfs_bidirectional(pair),
+                &mut |_| grid.astar(pair),
+            ],
+        );
+        let peers = [
+            ("bfs", bfs),
+            ("bfs_bidirectional", bidirectional),
+            ("astar", astar),
+        ];
+        let best = peers
+            .into_iter()
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .unwrap();
+        for (solver, ours, (function, peer)) in [
+            (&mut by_bfs[0], our_bfs, peers[0]),
+            (&mut by_auto[0], auto, best),
+        ] {
+            let (method, bytes) = (solver.check(&[pair]), bytes_a_cell(solver, pair));
+            let texts = [
+                name,
+                method,
+                &bytes,
+                &duration(ours),
+                function,
+                &duration(peer),
+            ];
+            table.row(&texts, &[peer / ours]);
+        }
+    }
+}
+
+pub fn scaling(_: &[Map]) {
+    let title = "Growth up to the size limit: one query, corner to corner, set-up included";
+    let headings = [
+        "Maze",
+        "Method",
+        "Side",
+        "Time",
+        "Time a cell",
+        "Bytes a cell",
+    ];
+    let mut table = Table::new(title, &headings);
+    for (name, style, diagonal) in [
+        ("uniform, four-way", Style::Uniform, Diagonal::Never),
+        ("rooms, four-way", Style::Rooms, Diagonal::Never),
+        ("rooms, eight-way", Style::Rooms, Diagonal::BothSidesOpen),
+    ] {
+        for side in [512, 1620, 8192] {
+            let maze = styled(style, side);
+            let (pair, cells) = (marked_pair(&maze), maze.cells().len() as f64);
+            let mut solver = Solver::new(maze, Algorithm::Auto, diagonal);
+            let (_, seconds) = timed(|| solver.cost(pair));
+            let (method, bytes) = (solver.check(&[pair]), bytes_a_cell(&mut solver, pair));
+            let (whole, each) = (duration(seconds), duration(seconds / cells));
+            table.row(
+                &[name, method, &side.to_string(), &whole, &each, &bytes],
+                &[],
+            );
+        }
+    }
+}
+
+fn marked_pair(maze: &Maze) -> Pair {
+    (maze.markers().start.unwrap(), maze.markers().goals[0])
+}
+
+/// Counts the maze, its layouts, the workspace and the route.
+fn bytes_a_cell(solver: &mut Solver, pair: Pair) -> String {
+    let route = solver.solve(pair).route.capacity();
+    let workspace = solver.workspace.as_ref().unwrap().bytes();
+    let bytes = solver.terrain.bytes() + workspace + route;
+    three_figures(bytes as f64 / solver.terrain.maze().cells().len() as f64)
+}
