@@ -27,6 +27,7 @@ pub fn read(source: Source, body: &str, mut legend: Legend, max_cells: usize) ->
         let row = shape.unindented(line);
         if shape.is_spaced {
             unspaced.clear();
+            unspaced.reserve_exact(row.len());
             unspaced.extend(row.chars().step_by(2));
         }
         if let Err((_, error)) = builder.characters(if shape.is_spaced { &unspaced } else { row }) {
@@ -50,19 +51,19 @@ pub fn read(source: Source, body: &str, mut legend: Legend, max_cells: usize) ->
 }
 
 /// The rectangle that a drawing fills.
-pub struct Shape {
-    pub height: usize,
+struct Shape {
+    height: usize,
     /// In cells.
-    pub width: usize,
+    width: usize,
     /// The blank columns on the left.
-    pub indent: usize,
+    indent: usize,
     is_ragged: bool,
     /// Whether every second column is blank.
     is_spaced: bool,
 }
 
 impl Shape {
-    pub fn of(body: &str) -> Self {
+    fn of(body: &str) -> Self {
         let (mut height, mut indent) = (0, usize::MAX);
         let (mut shortest, mut longest) = (usize::MAX, 0);
         let is_ascii = body.is_ascii();
@@ -90,11 +91,11 @@ impl Shape {
         }
     }
 
-    pub fn unindented<'t>(&self, line: &'t str) -> &'t str {
+    fn unindented<'t>(&self, line: &'t str) -> &'t str {
         &line[self.indent.min(line.len())..]
     }
 
-    pub fn check_size(&self, text_length: usize, max_cells: usize) -> Result<usize> {
+    fn check_size(&self, text_length: usize, max_cells: usize) -> Result<usize> {
         let Self { height, width, .. } = *self;
         let count = check_size(height as u64, width as u64, max_cells)?;
         if count > most_padded_cells(text_length) {

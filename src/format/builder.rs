@@ -53,6 +53,17 @@ impl<'a> Builder<'a> {
         self.push(meaning)
     }
 
+    /// Puts a start or goal marker on a cell that was added as floor.
+    pub fn mark(&mut self, symbol: &str, cell: Cell) -> Result<()> {
+        if self.legend.meaning(symbol)? == Meaning::Start {
+            self.check_first_start(symbol)?;
+            self.markers.start = Some(cell);
+        } else {
+            self.markers.goals.push(cell);
+        }
+        Ok(())
+    }
+
     #[inline]
     pub fn number(&mut self, value: f64) -> Result<()> {
         let is_one = value.to_bits() == 1f64.to_bits();

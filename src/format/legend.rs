@@ -193,7 +193,14 @@ impl<'a> Legend<'a> {
     }
 
     pub fn names(&self, text: &str) -> bool {
-        !self.named.is_empty() && self.find(Symbol::new(text)).is_some()
+        self.named(text).is_some()
+    }
+
+    /// The meaning that the caller gave this symbol.
+    pub fn named(&self, text: &str) -> Option<Meaning> {
+        self.named
+            .first()
+            .and_then(|_| self.find(Symbol::new(text)))
     }
 
     pub fn knows(&self, text: &str) -> bool {

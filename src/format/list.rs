@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::legend::Legend;
-use super::source::{Source, offset_in, split_line};
+use super::source::{Source, offset_in, split_line, split_string};
 use crate::error::{Error, Result, quoted};
 use crate::maze::Maze;
 
@@ -81,19 +81,14 @@ fn is_one_string_a_row(opening: &str) -> bool {
     })
 }
 
-/// The content of the quoted string that the text begins with, and the text after it.
-fn split_string(text: &str) -> Option<(&str, &str)> {
-    let quote = *text.as_bytes().first().filter(|b| b"\"'".contains(b))?;
-    let end = 1 + memchr::memchr2(quote, b'\n', &text.as_bytes()[1..])?;
-    (text.as_bytes()[end] == quote).then(|| (&text[1..end], &text[end + 1..]))
-}
-
 /// Reads the list that [`find`] found.
 pub fn read(source: Source, list: &str, legend: Legend, max_cells: usize) -> Result<Maze> {
+    // A cell takes two bytes with its separator, but one in a string.
+    let expected = list.len() / if is_one_string_a_row(list) { 1 } else { 2 };
     let mut parser = Parser {
         source,
         rest: list,
-        builder: Builder::new(legend, list.len(), max_cells),
+        builder: Builder::new(legend, expected, max_cells),
     };
     if holds_a_list(list) {
         parser.rows(Parser::bracketed_row)?;

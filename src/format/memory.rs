@@ -1,11 +1,74 @@
 //! How much memory reading will take, known before it starts.
 
+use memchr::{memchr, memchr_iter, memmem};
+
 use super::art::most_padded_cells;
+use super::image::{self, Image};
 use super::legend::ReadOptions;
+use super::moving_ai;
+use super::source::Source;
 use crate::error::Result;
+use crate::maze::{Cell, check_size};
+
+/// Legends, messages and the like.
+const SMALL_CHANGE: usize = 32 << 10;
+/// A list that doubles holds its old and its new buffer at once.
+const GOAL_BYTES: usize = 3 * size_of::<Cell>();
 
 /// An upper bound on the peak memory of [`super::read`], its result included.
+///
+/// It scans text, and reads only an image's header. A header past the limit is refused here.
 pub fn memory_bound(bytes: &[u8], options: &ReadOptions, max_cells: usize) -> Result<usize> {
-    let cells = most_padded_cells(bytes.len()).min(max_cells);
-    Ok(bytes.len() * 4 + cells * if options.costs { 9 } else { 1 })
+    if let Some(format) = image::find(bytes) {
+        return Ok(SMALL_CHANGE + Image::open(bytes, format, max_cells)?.memory_bound());
+    }
+    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(512)]);
+    if let Ok(Some(header)) = moving_ai::header(Source(&head)) {
+        check_size(header.height, header.width, max_cells)?;
+    }
+    let has = |byte| memchr(byte, bytes).is_some();
+    let is_ascii = bytes.is_ascii();
+    let is_utf8 = !has(0) && (is_ascii || str::from_utf8(bytes).is_ok());
+    let has_plain_lines = is_utf8
+        && (has(b'\n') || !has(b'\r'))
+        && (is_ascii || memmem::find(bytes, b"\xe2\x80").is_none());
+    // Decoding may triple the bytes, and cleaning copies them.
+    let length = bytes.len() * if is_utf8 { 1 } else { 3 };
+    let copies = usize::from(!is_utf8) + usize::from(!(is_ascii && has_plain_lines));
+
+    let mut padded = most_padded_cells(length);
+    if has_plain_lines {
+        padded = padded.min(bounding_box(bytes));
+    }
+    let cells = padded.max(length + 1).min(max_cells);
+    let cell_bytes = 1 + usize::from(options.costs) * size_of::<f64>();
+    // A wall drawing keeps its inner walls, and lists its openings and the markers in them.
+    let is_drawn = has(b'|') || has(b'+');
+    let goals = most_goals(bytes, options, cells) * GOAL_BYTES;
+    let drawing = if is_drawn { 8 * length + 3 * goals } else { 0 };
+    Ok(SMALL_CHANGE + (copies + 1) * length + cells * cell_bytes + goals + drawing)
+}
+
+/// The number of lines times the longest.
+fn bounding_box(text: &[u8]) -> usize {
+    let (mut lines, mut longest, mut begin) = (0usize, 0, 0);
+    for end in memchr_iter(b'\n', text).chain([text.len()]) {
+        (lines, longest, begin) = (lines + 1, longest.max(end - begin), end + 1);
+    }
+    lines.saturating_mul(longest)
+}
+
+fn most_goals(text: &[u8], options: &ReadOptions, cells: usize) -> usize {
+    let count = |byte| memchr_iter(byte, text).count();
+    match options.goal.as_deref().map(str::as_bytes) {
+        Some(&[letter]) if letter.is_ascii_alphabetic() => count(letter),
+        Some(_) => cells,
+        None => {
+            // Sums of a byte's width, which the compiler can do many at a time.
+            let is_letter = |&byte: &u8| u8::from(matches!(byte | 0x20, b'b'..=b'g'));
+            let letters = |block: &[u8]| usize::from(block.iter().map(is_letter).sum::<u8>());
+            let dots = memchr(b'%', text).map_or(0, |_| count(b'.'));
+            (text.chunks(224).map(letters).sum::<usize>() + dots).min(cells)
+        }
+    }
 }

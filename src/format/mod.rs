@@ -2,13 +2,18 @@
 
 mod art;
 mod builder;
+mod heading;
+mod image;
 mod legend;
 mod list;
 mod matrix;
 mod memory;
 mod moving_ai;
+mod rows;
 mod scenario;
 mod source;
+mod table;
+mod wall_drawing;
 mod write;
 
 pub use legend::ReadOptions;
@@ -44,16 +49,23 @@ pub struct Reading {
 /// Recognises the format and reads the maze. What could be read in two ways is refused.
 pub fn read(bytes: &[u8], options: &ReadOptions, max_cells: usize) -> Result<Reading> {
     let legend = Legend::new(options)?;
+    let found = |format| move |maze| Reading { maze, format };
+    if let Some(format) = image::find(bytes) {
+        let image = image::Image::open(bytes, format, max_cells)?;
+        return image.read(&legend).map(found(Format::Image));
+    }
     let text = source::decode(bytes)?;
     let source = Source(&text);
-    let (maze, format) = if let Some(header) = moving_ai::header(source)? {
-        let maze = moving_ai::read(source, &header, legend, max_cells)?;
-        (maze, Format::MovingAi)
-    } else if let Some(list) = list::find(&text, &legend) {
-        (list::read(source, list, legend, max_cells)?, Format::List)
-    } else {
-        let body = text.trim_start_matches(['\r', '\n']).trim_ascii_end();
-        (art::read(source, body, legend, max_cells)?, Format::TextArt)
-    };
-    Ok(Reading { maze, format })
+    if let Some(header) = moving_ai::header(source)? {
+        return moving_ai::read(source, &header, legend, max_cells).map(found(Format::MovingAi));
+    }
+    if let Some(list) = list::find(&text, &legend) {
+        return list::read(source, list, legend, max_cells).map(found(Format::List));
+    }
+    let body = heading::trim(&text, &legend);
+    if let Some(drawing) = wall_drawing::find(body, &legend) {
+        let maze = wall_drawing::read(source, body, drawing, legend, max_cells);
+        return maze.map(found(Format::WallDrawing));
+    }
+    rows::read(source, body, &legend, max_cells)
 }

@@ -87,6 +87,13 @@ pub fn split_last_line(text: &str) -> (&str, &str) {
     text.split_at(memchr::memrchr(b'\n', text.as_bytes()).map_or(0, |at| at + 1))
 }
 
+/// The content of the quoted string that the text begins with, and the text after it.
+pub fn split_string(text: &str) -> Option<(&str, &str)> {
+    let quote = *text.as_bytes().first().filter(|b| b"\"'".contains(b))?;
+    let end = 1 + memchr::memchr2(quote, b'\n', &text.as_bytes()[1..])?;
+    (text.as_bytes()[end] == quote).then(|| (&text[1..end], &text[end + 1..]))
+}
+
 /// Where `part`, a slice of `text`, begins in it.
 pub fn offset_in(text: &str, part: &str) -> usize {
     part.as_ptr().addr() - text.as_ptr().addr()

@@ -1,0 +1,198 @@
+//! What stands around a maze's rows: blank lines, titles, comments and a size line.
+//!
+//! A line is dropped only on evidence that it is no row. A row with a stray symbol stays, and is
+//! then refused by position.
+
+use super::legend::Legend;
+use super::source::{split_last_line, split_line};
+use crate::maze::Maze;
+
+/// No more lines than this are searched for a heading's end.
+pub const MOST_LINES: usize = 64;
+const LONGEST_TITLE: usize = 1000;
+
+/// The line without the separators that a spreadsheet pads it with.
+pub fn unpadded(line: &str) -> &str {
+    line.trim_end_matches([',', ';', ' ', '\t', '\r', '\n'])
+}
+
+fn is_blank(line: &str, legend: &Legend) -> bool {
+    let is_row_of_gaps = || ["", ",", ";"].iter().any(|gap| legend.names(gap));
+    line.trim_ascii().is_empty() || (unpadded(line).is_empty() && !is_row_of_gaps())
+}
+
+pub fn skip_blank_lines<'t>(mut text: &'t str, legend: &Legend) -> &'t str {
+    while let (line, rest) = split_line(text)
+        && !text.is_empty()
+        && is_blank(line, legend)
+    {
+        text = rest;
+    }
+    text
+}
+
+/// The text without the blank lines around it, nor comments or a code fence below it.
+pub fn trim<'t>(text: &'t str, legend: &Legend) -> &'t str {
+    // DOS ends a file with Ctrl-Z.
+    let mut text = skip_blank_lines(text.trim_end_matches('\x1a'), legend);
+    let mut comments = 0;
+    loop {
+        let (above, line) = split_last_line(text);
+        if above.is_empty() {
+            return text;
+        }
+        if !is_blank(line, legend) {
+            comments += 1;
+            if comments > MOST_LINES || !(is_fence(line) || is_comment(line, legend)) {
+                return text;
+            }
+        }
+        text = &above[..above.len() - 1];
+    }
+}
+
+fn is_fence(line: &str) -> bool {
+    line.starts_with("```")
+}
+
+fn comment_text(line: &str) -> Option<&str> {
+    (line.strip_prefix("# ")).or_else(|| line.strip_prefix("//"))
+}
+
+fn is_comment(line: &str, legend: &Legend) -> bool {
+    comment_text(line).is_some_and(|text| Prose::of(text, legend).is_some_and(|p| p.is_certain))
+}
+
+/// A line that is sure to be a row, if any is: the last that holds no words.
+pub fn sample_row<'t>(body: &'t str, legend: &Legend) -> &'t str {
+    let is_row = |line: &&str| !is_blank(line, legend) && Prose::of(line, legend).is_none();
+    let row = body.rsplit('\n').take(MOST_LINES).find(is_row);
+    row.unwrap_or_else(|| split_last_line(body).1)
+}
+
+/// The evidence that a line holds words.
+pub struct Prose {
+    /// No legend is likely to make this line a row.
+    pub is_certain: bool,
+    unknown_letters: usize,
+}
+
+impl Prose {
+    /// `None` unless some word has two different letters, and one that the legend lacks.
+    pub fn of(line: &str, legend: &Legend) -> Option<Self> {
+        let line = unpadded(line);
+        if line.len() > LONGEST_TITLE {
+            return None;
+        }
+        let is_word = |word: &&str| distinct(word.chars()) > 1 && !legend.knows(word);
+        let words = line.split(|c: char| !c.is_alphabetic()).filter(is_word);
+        let letters = words.flat_map(str::chars);
+        let is_unknown = |c: &char| !legend.knows(c.encode_utf8(&mut [0; 4]));
+        let unknown_letters = distinct(letters.clone().filter(is_unknown));
+        let has_vowel = || letters.clone().any(|c| "aeiouy".contains(c));
+        let text = comment_text(line).unwrap_or(line).trim_end_matches('.');
+        (unknown_letters > 0).then(|| Self {
+            is_certain: unknown_letters > 3
+                || (unknown_letters > 1 && has_vowel() && !text.contains(['#', '%', '█', '.'])),
+            unknown_letters,
+        })
+    }
+}
+
+fn distinct(letters: impl Iterator<Item = char>) -> usize {
+    let mut letters: Vec<_> = letters.collect();
+    letters.sort_unstable();
+    letters.dedup();
+    letters.len()
+}
+
+pub fn width(line: &str) -> usize {
+    line.trim_ascii_end().chars().count()
+}
+
+/// Whether a line above text art is a title, given one of the art's rows.
+pub fn is_art_title(line: &str, sample: &str, legend: &Legend) -> bool {
+    let (line, fits) = (line.trim_ascii(), width(line) == width(sample));
+    let Some(prose) = Prose::of(line, legend) else {
+        // A word such as "Base" is made of symbols alone.
+        let is_word = |word: &str| word.len() < 20 && distinct(word.chars()) > 2;
+        return !fits
+            && line.bytes().all(|b| b.is_ascii_alphabetic() || b == b' ')
+            && line.split(' ').any(is_word)
+            && !sample.contains(|c: char| c.is_alphabetic());
+    };
+    let is_framed = line.starts_with(['#', '%', '█']) && line.ends_with(['#', '%', '█']);
+    prose.is_certain || (!fits && (prose.unknown_letters > 1 || !is_framed))
+}
+
+/// The text below the titles, with their underlines and the blank lines between them.
+pub fn skip_titles<'t>(body: &'t str, legend: &Legend, is_title: impl Fn(&str) -> bool) -> &'t str {
+    let (mut rest, mut follows_title) = (body, false);
+    for _ in 0..MOST_LINES {
+        let (line, below) = split_line(rest);
+        let next = split_line(below).0;
+        let stands_apart = is_blank(next, legend) && Prose::of(line, legend).is_some();
+        let is_heading = is_fence(line) || is_title(line) || stands_apart;
+        let is_rule = || is_rule(line, below, legend) && (follows_title || is_title(next));
+        if !is_heading && !is_rule() {
+            return rest;
+        }
+        (rest, follows_title) = (skip_blank_lines(below, legend), is_heading);
+        if rest.is_empty() {
+            break;
+        }
+    }
+    // Nothing but titles: more likely rows in an unknown legend.
+    body
+}
+
+/// A line of one repeated character that the rows below do not use.
+fn is_rule(line: &str, below: &str, legend: &Legend) -> bool {
+    let line = line.trim_ascii();
+    ["=", "-", "*", "_", "~"].iter().any(|&mark| {
+        line.len() > 2
+            && line.trim_start_matches(mark).is_empty()
+            && !legend.names(mark)
+            && (mark != "-" || !below.contains(mark) || below.starts_with(['+', 'o']))
+    })
+}
+
+/// One or two whole numbers that may give a maze's size: `12`, `12 16`, `12x16`.
+#[derive(Clone, Copy)]
+pub struct Size(pub u32, pub Option<u32>);
+
+impl Size {
+    pub fn parse(line: &str) -> Option<Self> {
+        let line = unpadded(line).trim_ascii_start();
+        if line.len() > 32 || !line.starts_with(|c: char| c.is_ascii_digit() || c == '"') {
+            return None;
+        }
+        let parts = line.split([' ', '\t', ',', ';', 'x', 'X', '×', '"']);
+        let whole = |part: &str| part.parse().ok().filter(|_| !part.starts_with(['0', '+']));
+        let numbers = parts.filter(|part| !part.is_empty()).map(whole);
+        match numbers.collect::<Option<Vec<u32>>>()?[..] {
+            [1] | [1, 1] => None,
+            [only] => Some(Self(only, None)),
+            [first, second] => Some(Self(first, Some(second))),
+            _ => None,
+        }
+    }
+
+    /// Whether these are the maze's height and width, in either order.
+    pub fn is_exactly(self, maze: &Maze) -> bool {
+        self.is(maze.height(), maze.width())
+    }
+
+    /// Also true for one side alone, and for a count of rooms between walls a cell thick.
+    pub fn describes(self, maze: &Maze) -> bool {
+        let (height, width) = (maze.height(), maze.width());
+        self.is_exactly(maze)
+            || (self.1.is_none() && [height, width].contains(&self.0))
+            || (height % 2 == 1 && width % 2 == 1 && self.is(height / 2, width / 2))
+    }
+
+    fn is(self, height: u32, width: u32) -> bool {
+        let given = (self.0, self.1.unwrap_or(self.0));
+        given == (height, width) || given == (width, height)
+    }
+}

@@ -1,0 +1,101 @@
+//! The header row and the index column that pandas and spreadsheets add to a table.
+
+use super::Dialect;
+use crate::error::{Result, quoted};
+use crate::format::legend::{Legend, number};
+use crate::format::source::{Source, lines, split_line};
+
+/// Cells may count 0, 1, 2, 3 by chance. From this length on, the count is taken for labels.
+const SURE_COUNT: usize = 5;
+
+/// The text below the header, if there is one, and whether each line begins with an index.
+pub fn strip<'t>(
+    source: Source,
+    body: &'t str,
+    dialect: Dialect,
+    legend: &Legend,
+) -> Result<(&'t str, bool)> {
+    let (first, below) = split_line(body);
+    let first_column = |text| lines(text).filter_map(move |line| dialect.fields(line).next());
+    let header = dialect.fields(first);
+    let Some(corner) = header.clone().next().filter(|_| !below.is_empty()) else {
+        return Ok((body, false));
+    };
+    // Above an index, the header has a blank or a name. Between blanks, it has nothing.
+    let is_corner = !legend.knows(corner) && number(corner).is_none();
+    let names = header.clone().skip(is_corner.into());
+    if let Some(count) = count_up(names.clone()) {
+        let is_short = || dialect.fields(split_line(below).0).count() == count + 1;
+        let is_indexed = || count_up(first_column(below)).is_some();
+        if (is_corner && count > 2 || is_indexed()) && is_short() {
+            return Ok((below, true));
+        }
+    }
+    if corner.is_empty() && are_names(names, legend) {
+        return Ok((below, true));
+    }
+    let has_header = are_names(header.clone(), legend) || is_numbering(source, header, legend)?;
+    let rows = if has_header { below } else { body };
+    Ok((rows, is_numbering(source, first_column(rows), legend)?))
+}
+
+/// How many fields there are, if they count up from 0 or 1.
+fn count_up<'t>(fields: impl Iterator<Item = &'t str>) -> Option<usize> {
+    let mut numbers = fields.map(|field| field.parse::<usize>().ok());
+    let first = numbers.next()?.filter(|&first| first <= 1)?;
+    numbers.try_fold(1, |count, next| {
+        (next? == first + count).then_some(count + 1)
+    })
+}
+
+/// Whether a row or column with no corner beside it is labels that count up.
+fn is_numbering<'t>(
+    source: Source,
+    mut fields: impl Iterator<Item = &'t str> + Clone,
+    legend: &Legend,
+) -> Result<bool> {
+    let Some(count @ 3..) = count_up(fields.clone()) else {
+        return Ok(false);
+    };
+    let is_named = fields.clone().skip(2).all(|field| legend.names(field));
+    let first = fields.next().unwrap_or_default();
+    if is_named || (legend.options.costs && first != "0") {
+        return Ok(false);
+    }
+    if count >= SURE_COUNT {
+        return Ok(true);
+    }
+    let message = format!(
+        "the count from {} to {} may be labels or cells; remove labels (in pandas, header=False \
+         and index=False), and for cells {}",
+        quoted(first),
+        quoted(fields.last().unwrap_or_default()),
+        if legend.options.costs {
+            "write this one as 0.0"
+        } else {
+            "name the numbers in read.walls (--wall), read.open (--open), read.start \
+             (--start-symbol) or read.goal (--goal-symbol), or set read.costs (--costs)"
+        }
+    );
+    Err(source.refuse(first, message))
+}
+
+/// Whether these are column names: the alphabet, or words that differ from their neighbours.
+fn are_names<'t>(fields: impl Iterator<Item = &'t str> + Clone, legend: &Legend) -> bool {
+    let is_letter = |(field, letter): (&str, u8)| field.as_bytes().eq_ignore_ascii_case(&[letter]);
+    let is_alphabet = fields.clone().zip(b'a'..=b'z').all(is_letter);
+    let is_word = |field: &str| {
+        field.chars().nth(1).is_some()
+            && field.contains(char::is_alphabetic)
+            && !legend.knows(field)
+    };
+    let is_name = |field: &str| !field.is_empty() && number(field).is_none();
+    let differ = || (fields.clone().zip(fields.clone().skip(1))).all(|(left, right)| left != right);
+    let are_words = || {
+        fields.clone().all(is_name)
+            && differ()
+            && 2 * fields.clone().filter(|field| is_word(field)).count() > fields.clone().count()
+    };
+    let third = fields.clone().nth(2);
+    (is_alphabet && third.is_some_and(|third| !legend.knows(third))) || are_words()
+}
