@@ -14,7 +14,7 @@ pub fn most_padded_cells(text_length: usize) -> usize {
 pub fn read(source: Source, body: &str, mut legend: Legend, max_cells: usize) -> Result<Maze> {
     let shape = Shape::of(body);
     let count = shape.check_size(body.len(), max_cells)?;
-    if is_pac_man(body, &legend) {
+    if is_pac_man(source, body, &legend)? {
         legend.assume(".", Meaning::Goal);
         // Ghosts and capsules stand on floor.
         legend.assume("Go1234", Meaning::Open);
@@ -117,13 +117,21 @@ fn has_inner_space(body: &str) -> bool {
 }
 
 /// `%` walls, and dots that are food: either Pac-Man is there, or they are all there is to seek.
-fn is_pac_man(body: &str, legend: &Legend) -> bool {
+fn is_pac_man(source: Source, body: &str, legend: &Legend) -> Result<bool> {
     let has_any = |symbols: &str| symbols.bytes().any(|symbol| contains(body, symbol));
-    let is_unsettled = legend.options.goal.is_none() && !legend.names(".");
-    is_unsettled
-        && has_any("%")
-        && has_any(".")
-        && (has_any("Pp") || !has_any("GgEeFfBb") && has_inner_space(body))
+    if legend.options.goal.is_some() || legend.names(".") || !has_any("%") || !has_any(".") {
+        return Ok(false);
+    }
+    match (has_any("Pp"), has_inner_space(body)) {
+        (true, true) => Ok(true),
+        (true, false) if has_any("G") => Err(source.refuse(
+            &body[body.find('G').unwrap_or_default()..],
+            "\"G\" may be the goal on a floor of dots, or a ghost among Pac-Man's food; name \
+             \".\" in read.open (--open) or in read.goal (--goal-symbol)",
+        )),
+        (false, false) => Ok(false),
+        _ => Ok(!has_any("GgEeFfBb")),
+    }
 }
 
 /// Only then can a short row be one whose end an editor stripped.

@@ -63,11 +63,10 @@ fn is_comment(line: &str, legend: &Legend) -> bool {
     comment_text(line).is_some_and(|text| Prose::of(text, legend).is_some_and(|p| p.is_certain))
 }
 
-/// A line that is sure to be a row, if any is: the last that holds no words.
-pub fn sample_row<'t>(body: &'t str, legend: &Legend) -> &'t str {
+/// The last lines that hold no words, from the bottom up: those surest to be rows.
+pub fn sample_rows<'t>(body: &'t str, legend: &Legend) -> impl Iterator<Item = &'t str> {
     let is_row = |line: &&str| !is_blank(line, legend) && Prose::of(line, legend).is_none();
-    let row = body.rsplit('\n').take(MOST_LINES).find(is_row);
-    row.unwrap_or_else(|| split_last_line(body).1)
+    body.rsplit('\n').take(MOST_LINES).filter(is_row)
 }
 
 /// The evidence that a line holds words.
@@ -119,7 +118,7 @@ pub fn is_art_title(line: &str, sample: &str, legend: &Legend) -> bool {
         return !fits
             && line.bytes().all(|b| b.is_ascii_alphabetic() || b == b' ')
             && line.split(' ').any(is_word)
-            && !sample.contains(|c: char| c.is_alphabetic());
+            && !sample.contains(['X', 'x', 'O', 'o']);
     };
     let is_framed = line.starts_with(['#', '%', '█']) && line.ends_with(['#', '%', '█']);
     prose.is_certain || (!fits && (prose.unknown_letters > 1 || !is_framed))

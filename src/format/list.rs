@@ -1,6 +1,7 @@
 //! Lists of lists, as JSON, Python, C, MATLAB and numpy write them.
 
 use super::builder::Builder;
+use super::heading::unpadded;
 use super::legend::Legend;
 use super::source::{Source, offset_in, split_line, split_string};
 use crate::error::{Error, Result, quoted};
@@ -63,15 +64,14 @@ pub fn find<'t>(text: &'t str, legend: &Legend) -> Option<&'t str> {
         opening.starts_with('(') && (holds_a_list(inner) || is_flat && is_one_string_a_row(inner))
     };
     let nested = openings(text).find(|opening| holds_a_list(opening) && !is_call(opening));
-    nested.or_else(|| {
-        let ends_in_bracket = text.trim_end_matches([' ', '\t', '\r', '\n', ',', ';']);
-        let is_closed = ends_in_bracket.ends_with(CLOSERS);
-        openings(text).find(|opening| {
-            let before = text[..offset_in(text, opening)].trim_end_matches([' ', '\t']);
-            let is_value = before.is_empty() || before.ends_with(['\n', '=']);
-            (is_value && is_closed) || is_one_string_a_row(opening)
-        })
-    })
+    let strings = || openings(text).find(|opening| is_one_string_a_row(opening));
+    let is_value = |opening: &&str| {
+        let before = text[..offset_in(text, opening)].trim_end_matches([' ', '\t']);
+        before.is_empty() || before.ends_with(['\n', '='])
+    };
+    let is_closed = || unpadded(text).ends_with(CLOSERS);
+    let flat = || openings(text).find(is_value).filter(|_| is_closed());
+    nested.or_else(strings).or_else(flat)
 }
 
 /// Whether a list begins like `["#S#", "#.#"]`.

@@ -41,7 +41,14 @@ pub fn memory_bound(bytes: &[u8], options: &ReadOptions, max_cells: usize) -> Re
         padded = padded.min(bounding_box(bytes));
     }
     let cells = padded.max(length + 1).min(max_cells);
-    let cell_bytes = 1 + usize::from(options.costs) * size_of::<f64>();
+    // Shrinking the costs may copy them, which matters where a cell takes a single byte.
+    let may_be_dense = has(b'"')
+        || has(b'\'')
+        || [&options.open, &options.walls]
+            .iter()
+            .any(|named| named.contains(&String::new()));
+    let cost_copies = usize::from(options.costs) << u8::from(may_be_dense || cells < length);
+    let cell_bytes = 1 + cost_copies * size_of::<f64>();
     // A wall drawing keeps its inner walls, and lists its openings and the markers in them.
     let is_drawn = has(b'|') || has(b'+');
     let goals = most_goals(bytes, options, cells) * GOAL_BYTES;

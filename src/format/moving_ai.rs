@@ -1,6 +1,7 @@
 //! Maps of the Moving AI benchmarks: a four-line header, then a character a cell.
 
 use super::builder::Builder;
+use super::heading;
 use super::legend::{Legend, Meaning};
 use super::source::{Source, lines, split_line};
 use crate::error::{Result, quoted};
@@ -56,6 +57,7 @@ pub fn read(source: Source, header: &Header, mut legend: Legend, max_cells: usiz
     // `G` is ground and `S` swamp here; `O` is out of bounds, `T` a tree and `W` water.
     legend.assume(".GS", Meaning::Open);
     legend.assume("@OTW", Meaning::Wall);
+    let body = heading::trim(header.body, &legend);
     let mut builder = Builder::new(legend, count.min(header.body.len()), max_cells);
     let mismatch = |part: &str, found: String| {
         let message = format!(
@@ -63,7 +65,7 @@ pub fn read(source: Source, header: &Header, mut legend: Legend, max_cells: usiz
         );
         source.refuse(part, message)
     };
-    for line in lines(header.body).filter(|line| !line.is_empty()) {
+    for line in lines(body).filter(|line| !line.is_empty()) {
         if u64::from(builder.cursor().row) == height {
             return Err(mismatch(line, "more rows follow".to_owned()));
         }
@@ -79,7 +81,7 @@ pub fn read(source: Source, header: &Header, mut legend: Legend, max_cells: usiz
     let rows = builder.cursor().row;
     if u64::from(rows) < height {
         let end = &header.body[header.body.len()..];
-        return Err(mismatch(end, format!("the map ends after {rows} rows")));
+        return Err(mismatch(end, format!("row {rows} is missing")));
     }
     builder.finish()
 }

@@ -2,20 +2,30 @@
 
 use super::heading::{self, Size};
 use super::legend::Legend;
-use super::source::{Source, split_line};
+use super::source::{Source, split_last_line, split_line};
 use super::table::{self, Dialect};
 use super::{Format, Reading, art};
 use crate::error::{Result, quoted};
 
 /// Reads a `body` that [`heading::trim`] has trimmed.
 pub fn read(source: Source, body: &str, legend: &Legend, max_cells: usize) -> Result<Reading> {
-    let sample = heading::sample_row(body, legend);
+    let mut samples = heading::sample_rows(body, legend).peekable();
+    let sample = samples.peek().map_or(split_last_line(body).1, |line| line);
+    // `S . G` is a row of spaced-out art as well as of a table, so a row above it decides.
+    let is_telling = |line: &&str| !is_spaced_letters(line) && Size::parse(line).is_none();
+    let dialect = match Dialect::of(sample, legend) {
+        None if is_spaced_letters(sample) => match samples.find(is_telling) {
+            Some(line) => Dialect::of(line, legend),
+            None => legend.options.costs.then_some(Dialect::BLANKS),
+        },
+        dialect => dialect,
+    };
     let rows = Rows {
         source,
         legend,
         max_cells,
         sample,
-        dialect: Dialect::of(sample, legend),
+        dialect,
     };
     let body = heading::skip_titles(body, legend, |line| rows.is_title(line));
     let (line, below) = split_line(body);
@@ -23,6 +33,13 @@ pub fn read(source: Source, body: &str, legend: &Legend, max_cells: usize) -> Re
         Some(size) if !below.is_empty() => rows.read_below_size(body, size),
         _ => rows.read(body),
     }
+}
+
+fn is_spaced_letters(line: &str) -> bool {
+    let line = line.trim_ascii().as_bytes();
+    let is_letter_and_space =
+        |pair: &[u8]| !pair[0].is_ascii_digit() && pair[1..].iter().all(|&b| b == b' ');
+    line.len() > 2 && line.chunks(2).all(is_letter_and_space)
 }
 
 struct Rows<'a> {
@@ -58,33 +75,35 @@ impl Rows<'_> {
         }
     }
 
-    /// Whether a line of numbers has the length and the look of the maze's rows.
-    fn fits(&self, line: &str) -> bool {
+    /// Whether a line is as long as the maze's rows.
+    fn is_row_long(&self, line: &str) -> bool {
         match self.dialect {
             Some(dialect) => dialect.fields(line).count() == dialect.fields(self.sample).count(),
-            None => self.has_digits() && heading::width(line) == heading::width(self.sample),
+            None => heading::width(line) == heading::width(self.sample),
         }
-    }
-
-    fn has_digits(&self) -> bool {
-        self.legend.options.costs || self.sample.contains(|c: char| c.is_ascii_digit())
     }
 
     /// Reads a body whose first line is either its size or its first row.
     fn read_below_size(&self, body: &str, mut size: Size) -> Result<Reading> {
         let (line, mut below) = split_line(body);
+        let is_numeric = self.dialect.is_some()
+            || self.legend.options.costs
+            || !["#", "%", "█", "X", "@"]
+                .iter()
+                .any(|wall| below.contains(wall));
+        let could_be_row = |line| is_numeric && self.is_row_long(line);
         let (next, below_next) = split_line(below);
         if let (None, Some(Size(second, None))) = (size.1, Size::parse(next))
-            && !self.fits(next)
+            && !could_be_row(next)
         {
             (size.1, below) = (Some(second), below_next);
         }
         let stands_apart = heading::skip_blank_lines(below, self.legend).len() < below.len();
         let below = heading::skip_blank_lines(below, self.legend);
         let below = heading::skip_titles(below, self.legend, |line| self.is_title(line));
-        let fits = self.fits(line) && !stands_apart;
+        let fits = could_be_row(line) && !stands_apart;
         // In art drawn with 1 and spaces, a stripped row may look like a size.
-        let is_stripped = self.dialect.is_none() && self.has_digits() && !below.contains('0');
+        let is_stripped = self.dialect.is_none() && is_numeric && !below.contains('0');
         let complaint = match self.read(below) {
             Ok(reading) if !fits && size.describes(&reading.maze) => return Ok(reading),
             Ok(reading) if size.is_exactly(&reading.maze) => {
@@ -96,7 +115,7 @@ impl Rows<'_> {
                  or write the maze as a list of lists"
                     .to_owned()
             }
-            other if fits || is_stripped || self.fits(line) => {
+            other if is_stripped || could_be_row(line) => {
                 drop(other);
                 return self.read(body);
             }

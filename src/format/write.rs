@@ -19,16 +19,15 @@ pub enum Layout {
 ///
 /// A picture's margin becomes wall, or floor if a marker lies in it.
 pub fn write(maze: &Maze, layout: Layout) -> Result<String> {
-    let Markers { start, goals } = maze.markers();
     if maze.cells().contains(&MARGIN) {
         return write(&without_margin(maze), layout);
     }
-    if start.is_some_and(|start| goals.contains(&start)) && !border_suggests_markers(maze) {
-        return Err(cannot_hold("a start that is also a goal", AS_GRID));
-    }
-    if let Some(cell) = start.iter().chain(goals).find(|&&cell| !maze.is_open(cell)) {
-        let what = format!("the marker on the wall at {cell}");
-        return Err(cannot_hold(&what, "open that cell"));
+    if let Some(cell) = unwritable_marker(maze)
+        && layout != Layout::MovingAi
+        && !border_suggests_markers(maze)
+    {
+        let what = format!("the marker at {cell}, whose cell is also a wall, a cost or a goal");
+        return Err(cannot_hold(&what, AS_GRID));
     }
     match (layout, maze.inner_walls(), maze.costs()) {
         (_, Some(_), Some(_)) => Err(cannot_hold("both costs and walls between cells", AS_GRID)),
@@ -75,18 +74,23 @@ fn border_suggests_markers(maze: &Maze) -> bool {
     bare(maze).default_endpoints() == maze.default_endpoints()
 }
 
-/// A character a cell: `#`, `.`, `S` or `G`. A start that is also a goal is left to the border.
+/// A marker that would hide something else: in text, a marked cell is open and costs 1.
+fn unwritable_marker(maze: &Maze) -> Option<Cell> {
+    let Markers { start, goals } = maze.markers();
+    let is_plain = |cell| maze.is_open(cell) && (maze.cost(cell) - 1.0) == 0.0;
+    let mut marked = start.iter().chain(goals).copied();
+    (start.filter(|start| goals.contains(start))).or_else(|| marked.find(|&cell| !is_plain(cell)))
+}
+
+/// A character a cell: `#`, `.`, `S` or `G`. Markers that cannot be written are left to the border.
 fn symbols(maze: &Maze, with_markers: bool) -> Vec<u8> {
     let symbol = |&cell: &u8| if cell == OPEN { b'.' } else { b'#' };
     let mut symbols: Vec<u8> = maze.cells().iter().map(symbol).collect();
     let Markers { start, goals } = maze.markers();
-    if with_markers && !start.is_some_and(|start| goals.contains(&start)) {
+    if with_markers && unwritable_marker(maze).is_none() {
         let marks = (goals.iter().map(|&goal| (goal, b'G'))).chain(start.map(|at| (at, b'S')));
         for (cell, mark) in marks {
-            // A marker costs 1, so on any other cost it is left out.
-            if (maze.cost(cell) - 1.0) == 0.0 {
-                symbols[maze.offset(cell)] = mark;
-            }
+            symbols[maze.offset(cell)] = mark;
         }
     }
     symbols

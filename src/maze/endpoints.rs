@@ -1,5 +1,7 @@
 //! The start and goals of a query that leaves them out.
 
+use std::collections::HashSet;
+
 use super::{Cell, MARGIN, Markers, Maze, WALL};
 use crate::error::{Error, Result};
 
@@ -53,11 +55,15 @@ impl Maze {
         if !self.from_zeros_and_ones {
             return "";
         }
-        let is_marked =
-            |cell| self.markers.start == Some(cell) || self.markers.goals.contains(&cell);
+        let marked: HashSet<_> = self
+            .markers
+            .start
+            .iter()
+            .chain(&self.markers.goals)
+            .collect();
         let is_wall = |cell| self.contains(cell) && self.cells[self.offset(cell)] == WALL;
-        let (border_start, border_goals) = self.frame().suggest(is_wall).unzip();
-        let fits = |cell: Cell| is_wall(cell) || is_marked(cell);
+        let fits = |cell: Cell| is_wall(cell) || marked.contains(&cell);
+        let (border_start, border_goals) = self.frame().suggest(fits).unzip();
         let start_fits = start
             .or(self.markers.start)
             .or(border_start)

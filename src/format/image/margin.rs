@@ -5,7 +5,7 @@ use crate::maze::{Cell, MARGIN, Markers, WALL};
 /// Marks what lies outside the walls' bounding box as margin.
 ///
 /// Blank rows along only some sides count if the box is mostly walled. Otherwise they are the
-/// edge of a field with obstacles.
+/// edge of a field with obstacles, as is the space around one solid block.
 pub fn mark(cells: &mut [u8], width: usize, markers: &mut Markers) {
     let height = cells.len() / width;
     let (Some(first), Some(last)) = (memchr::memchr(WALL, cells), memchr::memrchr(WALL, cells))
@@ -22,7 +22,8 @@ pub fn mark(cells: &mut [u8], width: usize, markers: &mut Markers) {
     let outline = across.chain((top..=bottom).flat_map(|row| [(row, left), (row, right)]));
     let is_wall = |&(row, col): &(usize, usize)| cells[row * width + col] == WALL;
     let is_walled = 4 * outline.clone().filter(is_wall).count() >= 3 * outline.count();
-    if !is_walled && blank_sides.contains(&false) {
+    let is_solid = (top..=bottom).all(|row| (left..=right).all(|col| is_wall(&(row, col))));
+    if is_solid || (!is_walled && blank_sides.contains(&false)) {
         return;
     }
     for (row, cells) in cells.chunks_exact_mut(width).enumerate() {

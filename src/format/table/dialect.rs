@@ -15,6 +15,12 @@ pub struct Dialect {
 }
 
 impl Dialect {
+    pub const BLANKS: Self = Self {
+        separator: b' ',
+        margin: 0,
+        keeps_empty: false,
+    };
+
     /// The dialect of this row, or `None` if it has a character a cell.
     pub fn of(row: &str, legend: &Legend) -> Option<Self> {
         let keeps_empty = legend.names("");

@@ -1,5 +1,7 @@
 //! The header row and the index column that pandas and spreadsheets add to a table.
 
+use std::ops::Range;
+
 use super::Dialect;
 use crate::error::{Result, quoted};
 use crate::format::legend::{Legend, number};
@@ -21,13 +23,15 @@ pub fn strip<'t>(
     let Some(corner) = header.clone().next().filter(|_| !below.is_empty()) else {
         return Ok((body, false));
     };
-    // Above an index, the header has a blank or a name. Between blanks, it has nothing.
-    let is_corner = !legend.knows(corner) && number(corner).is_none();
-    let names = header.clone().skip(is_corner.into());
-    if let Some(count) = count_up(names.clone()) {
-        let is_short = || dialect.fields(split_line(below).0).count() == count + 1;
-        let is_indexed = || count_up(first_column(below)).is_some();
-        if (is_corner && count > 2 || is_indexed()) && is_short() {
+    // Above an index, the header has an empty cell or a name. Between blanks, it is indented.
+    let is_indented = dialect.separator == b' ' && first.starts_with(' ');
+    let has_corner = corner.is_empty() || is_word(corner, legend);
+    let names = header.clone().skip(has_corner.into());
+    if let Some(numbers) = count_up(names.clone()).filter(|_| has_corner || is_indented) {
+        let has_room = dialect.fields(split_line(below).0).count() == numbers.len() + 1;
+        let is_sure = corner.is_empty() && numbers.start == 0 && numbers.len() > 2;
+        let is_indexed = || count_up(first_column(below)).is_some_and(|i| i.start == numbers.start);
+        if has_room && (is_sure || is_indexed()) {
             return Ok((below, true));
         }
     }
@@ -39,13 +43,19 @@ pub fn strip<'t>(
     Ok((rows, is_numbering(source, first_column(rows), legend)?))
 }
 
-/// How many fields there are, if they count up from 0 or 1.
-fn count_up<'t>(fields: impl Iterator<Item = &'t str>) -> Option<usize> {
+/// The numbers in the fields, if they count up from 0 or 1.
+fn count_up<'t>(fields: impl Iterator<Item = &'t str>) -> Option<Range<usize>> {
     let mut numbers = fields.map(|field| field.parse::<usize>().ok());
     let first = numbers.next()?.filter(|&first| first <= 1)?;
-    numbers.try_fold(1, |count, next| {
-        (next? == first + count).then_some(count + 1)
-    })
+    let end = numbers.try_fold(first + 1, |end, next| (next? == end).then_some(end + 1))?;
+    Some(first..end)
+}
+
+fn is_word(field: &str, legend: &Legend) -> bool {
+    field.chars().nth(1).is_some()
+        && field.contains(char::is_alphabetic)
+        && number(field).is_none()
+        && !legend.knows(field)
 }
 
 /// Whether a row or column with no corner beside it is labels that count up.
@@ -54,7 +64,7 @@ fn is_numbering<'t>(
     mut fields: impl Iterator<Item = &'t str> + Clone,
     legend: &Legend,
 ) -> Result<bool> {
-    let Some(count @ 3..) = count_up(fields.clone()) else {
+    let Some(count @ 3..) = count_up(fields.clone()).map(|numbers| numbers.len()) else {
         return Ok(false);
     };
     let is_named = fields.clone().skip(2).all(|field| legend.names(field));
@@ -84,17 +94,16 @@ fn is_numbering<'t>(
 fn are_names<'t>(fields: impl Iterator<Item = &'t str> + Clone, legend: &Legend) -> bool {
     let is_letter = |(field, letter): (&str, u8)| field.as_bytes().eq_ignore_ascii_case(&[letter]);
     let is_alphabet = fields.clone().zip(b'a'..=b'z').all(is_letter);
-    let is_word = |field: &str| {
-        field.chars().nth(1).is_some()
-            && field.contains(char::is_alphabetic)
-            && !legend.knows(field)
-    };
     let is_name = |field: &str| !field.is_empty() && number(field).is_none();
     let differ = || (fields.clone().zip(fields.clone().skip(1))).all(|(left, right)| left != right);
     let are_words = || {
         fields.clone().all(is_name)
             && differ()
-            && 2 * fields.clone().filter(|field| is_word(field)).count() > fields.clone().count()
+            && 2 * fields
+                .clone()
+                .filter(|field| is_word(field, legend))
+                .count()
+                > fields.clone().count()
     };
     let third = fields.clone().nth(2);
     (is_alphabet && third.is_some_and(|third| !legend.knows(third))) || are_words()

@@ -9,7 +9,7 @@ use super::builder::Builder;
 use super::legend::Legend;
 use super::source::{Source, split_line};
 use crate::error::Result;
-use crate::maze::Maze;
+use crate::maze::{Maze, OPEN};
 
 pub fn read(
     source: Source,
@@ -21,30 +21,41 @@ pub fn read(
     let (mut rest, has_index) = labels::strip(source, body, dialect, &legend)?;
     let expected = rest.len() / if legend.names("") { 1 } else { 2 } + 1;
     let mut builder = Builder::new(legend, expected, max_cells);
-    // Python's csv module, on Windows, may leave a blank line after every row.
-    let mut is_double_spaced = None;
+    // The first blank line, and the number of rows above it.
+    let mut gap = None;
     while !rest.is_empty() {
         let line;
         (line, rest) = split_line(rest);
         let mut fields = dialect.fields(line);
+        if fields.rest.is_none() {
+            gap.get_or_insert((line, builder.cursor().row as usize));
+            continue;
+        }
         if has_index {
             fields.next();
         }
         read_row(source, fields, dialect, &mut builder)?;
         (builder.end_row()).map_err(|error| source.blame(line, error))?;
-
-        let (next, below) = split_line(rest);
-        let is_gap = dialect.fields(next).rest.is_none();
-        if !rest.is_empty() && is_gap != *is_double_spaced.get_or_insert(is_gap) {
-            let message = "a blank line splits the table; remove it, or give one maze at a time";
-            let second_line = split_line(body).1;
-            return Err(source.refuse(if is_gap { next } else { second_line }, message));
-        }
-        if is_gap {
-            rest = below;
-        }
     }
-    builder.finish()
+    let maze = builder.finish()?;
+    match gap {
+        Some((line, above)) if looks_stacked(&maze, above) => Err(source.refuse(
+            line,
+            "this blank line may split two mazes; remove it, or give one maze at a time",
+        )),
+        _ => Ok(maze),
+    }
+}
+
+/// Whether a gap below this many rows leaves equal blocks, or lies between two outer walls.
+fn looks_stacked(maze: &Maze, above: usize) -> bool {
+    let (height, width) = (maze.height() as usize, maze.width() as usize);
+    let is_outer_wall = |row: usize| {
+        let cells = maze.cells()[row * width..][..width].iter();
+        width > 3 && cells.filter(|&&cell| cell == OPEN).count() < 2
+    };
+    (2..height - 1).contains(&above)
+        && (height.is_multiple_of(above) || (is_outer_wall(above - 1) && is_outer_wall(above)))
 }
 
 fn read_row(
