@@ -66,9 +66,9 @@ impl<'a> Builder<'a> {
 
     #[inline]
     pub fn number(&mut self, value: f64) -> Result<()> {
-        let is_one = value.to_bits() == 1f64.to_bits();
+        let [is_zero, is_one] = [0.0, 1.0].map(|bit: f64| value.to_bits() == bit.to_bits());
         let cell = self.legend.cell_bytes()[usize::from(b'0' + u8::from(is_one))];
-        if (is_one | (value == 0.0)) && cell != SPECIAL && self.cells.len() < self.max_cells {
+        if (is_zero | is_one) && cell != SPECIAL && self.cells.len() < self.max_cells {
             self.has_bits = true;
             self.cells.push(cell);
             return Ok(());
@@ -103,40 +103,55 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// Adds the leading bytes that are plain walls or floor, and counts them.
-    fn plain_run(&mut self, bytes: &[u8]) -> usize {
-        /// Cells are translated a block at a time, so that no branch depends on one cell.
-        const BLOCK: usize = 128;
-        let (table, before) = (self.legend.cell_bytes(), self.cells.len());
-        let bytes = &bytes[..bytes.len().min(self.max_cells - before)];
-        if (bytes.first()).is_none_or(|&first| table[usize::from(first)] == SPECIAL) {
-            return 0;
-        }
-        self.has_bits |= bytes[0].is_ascii_digit();
-        for block in bytes.chunks(BLOCK) {
-            let begin = self.cells.len();
-            (self.cells).extend(block.iter().map(|&byte| table[usize::from(byte)]));
-            let added = &self.cells[begin..];
-            if added.iter().fold(0, |all, cell| all | cell) >= SPECIAL {
-                let plain = memchr::memchr(SPECIAL, added).unwrap_or_default();
-                self.cells.truncate(begin + plain);
-                break;
-            }
-        }
-        self.cells.len() - before
-    }
-
     /// Adds a cell for each character. A failure comes with the text from the faulty one on.
     pub fn characters<'t>(&mut self, mut text: &'t str) -> Result<(), (&'t str, Error)> {
-        loop {
-            text = &text[self.plain_run(text.as_bytes())..];
-            let Some(next) = text.chars().next() else {
-                return Ok(());
-            };
-            let (symbol, rest) = text.split_at(next.len_utf8());
-            self.symbol(symbol).map_err(|error| (text, error))?;
-            text = rest;
+        /// Cells are translated a block at a time, so that no branch depends on one cell.
+        const BLOCK: usize = 256;
+        while !text.is_empty() {
+            let block;
+            (block, text) = text.split_at(text.floor_char_boundary(BLOCK));
+            self.has_bits |= block.as_bytes()[0].is_ascii_digit();
+            if !self.plain_block(block.as_bytes()) {
+                self.mixed_block(block)?;
+            }
         }
+        Ok(())
+    }
+
+    /// Adds the bytes if all are plain walls or floor.
+    fn plain_block(&mut self, block: &[u8]) -> bool {
+        let (table, begin) = (self.legend.cell_bytes(), self.cells.len());
+        if block.len() > self.cells.capacity().min(self.max_cells) - begin {
+            return false;
+        }
+        (self.cells).extend(block.iter().map(|&byte| table[usize::from(byte)]));
+        let is_plain = self.cells[begin..].iter().fold(0, |all, cell| all | cell) < SPECIAL;
+        if !is_plain {
+            self.cells.truncate(begin);
+        }
+        is_plain
+    }
+
+    fn mixed_block<'t>(&mut self, block: &'t str) -> Result<(), (&'t str, Error)> {
+        // Spares a look-up for each `█`.
+        let mut last_wall = None;
+        for (at, c) in block.char_indices() {
+            let cell = match self.legend.cell_bytes().get(c as usize) {
+                _ if last_wall == Some(c) => WALL,
+                cell => cell.copied().unwrap_or(SPECIAL),
+            };
+            if cell != SPECIAL && self.cells.len() < self.max_cells {
+                self.has_bits |= c.is_ascii_digit();
+                self.cells.push(cell);
+                continue;
+            }
+            let symbol = &block[at..at + c.len_utf8()];
+            self.symbol(symbol).map_err(|error| (&block[at..], error))?;
+            if self.cells.last() == Some(&WALL) {
+                last_wall = Some(c);
+            }
+        }
+        Ok(())
     }
 
     /// Adds leading one-digit walls and floor, each followed by `separator`, and counts the bytes.
@@ -146,7 +161,7 @@ impl<'a> Builder<'a> {
         let cell = |field: &[u8]| table[usize::from(field[0])];
         let fields = (bytes.chunks_exact(N + 1)).take(self.max_cells - self.cells.len());
         let is_plain = |field: &&[u8]| {
-            field[0].is_ascii_digit() & (cell(field) != SPECIAL) & (field[1..] == separator)
+            field[0].is_ascii_digit() && cell(field) != SPECIAL && field[1..] == separator
         };
         let length = fields.take_while(is_plain).count() * (N + 1);
         (self.cells).extend(bytes[..length].chunks_exact(N + 1).map(cell));

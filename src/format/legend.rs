@@ -92,6 +92,9 @@ pub fn number(text: &str) -> Option<f64> {
         let digits = text.bytes().map(|digit| u32::from(digit - b'0'));
         return Some(digits.fold(0, |sum, digit| sum * 10 + digit).into());
     }
+    if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.iInN".contains(c)) {
+        return None;
+    }
     // C and Java write a float as `1.0f`.
     let unsuffixed = || text.strip_suffix('f')?.parse().ok();
     text.parse().ok().or_else(unsuffixed)

@@ -9,7 +9,6 @@ use crate::maze::Maze;
 
 const OPENERS: [char; 3] = ['[', '{', '('];
 const CLOSERS: [char; 3] = [']', '}', ')'];
-const QUOTES: [char; 2] = ['"', '\''];
 
 /// Skips blanks and comments.
 fn skip_filler(mut text: &str) -> &str {
@@ -27,15 +26,16 @@ fn skip_filler(mut text: &str) -> &str {
 fn openings(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         loop {
-            text = skip_filler(text);
-            let at = (text.bytes()).position(|b| matches!(b, b'[' | b'{' | b'(' | b'#' | b'/'))?;
-            text = &text[at..];
-            if text.starts_with(OPENERS) {
-                let opening = text;
-                text = &text[1..];
-                return Some(opening);
-            } else if skip_filler(text).len() == text.len() {
-                text = &text[1..];
+            let is_notable = |byte| matches!(byte, b'[' | b'{' | b'(' | b'#' | b'/' | b'"');
+            let here = &text[text.bytes().position(is_notable)?..];
+            text = match (split_string(here), skip_filler(here)) {
+                // A `#` in a string begins no comment.
+                (Some((content, after)), _) if !content.contains('[') => after,
+                (_, after) if after.len() < here.len() => after,
+                _ => &here[1..],
+            };
+            if here.starts_with(OPENERS) {
+                return Some(here);
             }
         }
     })
@@ -60,8 +60,8 @@ pub fn find<'t>(text: &'t str, legend: &Legend) -> Option<&'t str> {
     // Parentheses around a list belong to a call, such as `array(`.
     let is_call = |opening: &str| {
         let inner = skip_to_row(&opening[1..]);
-        let is_flat = inner.starts_with('[') && skip_filler(&inner[1..]).starts_with(QUOTES);
-        opening.starts_with('(') && (holds_a_list(inner) || is_flat && is_one_string_a_row(inner))
+
+        opening.starts_with('(') && (holds_a_list(inner) || is_one_string_a_row(inner))
     };
     let nested = openings(text).find(|opening| holds_a_list(opening) && !is_call(opening));
     let strings = || openings(text).find(|opening| is_one_string_a_row(opening));
@@ -77,7 +77,7 @@ pub fn find<'t>(text: &'t str, legend: &Legend) -> Option<&'t str> {
 /// Whether a list begins like `["#S#", "#.#"]`.
 fn is_one_string_a_row(opening: &str) -> bool {
     split_string(skip_filler(&opening[1..])).is_some_and(|(first, rest)| {
-        first.chars().nth(1).is_some() && skip_filler(rest).starts_with([',', ']', '}'])
+        first.chars().nth(1).is_some() && rest.trim_ascii_start().starts_with([',', ']', '}'])
     })
 }
 

@@ -129,11 +129,11 @@ fn spelled_rows(
     })
 }
 
-/// Walls are `#`, and the first cost has a decimal point, so that no row or column passes for a
+/// Walls are `#`, and a row's first cost has a decimal point, so that no row or column passes for a
 /// size line or for the numbering that pandas adds.
 fn table(maze: &Maze) -> String {
     let spell = |text: &mut String, symbol, cost| match symbol {
-        b'.' if text.is_empty() => text.push_str(&format!("{cost:?}")),
+        b'.' if text.is_empty() => *text = format!("{cost:?}"),
         b'.' => text.push_str(&format_number(cost)),
         _ => text.push(char::from(symbol)),
     };

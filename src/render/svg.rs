@@ -120,14 +120,14 @@ fn route(f: &mut Formatter, scene: &Scene, thickness: f64) -> fmt::Result {
 
 /// A disc for the start and a square for a goal.
 fn markers(f: &mut Formatter, scene: &Scene, size: f64) -> fmt::Result {
-    let side = match scene.goals.len() {
+    let square = match scene.goals.len() {
         ..=super::FEW_GOALS => size,
         _ => 0.75,
     };
     let stroke = colour(palette::GOAL);
     write!(
         f,
-        r#"<path stroke="{stroke}" stroke-width="{side:.2}" stroke-linecap="square" d=""#
+        r#"<path stroke="{stroke}" stroke-width="{square:.2}" stroke-linecap="square" d=""#
     )?;
     for Cell { row, col } in scene.goals.iter().filter(|&&at| scene.maze.contains(at)) {
         write!(f, "M{col} {row}h0")?;

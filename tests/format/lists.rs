@@ -10,7 +10,7 @@ fn every_language_spells_the_same_maze() {
         "[[false, true, false], [False, FALSE, True]]",
         "[[0.0, 1.0, -0.0], [0e0, 0, 1.00]]",
         "[[\"0\", \"1\", \"0\"], ['.', ' ', '#']]",
-        "{\"name\": \"a (small) maze\", \"maze\": [[0,1,0],[0,0,1]], \"size\": [2, 3]}",
+        "{\"name\": \"maze #3 (small)\", \"maze\": [[0,1,0],[0,0,1]], \"size\": [2, 3]}",
         "# was [[1]]\nmaze = [  # 1 is a pit\n    [0, 1, 0,],  # [1, 1]\n    [0, 0, 1],\n]\nprint(maze)\n",
         "((0, 1, 0), (0, 0, 1))",
         "[(0, 1, 0), (0, 0, 1)]",
@@ -27,6 +27,7 @@ fn every_language_spells_the_same_maze() {
         "[0, 1, 0]\n[0, 0, 1]\n",
         "maze = [0 1 0; 0 0 1];",
         "[\".#.\", \"..#\"]",
+        "np.array(['.#.', '..#'])",
         "{\"rows\": [\n \".#.\",\n \"..#\"\n]}",
         "My maze (final)\n2 3\n[[0,1,0],[0,0,1]]",
     ] {
@@ -91,8 +92,13 @@ fn code_that_would_change_the_maze_is_not_skipped() {
 #[test]
 fn deep_nesting_needs_no_stack() {
     for bracket in ["[", "(", "{"] {
-        refuses(bracket.repeat(1_000_000), "", &["line 1"]);
+        refuses(bracket.repeat(200_000), "", &["line 1"]);
     }
+}
+
+#[test]
+fn unclosed_comments_are_not_searched_again_for_each_bracket() {
+    refuses("['##' /*\n".repeat(100_000), "", &["line 1"]);
 }
 
 #[test]

@@ -68,7 +68,7 @@ fn the_bound_holds_for_the_costliest_text() {
         ),
         "",
     );
-    measure([0xdb; 100_000], "");
+    measure(vec![0xdb; 100_000], "");
     let posts = "+ ".repeat(20_000) + "+\n";
     measure(format!("{posts}|S\n{}", posts.replace(' ', "-")), "");
     measure(

@@ -76,12 +76,11 @@ fn roles(
     let mut candidates = Vec::new();
     for patches in patches.iter().filter(|patches| patches.count > 0) {
         match roles[patches.hue] {
-            Some(_) => {}
             None if !patches.sprawls => candidates.push(patches.hue),
             None if patches.dark > 0 && patches.dark < plain_walls => {
                 return Err(patches.unclear("runs across the picture, as a wall or a route would"));
             }
-            None => {}
+            _ => {}
         }
     }
     let is_one = |hue: usize| patches[hue].blobs == 1;

@@ -95,10 +95,8 @@ impl<'a> Image<'a> {
     }
 
     pub fn memory_bound(&self) -> usize {
-        let markers = match self.decoder.color_type().has_color() {
-            true => markers::memory_bound(self.pixels),
-            false => 0,
-        };
+        let has_colour = self.decoder.color_type().has_color();
+        let markers = markers::memory_bound(if has_colour { self.pixels } else { 0 });
         let decoded = self.decoder.total_bytes() as usize;
         self.pixels + markers.max(decoded + self.workspace())
     }

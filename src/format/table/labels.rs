@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Dialect;
+use super::dialect::{Dialect, Fields};
 use crate::error::{Result, quoted};
 use crate::format::legend::{Legend, number};
 use crate::format::source::{Source, lines, split_line};
@@ -26,7 +26,10 @@ pub fn strip<'t>(
     // Above an index, the header has an empty cell or a name. Between blanks, it is indented.
     let is_indented = dialect.separator == b' ' && first.starts_with(' ');
     let has_corner = corner.is_empty() || is_word(corner, legend);
-    let names = header.clone().skip(has_corner.into());
+    let mut names = header.clone();
+    if has_corner {
+        names.next();
+    }
     if let Some(numbers) = count_up(names.clone()).filter(|_| has_corner || is_indented) {
         let has_room = dialect.fields(split_line(below).0).count() == numbers.len() + 1;
         let is_sure = corner.is_empty() && numbers.start == 0 && numbers.len() > 2;
@@ -35,10 +38,10 @@ pub fn strip<'t>(
             return Ok((below, true));
         }
     }
-    if corner.is_empty() && are_names(names, legend) {
+    if corner.is_empty() && are_names(&names, legend) {
         return Ok((below, true));
     }
-    let has_header = are_names(header.clone(), legend) || is_numbering(source, header, legend)?;
+    let has_header = are_names(&header, legend) || is_numbering(source, header, legend)?;
     let rows = if has_header { below } else { body };
     Ok((rows, is_numbering(source, first_column(rows), legend)?))
 }
@@ -91,7 +94,7 @@ fn is_numbering<'t>(
 }
 
 /// Whether these are column names: the alphabet, or words that differ from their neighbours.
-fn are_names<'t>(fields: impl Iterator<Item = &'t str> + Clone, legend: &Legend) -> bool {
+fn are_names(fields: &Fields, legend: &Legend) -> bool {
     let is_letter = |(field, letter): (&str, u8)| field.as_bytes().eq_ignore_ascii_case(&[letter]);
     let is_alphabet = fields.clone().zip(b'a'..=b'z').all(is_letter);
     let is_name = |field: &str| !field.is_empty() && number(field).is_none();

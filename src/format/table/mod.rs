@@ -51,8 +51,8 @@ pub fn read(
 fn looks_stacked(maze: &Maze, above: usize) -> bool {
     let (height, width) = (maze.height() as usize, maze.width() as usize);
     let is_outer_wall = |row: usize| {
-        let cells = maze.cells()[row * width..][..width].iter();
-        width > 3 && cells.filter(|&&cell| cell == OPEN).count() < 2
+        let cells = &maze.cells()[row * width..][..width];
+        width > 3 && memchr::memchr_iter(OPEN, cells).count() < 2
     };
     (2..height - 1).contains(&above)
         && (height.is_multiple_of(above) || (is_outer_wall(above - 1) && is_outer_wall(above)))
