@@ -6,10 +6,11 @@
 
 use std::f64::consts::SQRT_2;
 
-use super::frontier::{Buckets, Heap, Ranked};
+use super::frontier::{Buckets, Rank, Ranked};
 use super::graph::Graph;
 use super::heuristic::Heuristic;
-use super::marks::{GOAL, Marks, ORIGIN, REACHED, SETTLED, entered};
+use super::marks::{GOAL, Marks, ORIGIN, REACHED, SETTLED, entered, is_waiting};
+use super::pruning::Pruning;
 use super::workspace::{Scratch, lengthen};
 use super::{Meter, Observer, Progress, Terrain};
 use crate::maze::{Cell, Diagonal};
@@ -22,6 +23,7 @@ pub struct BestFirst {
     greedy: bool,
     /// If set, the frontier is buckets of this width instead of a heap.
     bucket_width: Option<f64>,
+    pruning: Option<Pruning>,
     /// If set, moves are followed backward from the origins, up to this cost.
     backward_limit: Option<f64>,
 }
@@ -35,6 +37,7 @@ impl BestFirst {
             weight: terrain.cost_range().least,
             greedy: false,
             bucket_width: None,
+            pruning: None,
             backward_limit: None,
         }
     }
@@ -51,11 +54,15 @@ impl BestFirst {
         self
     }
 
-    /// Trades the heap for buckets, unless the costs span too many of them.
-    pub fn on_buckets(mut self, terrain: &Terrain) -> Self {
+    /// Gives up a fixed order of visits for speed. It prunes moves where all cells cost the same,
+    /// and trades the heap for buckets unless the costs span too many of them.
+    pub fn in_any_order(mut self, terrain: &Terrain) -> Self {
         /// The share of the estimate that is given up, so that every step raises the key.
         const SACRIFICE: f64 = 1.0 / 32.0;
         let range = terrain.cost_range();
+        if range.is_uniform() && self.diagonal != Diagonal::Never {
+            self.pruning = Some(Pruning::new(self.diagonal));
+        }
         let narrowest = Self::steepest_rise(terrain) / (Buckets::MOST_BUCKETS - 8) as f64;
         if narrowest > range.least {
             return self;
@@ -77,70 +84,67 @@ impl BestFirst {
         SQRT_2 * (range.most + range.least)
     }
 
-    /// Each origin joins the frontier once, and any other cell at most once from each neighbour.
-    fn most_entries(cells: usize, diagonal: Diagonal) -> usize {
-        cells * if diagonal == Diagonal::Never { 3 } else { 5 }
-    }
-
-    pub fn bytes_on_heap(cells: usize) -> usize {
-        cells * size_of::<f64>() + Heap::bytes_for(cells)
-    }
-
-    /// An upper bound after [`Self::on_buckets`], whichever frontier that chooses.
-    pub fn bytes_on_buckets(cells: usize, diagonal: Diagonal) -> usize {
-        let buckets = Buckets::bytes_for(Self::most_entries(cells, diagonal));
-        Self::bytes_on_heap(cells).max(cells * size_of::<f64>() + buckets)
-    }
-
     /// Sets out from the origins. Only a search without goals may have several.
     pub fn start(self, terrain: &Terrain, origins: &[Cell], scratch: &mut Scratch) -> Self {
         let cells = terrain.cells();
         lengthen(&mut scratch.costs, cells);
-        let estimate = origins.first().map_or(0.0, |&cell| self.estimate(cell));
-        let frontier: &mut dyn Ranked = if let Some(width) = self.bucket_width {
-            let entries = Self::most_entries(cells, self.diagonal);
-            (scratch.buckets).reset(entries, width, estimate, Self::steepest_rise(terrain));
-            &mut scratch.buckets
-        } else {
-            scratch.heap.reset(cells, terrain.cost_range().is_uniform());
-            &mut scratch.heap
-        };
+        let rank = self.rank(origins.first().copied().unwrap_or_default(), 0.0);
+        scratch.heap.reset(cells, terrain.cost_range().is_uniform());
+        if let Some(width) = self.bucket_width {
+            (scratch.buckets).reset(cells, width, rank.key, Self::steepest_rise(terrain));
+        }
         let mut marks = scratch.marks.edit();
         for origin in origins.iter().map(|&cell| terrain.maze().offset(cell)) {
-            if marks.get(origin) & ORIGIN == 0 {
-                marks.add(origin, ORIGIN | REACHED);
-                scratch.costs[origin] = 0.0;
-                frontier.push(estimate, estimate, origin);
+            marks.add(origin, ORIGIN | REACHED);
+            scratch.costs[origin] = 0.0;
+            match self.bucket_width {
+                Some(_) => scratch.buckets.push(rank, origin),
+                None => scratch.heap.push(rank, origin),
             }
         }
         self
     }
 
-    fn estimate(&self, cell: Cell) -> f64 {
-        self.weight * self.heuristic.distance(cell)
+    #[inline]
+    fn rank(&self, cell: Cell, cost: f64) -> Rank {
+        let estimate = self.weight * self.heuristic.distance(cell);
+        Rank {
+            key: if self.greedy {
+                estimate
+            } else {
+                cost + estimate
+            },
+            estimate,
+        }
     }
 
     /// Stops at each goal. Advancing again goes on to the next.
     pub fn advance(
-        &self,
+        &mut self,
         terrain: &Terrain,
         scratch: &mut Scratch,
         meter: &mut Meter,
         observer: &mut impl Observer,
     ) -> Progress<usize> {
         let graph = Graph::new(terrain, self.diagonal, &scratch.barred);
-        let labels = (&mut scratch.marks, &mut scratch.costs[..]);
+        let (marks, costs) = (&mut scratch.marks, &mut scratch.costs[..]);
         if self.bucket_width.is_some() {
-            self.run(&graph, labels, &mut scratch.buckets, meter, observer)
-        } else {
-            self.run(&graph, labels, &mut scratch.heap, meter, observer)
+            let progress = self.run(&graph, marks, costs, &mut scratch.buckets, meter, observer);
+            if !matches!(progress, Progress::Exhausted) || !scratch.buckets.has_overflowed() {
+                return progress;
+            }
+            self.bucket_width = None;
+            scratch.heap.forget_all();
         }
+        self.run(&graph, marks, costs, &mut scratch.heap, meter, observer)
     }
 
+    #[inline(never)]
     fn run<O: Observer>(
         &self,
         graph: &Graph,
-        (marks, costs): (&mut Marks, &mut [f64]),
+        marks: &mut Marks,
+        costs: &mut [f64],
         frontier: &mut impl Ranked,
         meter: &mut Meter,
         observer: &mut O,
@@ -149,28 +153,35 @@ impl BestFirst {
         let closed = if self.greedy { REACHED } else { SETTLED };
         let limit = self.backward_limit.unwrap_or(f64::INFINITY);
         while meter.has_budget() {
-            let Some(cell) = frontier.pop() else {
+            let waiting = |cell| {
+                is_waiting(marks.get(cell))
+                    .then(|| self.rank(graph.maze.cell_at(cell), costs[cell]))
+            };
+            let Some(cell) = frontier.pop(waiting) else {
                 return Progress::Exhausted;
             };
+            meter.charge(1 + self.heuristic.surcharge());
             let mark = marks.get(cell);
             if mark & SETTLED != 0 {
-                meter.charge(1);
                 continue;
             }
             meter.visit();
-            meter.charge(self.heuristic.surcharge());
             let (place, cost) = (graph.maze.cell_at(cell), costs[cell]);
             if O::WATCHING {
-                observer.visit(graph.event(cell, mark, cost, self.estimate(place)));
+                observer.visit(graph.event(cell, mark, cost, self.rank(place, cost).estimate));
             }
             if mark & GOAL != 0 {
                 marks.set(cell, mark & !GOAL);
-                frontier.push(cost, 0.0, cell);
+                frontier.push(self.rank(place, cost), cell);
                 return Progress::Reached(cell);
             }
             marks.set(cell, mark | SETTLED);
 
-            for step in graph.exits(cell) {
+            let moves = match self.pruning {
+                Some(pruning) => pruning.successors(mark, graph.open_neighbours(cell)),
+                None => graph.onward(cell, mark),
+            };
+            for step in moves {
                 let next = graph.strides.after(cell, step);
                 let mark = marks.get(next);
                 if mark & closed != 0 {
@@ -187,15 +198,10 @@ impl BestFirst {
                 }
                 marks.set(next, entered(mark, step));
                 costs[next] = cost;
-                let estimate = self.estimate(step.from(place));
-                let key = if self.greedy {
-                    estimate
-                } else {
-                    cost + estimate
-                };
-                frontier.push(key, estimate, next);
+                let rank = self.rank(step.from(place), cost);
+                frontier.push(rank, next);
                 if O::WATCHING {
-                    observer.join_frontier(graph.event(next, marks.get(next), cost, estimate));
+                    observer.join_frontier(graph.event(next, marks.get(next), cost, rank.estimate));
                 }
             }
         }

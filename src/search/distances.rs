@@ -1,8 +1,10 @@
 //! The costs from one source to many targets, by one search.
 
 use super::best_first::BestFirst;
-use super::frontier::Queue;
-use super::marks::Marks;
+use super::fast::{Dial, TileFlood};
+use super::layout::Tiles;
+use super::memory::workspace_bound;
+use super::method::Method;
 use super::named::Bfs;
 use super::workspace::Scratch;
 use super::{Meter, Progress, Terrain, Workspace};
@@ -11,28 +13,24 @@ use crate::maze::{Cell, Diagonal};
 /// One row of a cost matrix. The search stops once every target is settled.
 pub struct Distances {
     flood: Flood,
-    /// Each target's offset, and its place in the row; sorted.
-    targets: Vec<(u32, u32)>,
-    unsettled: usize,
-    row: Vec<f64>,
+    row: Row,
     workspace: Workspace,
-}
-
-enum Flood {
-    Bfs(Bfs),
-    Dijkstra(BestFirst),
 }
 
 impl Distances {
     /// An upper bound on the memory of a fresh workspace. Each target takes 16 bytes more.
     pub fn memory_bound(terrain: &Terrain, diagonal: Diagonal) -> usize {
-        let cells = terrain.cells();
-        let flood = if diagonal == Diagonal::Never && terrain.maze().costs().is_none() {
-            Queue::bytes_for(cells)
-        } else {
-            BestFirst::bytes_on_buckets(cells, diagonal)
+        let methods: &[_] = match (diagonal, terrain.maze().costs()) {
+            (Diagonal::Never, None) => &[Method::Bfs, Method::TileFlood],
+            (Diagonal::Never, _) => &[
+                Method::Bfs,
+                Method::TileFlood,
+                Method::Dial,
+                Method::BucketAStar,
+            ],
+            _ => &[Method::BucketAStar],
         };
-        size_of::<Scratch>() + Marks::bytes_for(cells) + flood
+        workspace_bound(terrain, diagonal, methods.iter().copied())
     }
 
     /// The source and the targets are open cells. Targets may repeat.
@@ -43,22 +41,18 @@ impl Distances {
         diagonal: Diagonal,
         mut workspace: Workspace,
     ) -> Self {
-        let (maze, scratch) = (terrain.maze(), &mut *workspace.0);
-        scratch.mark_goals(maze, targets);
-        let flood = if terrain.steps_cost_the_same(diagonal) {
-            Flood::Bfs(Bfs::new(terrain, source, diagonal, scratch))
-        } else {
-            let dijkstra = BestFirst::new(terrain, &[], diagonal).on_buckets(terrain);
-            Flood::Dijkstra(dijkstra.start(terrain, &[source], scratch))
-        };
-        let offsets = targets.iter().map(|&cell| maze.offset(cell) as u32);
-        let mut targets: Vec<_> = offsets.zip(0..).collect();
-        targets.sort_unstable();
+        let offsets = targets
+            .iter()
+            .map(|&cell| terrain.maze().offset(cell) as u32);
+        let mut places: Vec<_> = offsets.zip(0..).collect();
+        places.sort_unstable();
         Self {
-            flood,
-            unsettled: targets.len(),
-            row: vec![f64::INFINITY; targets.len()],
-            targets,
+            flood: Flood::new(terrain, source, targets, diagonal, &mut workspace.0),
+            row: Row {
+                places,
+                costs: vec![f64::INFINITY; targets.len()],
+                unsettled: targets.len(),
+            },
             workspace,
         }
     }
@@ -66,28 +60,112 @@ impl Distances {
     /// Once done, returns each target's cost, infinite if it cannot be reached.
     pub fn advance(&mut self, terrain: &Terrain, budget: usize) -> Option<Vec<f64>> {
         let (scratch, meter) = (&mut *self.workspace.0, &mut Meter::new(budget));
-        while self.unsettled > 0 {
-            let progress = match &mut self.flood {
-                Flood::Bfs(bfs) => (bfs.advance(terrain, scratch, meter, &mut ()))
-                    .map(|cell| (cell, bfs.depth() as f64 * terrain.cost_range().least)),
-                Flood::Dijkstra(dijkstra) => (dijkstra.advance(terrain, scratch, meter, &mut ()))
-                    .map(|cell| (cell, scratch.costs[cell])),
-            };
-            let (cell, cost) = match progress {
+        while self.row.unsettled > 0 {
+            match self.flood.advance(terrain, scratch, meter, &mut self.row) {
                 Progress::Paused => return None,
-                Progress::Reached((cell, cost)) => (cell as u32, cost),
+                Progress::Reached(()) => meter.charge(4),
                 Progress::Exhausted => break,
-            };
-            let first = self.targets.partition_point(|target| target.0 < cell);
-            for &(_, place) in self.targets[first..].iter().take_while(|it| it.0 == cell) {
-                self.row[place as usize] = cost;
-                self.unsettled -= 1;
             }
         }
-        Some(std::mem::take(&mut self.row))
+        Some(std::mem::take(&mut self.row.costs))
     }
 
     pub fn into_workspace(self) -> Workspace {
         self.workspace.wiped()
+    }
+}
+
+struct Row {
+    /// Each target's offset, and its place among the costs; sorted.
+    places: Vec<(u32, u32)>,
+    costs: Vec<f64>,
+    unsettled: usize,
+}
+
+impl Row {
+    fn settle(&mut self, cell: usize, cost: f64) {
+        let first = self.places.partition_point(|it| it.0 < cell as u32);
+        for &(_, place) in self.places[first..]
+            .iter()
+            .take_while(|it| it.0 == cell as u32)
+        {
+            self.costs[place as usize] = cost;
+            self.unsettled -= 1;
+        }
+    }
+}
+
+enum Flood {
+    Tiles(TileFlood),
+    Bfs(Bfs),
+    Dial(Dial),
+    Dijkstra(BestFirst),
+}
+
+impl Flood {
+    fn new(
+        terrain: &Terrain,
+        source: Cell,
+        targets: &[Cell],
+        diagonal: Diagonal,
+        scratch: &mut Scratch,
+    ) -> Self {
+        let counts_steps = terrain.steps_cost_the_same(diagonal);
+        // Tiles are not flooded in order of distance, so they pay only if a target lies far off.
+        let is_far = |target: &Cell| {
+            let steps = source.row.abs_diff(target.row) + source.col.abs_diff(target.col);
+            u64::from(steps).pow(2) > terrain.cells() as u64 / 16
+        };
+        if counts_steps
+            && Tiles::suit(terrain.maze())
+            && targets.iter().any(is_far)
+            && !terrain.is_narrow()
+        {
+            return Self::Tiles(TileFlood::outward(
+                terrain,
+                source,
+                targets,
+                &mut scratch.tiles,
+            ));
+        }
+        scratch.mark_goals(terrain.maze(), targets);
+        if counts_steps {
+            Self::Bfs(Bfs::new(terrain, source, diagonal, scratch))
+        } else if Dial::suits(terrain, diagonal) {
+            Self::Dial(Dial::new(terrain, source, scratch))
+        } else {
+            let dijkstra = BestFirst::new(terrain, &[], diagonal).in_any_order(terrain);
+            Self::Dijkstra(dijkstra.start(terrain, &[source], scratch))
+        }
+    }
+
+    /// Stops whenever it has settled some targets.
+    fn advance(
+        &mut self,
+        terrain: &Terrain,
+        scratch: &mut Scratch,
+        meter: &mut Meter,
+        row: &mut Row,
+    ) -> Progress<()> {
+        let unit = terrain.cost_range().least;
+        match self {
+            Self::Tiles(flood) => {
+                (flood.advance(terrain, &mut scratch.tiles, meter)).map(|cells| {
+                    for cell in cells {
+                        meter.charge(4);
+                        row.settle(
+                            terrain.maze().offset(cell),
+                            unit * flood.steps_to(cell) as f64,
+                        );
+                    }
+                })
+            }
+            Self::Bfs(bfs) => (bfs.advance(terrain, scratch, meter, &mut ()))
+                .map(|cell| row.settle(cell, unit * bfs.depth() as f64)),
+            Self::Dial(dial) => (dial.advance(terrain, scratch, meter))
+                .map(|cell| row.settle(cell, dial.cost() as f64)),
+            Self::Dijkstra(dijkstra) => (dijkstra.advance(terrain, scratch, meter, &mut ()))
+                .map(|cell| row.settle(cell, scratch.costs[cell])),
+        }
     }
 }

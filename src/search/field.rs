@@ -1,8 +1,9 @@
 //! A flow field: the way to the nearest goal from every cell.
 
 use super::best_first::BestFirst;
-use super::marks::{Marks, ORIGIN, SETTLED, arrival};
-use super::workspace::Scratch;
+use super::marks::{ORIGIN, SETTLED, arrival};
+use super::memory::workspace_bound;
+use super::method::Method;
 use super::{Meter, Progress, Terrain, Workspace};
 use crate::maze::{Cell, Diagonal, Move};
 
@@ -15,10 +16,7 @@ pub struct Field {
 impl Field {
     /// An upper bound on the memory of a field that is given a fresh workspace.
     pub fn memory_bound(terrain: &Terrain, diagonal: Diagonal) -> usize {
-        let cells = terrain.cells();
-        size_of::<Scratch>()
-            + Marks::bytes_for(cells)
-            + BestFirst::bytes_on_buckets(cells, diagonal)
+        workspace_bound(terrain, diagonal, [Method::BucketAStar])
     }
 
     /// The goals are open cells. Cells that cost more than `max_cost` count as unreachable.
@@ -31,7 +29,7 @@ impl Field {
     ) -> Self {
         workspace.0.mark_goals(terrain.maze(), &[]);
         let dijkstra = BestFirst::new(terrain, &[], diagonal)
-            .on_buckets(terrain)
+            .in_any_order(terrain)
             .backward(max_cost)
             .start(terrain, goals, &mut workspace.0);
         Self {

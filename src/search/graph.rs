@@ -1,6 +1,6 @@
 //! A maze as the cell-by-cell searches see it: cells by offset, and the legal moves from each.
 
-use super::marks::{Marks, ORIGIN, arrival};
+use super::marks::{ARRIVAL, Marks, ORIGIN, REACHED, arrival};
 use super::{Event, Terrain};
 use crate::maze::{Diagonal, Maze, Move};
 
@@ -9,13 +9,17 @@ use crate::maze::{Diagonal, Maze, Move};
 pub struct Moves(pub u8);
 
 impl Moves {
-    pub fn contains(self, step: Move) -> bool {
+    pub const fn only(step: Move) -> Self {
+        Self(1 << step as u8)
+    }
+
+    pub const fn contains(self, step: Move) -> bool {
         self.0 >> step as u8 & 1 != 0
     }
 
     /// The legal moves from a cell with these open neighbours.
-    pub fn legal(diagonal: Diagonal, open: u8) -> Self {
-        Self(legal_moves(diagonal)[usize::from(open)])
+    pub const fn legal(diagonal: Diagonal, open: u8) -> Self {
+        Self(legal_moves(diagonal)[open as usize])
     }
 }
 
@@ -45,8 +49,19 @@ pub const fn parts(diagonal: Move) -> (Move, Move) {
     )
 }
 
+/// The diagonal made of two straight moves at right angles.
+pub const fn between(one: Move, other: Move) -> Move {
+    use Move::{E, N, NE, NW, S, SE, SW, W};
+    match (one, other) {
+        (S, E) | (E, S) => SE,
+        (S, W) | (W, S) => SW,
+        (N, E) | (E, N) => NE,
+        _ => NW,
+    }
+}
+
 /// For each set of open neighbours, the moves that a rule allows.
-fn legal_moves(diagonal: Diagonal) -> &'static [u8; 256] {
+const fn legal_moves(diagonal: Diagonal) -> &'static [u8; 256] {
     const fn table(open_sides_needed: usize) -> [u8; 256] {
         let mut table = [0; 256];
         let mut open = 0;
@@ -131,6 +146,19 @@ impl<'a> Graph<'a> {
 
     pub fn exits(&self, cell: usize) -> Moves {
         Moves(self.legal[usize::from(self.open_neighbours(cell))])
+    }
+
+    /// The exits of a reached cell, less the way back.
+    pub fn onward(&self, cell: usize, mark: u8) -> Moves {
+        const NOT_BACK: [u8; 32] = {
+            let (mut table, mut arrival) = ([!0; 32], 0);
+            while arrival < 8 {
+                table[REACHED as usize | arrival] = !Moves::only(Move::ALL[arrival].opposite()).0;
+                arrival += 1;
+            }
+            table
+        };
+        Moves(self.exits(cell).0 & NOT_BACK[usize::from(mark & (ORIGIN | REACHED | ARRIVAL))])
     }
 
     /// The cost of entering a cell by this move.

@@ -3,7 +3,7 @@
 use crate::maze::Move;
 
 /// The low bits: the move by which a reached cell was entered.
-const ARRIVAL: u8 = 7;
+pub const ARRIVAL: u8 = 7;
 pub const REACHED: u8 = 1 << 3;
 /// A search set out from here, so there is no arrival.
 pub const ORIGIN: u8 = 1 << 4;
@@ -15,6 +15,11 @@ pub const BACKWARD: u8 = 1 << 7;
 
 pub fn arrival(mark: u8) -> Move {
     Move::ALL[usize::from(mark & ARRIVAL)]
+}
+
+/// Whether a best-first search has a cell on its frontier.
+pub fn is_waiting(mark: u8) -> bool {
+    mark & (REACHED | SETTLED) == REACHED
 }
 
 /// The mark of a cell once `step` has entered it.
@@ -90,6 +95,11 @@ pub struct MarksMut<'a> {
 impl MarksMut<'_> {
     pub fn get(&self, cell: usize) -> u8 {
         self.bytes[cell]
+    }
+
+    /// False outside the maze.
+    pub fn is_reached(&self, cell: usize) -> bool {
+        self.bytes.get(cell).is_some_and(|mark| mark & REACHED != 0)
     }
 
     pub fn set(&mut self, cell: usize, mark: u8) {

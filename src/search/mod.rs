@@ -7,6 +7,7 @@
 //! of the work.
 
 mod best_first;
+mod choice;
 mod distances;
 mod fast;
 mod field;
@@ -15,18 +16,20 @@ mod graph;
 mod heuristic;
 mod layout;
 mod marks;
+mod memory;
 mod method;
 mod named;
 mod nearest;
 mod observer;
+mod pruning;
 mod route;
 mod solve;
 mod terrain;
 mod workspace;
 
+pub use choice::traced_algorithm;
 pub use distances::Distances;
 pub use field::Field;
-pub use method::traced_algorithm;
 pub use observer::{Event, Observer};
 pub use solve::Search;
 pub use terrain::Terrain;
@@ -72,7 +75,11 @@ impl Meter {
     }
 
     fn visit(&mut self) {
-        self.visits += 1;
-        self.charge(1);
+        self.visit_many(1);
+    }
+
+    fn visit_many(&mut self, visits: usize) {
+        self.visits += visits;
+        self.charge(visits);
     }
 }

@@ -6,7 +6,6 @@
 
 use std::ops::Range;
 
-use super::frontier::Queue;
 use super::heuristic::Rectangle;
 use super::marks::REACHED;
 use super::named::Bfs;
@@ -46,6 +45,7 @@ impl Observer for Rectangle {
 }
 
 impl Nearest {
+    /// The memory that it needs outside the workspace.
     pub fn bytes_for(terrain: &Terrain, task: &Task) -> usize {
         let (height, width) = (terrain.maze().height(), terrain.maze().width());
         let rows = task.goals.len().min(height as usize);
@@ -53,7 +53,8 @@ impl Nearest {
         let ties = (task.goals.len() * 2 * height.min(width) as usize).min(terrain.cells());
         let lists =
             rows * (size_of::<Range<u32>>() + size_of::<Parabola>()) + ties * size_of::<Cell>();
-        Queue::bytes_for(terrain.cells()) + 2 * lists
+        // A list may have twice the room that it needs, and the next search may copy the ties.
+        2 * lists + ties * size_of::<Cell>()
     }
 
     pub fn new(terrain: &Terrain, task: &Task, scratch: &mut Scratch) -> Self {

@@ -3,7 +3,7 @@
 use std::f64::consts::SQRT_2;
 
 use super::fast::TileFlood;
-use super::graph::Strides;
+use super::graph::{Strides, between};
 use super::marks::{ORIGIN, arrival};
 use super::workspace::{Scratch, growth};
 use super::{Meter, Terrain};
@@ -16,7 +16,7 @@ pub enum Trail {
     Arrivals(usize),
     /// As `Arrivals`; and past this move, arrivals lead back to a goal.
     Meeting(usize, Move),
-    /// Parents lead from this cell back to the start, each along its arrival.
+    /// Parents lead from this cell back to the start, each by a leading move and then its arrival.
     Jumps(usize),
     /// The layers of a tile flood lead from this cell back to the start.
     Layers(usize),
@@ -73,7 +73,7 @@ impl RouteWriter {
     ) -> bool {
         if !self.turned_round {
             let at_start = match self.trail {
-                Trail::Jumps(_) => self.follow_jumps(terrain, scratch, meter),
+                Trail::Jumps(_) => self.follow_jumps(terrain, task, scratch, meter),
                 Trail::Layers(_) => self.follow_layers(terrain, task, scratch, meter),
                 _ => self.follow_arrivals::<true>(terrain, scratch, meter),
             };
@@ -116,18 +116,35 @@ impl RouteWriter {
         marks[cell] & ORIGIN != 0
     }
 
-    fn follow_jumps(&mut self, terrain: &Terrain, scratch: &Scratch, meter: &mut Meter) -> bool {
-        let (strides, marks) = (Strides::new(terrain.maze()), scratch.marks.as_slice());
+    fn follow_jumps(
+        &mut self,
+        terrain: &Terrain,
+        task: &Task,
+        scratch: &Scratch,
+        meter: &mut Meter,
+    ) -> bool {
+        let (maze, marks) = (terrain.maze(), scratch.marks.as_slice());
         while marks[self.cell] & ORIGIN == 0 && meter.has_budget() {
-            let (step, parent) = (
+            let (last, parent) = (
                 arrival(marks[self.cell]),
                 scratch.parents[self.cell] as usize,
             );
-            while self.cell != parent {
-                meter.charge(1);
-                self.route.push::<true>(step);
-                self.cell = strides.before(self.cell, step);
+            let (from, to) = (maze.cell_at(parent), maze.cell_at(self.cell));
+            let (rows, cols) = (from.row.abs_diff(to.row), from.col.abs_diff(to.col));
+            let vertical = if to.row > from.row { Move::S } else { Move::N };
+            let horizontal = if to.col > from.col { Move::E } else { Move::W };
+            let legs = match task.diagonal {
+                Diagonal::Never => [(horizontal, cols), (vertical, rows)],
+                _ => [
+                    (last, rows.abs_diff(cols)),
+                    (between(vertical, horizontal), rows.min(cols)),
+                ],
+            };
+            for (step, steps) in legs {
+                (0..steps).for_each(|_| self.route.push::<true>(step));
             }
+            meter.charge(1 + (rows + cols) as usize / 4);
+            self.cell = parent;
         }
         marks[self.cell] & ORIGIN != 0
     }

@@ -1,16 +1,15 @@
 //! One query, from its first visit to its solution.
 
+use super::choice::{candidates, fastest, method_for};
 use super::marks::Marks;
+use super::memory::workspace_bound;
 use super::method::{Method, Running};
+use super::named::Jps;
 use super::nearest::Nearest;
 use super::route::RouteWriter;
-use super::workspace::Scratch;
 use super::{Meter, Observer, Progress, Terrain, Workspace};
 use crate::error::Result;
 use crate::maze::{Outcome, Solution, Task};
-
-/// Covers the few small allocations whose size does not depend on the maze.
-const OVERHEAD: usize = 1024;
 
 /// A search for one task's route. Give each call the terrain that it was made for.
 pub struct Search {
@@ -32,23 +31,21 @@ enum Stage {
 impl Search {
     /// An upper bound on the memory of a search that is given a fresh workspace. It derives nothing.
     pub fn memory_bound(terrain: &Terrain, task: &Task) -> usize {
-        let cells = terrain.cells();
-        let fastest = Method::bytes_for_fastest(terrain, task);
-        let mut bytes = OVERHEAD + size_of::<Scratch>() + Marks::bytes_for(cells);
-        bytes += Method::named(task.algorithm).map_or(fastest, |it| it.bytes_for(terrain, task));
-        bytes += RouteWriter::bytes_for(cells, task.diagonal);
-        if !task.blocked.is_empty() {
-            bytes += Marks::bytes_for(cells);
-        }
-        if task.nearest {
-            bytes += Nearest::bytes_for(terrain, task) + fastest;
-        }
-        bytes
+        let named = Method::named(task.algorithm);
+        let automatic = candidates(terrain, task).filter(|_| named.is_none() || task.nearest);
+        let methods = automatic
+            .chain(named)
+            .chain(task.nearest.then_some(Method::Bfs));
+        workspace_bound(terrain, task.diagonal, methods)
+            + RouteWriter::bytes_for(terrain.cells(), task.diagonal)
+            + Jps::bytes_for(terrain, task)
+            + usize::from(!task.blocked.is_empty()) * Marks::bytes_for(terrain.cells())
+            + usize::from(task.nearest) * Nearest::bytes_for(terrain, task)
     }
 
     /// Fails if the task names an algorithm that cannot honour it.
     pub fn new(terrain: &Terrain, task: Task, mut workspace: Workspace) -> Result<Self> {
-        let method = Method::for_task(terrain, &task)?;
+        let method = method_for(terrain, &task)?;
         workspace.0.bar_blocked(terrain.maze(), &task);
         Ok(Self {
             stage: Stage::Searching(method.start(terrain, &task, &mut workspace.0)),
@@ -100,7 +97,7 @@ impl Search {
                 Stage::FindingNearest(nearest) => {
                     task.goals = nearest.advance(terrain, &task.goals, scratch, &mut meter)?;
                     (task.nearest, self.settling) = (false, true);
-                    Stage::Searching(Method::fastest(terrain, task).start(terrain, task, scratch))
+                    Stage::Searching(fastest(terrain, task).start(terrain, task, scratch))
                 }
                 Stage::Writing(writer) => {
                     if !writer.advance(terrain, task, scratch, &mut meter) {

@@ -18,6 +18,7 @@ pub struct Terrain {
     rows: OnceLock<BitLines>,
     columns: OnceLock<BitLines>,
     tiles: OnceLock<Tiles>,
+    byte_costs: OnceLock<Vec<u8>>,
     cost_range: OnceLock<CostRange>,
     texture: OnceLock<Texture>,
     has_open_square: OnceLock<bool>,
@@ -32,6 +33,7 @@ impl Terrain {
             rows: OnceLock::new(),
             columns: OnceLock::new(),
             tiles: OnceLock::new(),
+            byte_costs: OnceLock::new(),
             cost_range: OnceLock::new(),
             texture: OnceLock::new(),
             has_open_square: OnceLock::new(),
@@ -45,13 +47,20 @@ impl Terrain {
     /// An upper bound on the memory of the maze and of every layout that it may ever derive.
     pub fn memory_bound(&self) -> usize {
         let tiles = usize::from(Tiles::suit(&self.maze)) * Tiles::count(&self.maze);
-        let layouts = 2 * self.cells() + self.bit_lines_bytes() + tiles * size_of::<u64>();
+        let byte_layouts = 2 + usize::from(self.maze.costs().is_some());
+        let layouts =
+            byte_layouts * self.cells() + self.bit_lines_bytes() + tiles * size_of::<u64>();
         size_of::<Self>() + self.maze.bytes() + layouts
     }
 
     /// The memory of the maze and of the layouts derived so far.
     pub fn bytes(&self) -> usize {
-        let masks = [&self.four_neighbours, &self.eight_neighbours].map(OnceLock::get);
+        let masks = [
+            &self.four_neighbours,
+            &self.eight_neighbours,
+            &self.byte_costs,
+        ]
+        .map(OnceLock::get);
         let lines = [&self.rows, &self.columns].map(OnceLock::get);
         self.maze.bytes()
             + self.tiles.get().map_or(0, |tiles| held(&tiles.open))
@@ -97,6 +106,17 @@ impl Terrain {
 
     pub(super) fn texture(&self) -> Texture {
         *self.texture.get_or_init(|| Texture::of(&self.maze))
+    }
+
+    /// Whether the maze is nearly all corridors one cell wide, or has walls between its cells.
+    pub(super) fn is_narrow(&self) -> bool {
+        self.maze.inner_walls().is_some() || self.texture().roominess < 0.05
+    }
+
+    /// Each cell's cost, for a maze whose costs are whole numbers below 256.
+    pub(super) fn byte_costs(&self) -> &[u8] {
+        let narrowed = || self.varied_costs().iter().map(|&cost| cost as u8).collect();
+        self.byte_costs.get_or_init(narrowed)
     }
 
     /// Without one, no diagonal step has both sides open.

@@ -1,6 +1,6 @@
 //! Scratch memory that outlives a search.
 
-use super::fast::TileScratch;
+use super::fast::{DialBuckets, TileScratch};
 use super::frontier::{Buckets, Heap, Queue};
 use super::marks::{GOAL, Marks};
 use crate::maze::{Cell, Maze, Move, Task};
@@ -21,6 +21,7 @@ impl Workspace {
             heap,
             buckets,
             tiles,
+            dial,
         } = &*self.0;
         size_of::<Scratch>()
             + marks.bytes()
@@ -31,6 +32,7 @@ impl Workspace {
             + heap.bytes()
             + buckets.bytes()
             + tiles.bytes()
+            + dial.bytes()
     }
 
     /// Wipes what a search wrote, so that the next one does not pay for it.
@@ -55,6 +57,7 @@ pub struct Scratch {
     pub heap: Heap,
     pub buckets: Buckets,
     pub tiles: TileScratch,
+    pub dial: DialBuckets,
 }
 
 impl Scratch {

@@ -1,7 +1,12 @@
-//! Methods that only `Auto` runs. They promise a cheapest route, and nothing about their visits.
+//! Methods that cannot be asked for by name. They promise a cheapest route, and nothing about
+//! their visits.
 
 mod corridors;
+mod dial;
 mod tile_flood;
+mod tile_scratch;
 
 pub use corridors::Corridors;
-pub use tile_flood::{TileFlood, TileScratch};
+pub use dial::{Dial, DialBuckets};
+pub use tile_flood::TileFlood;
+pub use tile_scratch::TileScratch;

@@ -2,7 +2,7 @@
 //!
 //! Invariant: no key lies a whole ring above the last one taken.
 
-use super::Ranked;
+use super::{Rank, Ranked, most_entries};
 use crate::search::workspace::{growth, held};
 
 const NONE: u32 = u32::MAX;
@@ -23,6 +23,8 @@ pub struct Buckets {
     /// The first of the links that are free to reuse.
     spare: u32,
     waiting: usize,
+    /// A push found no room, so the ring has nothing more to give.
+    overflowed: bool,
     most: usize,
     /// The bucket last taken from.
     current: usize,
@@ -32,17 +34,16 @@ pub struct Buckets {
 impl Buckets {
     pub const MOST_BUCKETS: usize = 4096;
 
-    pub fn bytes_for(entries: usize) -> usize {
-        entries * size_of::<Link>() + 5 * Self::MOST_BUCKETS
+    pub fn bytes_for(cells: usize) -> usize {
+        most_entries(cells) * size_of::<Link>() + 5 * Self::MOST_BUCKETS
     }
 
     pub fn bytes(&self) -> usize {
         held(&self.heads) + held(&self.filled) + held(&self.links)
     }
 
-    /// Empties the ring for at most `entries` keys, from `first` up, where one step adds at most
-    /// `rise` to a key.
-    pub fn reset(&mut self, entries: usize, width: f64, first: f64, rise: f64) {
+    /// Empties the ring for keys from `first` up, where one step adds at most `rise` to a key.
+    pub fn reset(&mut self, cells: usize, width: f64, first: f64, rise: f64) {
         let count = ((rise / width) as usize + 4).next_power_of_two().max(64);
         self.heads.clear();
         self.heads.reserve_exact(count);
@@ -51,9 +52,14 @@ impl Buckets {
         self.filled.reserve_exact(count / 64);
         self.filled.resize(count / 64, 0);
         self.links.clear();
-        (self.spare, self.waiting, self.most) = (NONE, 0, entries);
+        (self.spare, self.waiting, self.most) = (NONE, 0, most_entries(cells));
+        self.overflowed = false;
         self.per_key = width.recip();
         self.current = self.bucket(first);
+    }
+
+    pub fn has_overflowed(&self) -> bool {
+        self.overflowed
     }
 
     fn bucket(&self, key: f64) -> usize {
@@ -61,8 +67,12 @@ impl Buckets {
     }
 
     #[cold]
-    fn add_spare(&mut self) {
+    fn add_spare(&mut self) -> bool {
         let length = self.links.len();
+        if length == self.most {
+            self.overflowed = true;
+            return false;
+        }
         if length == self.links.capacity() {
             self.links.reserve_exact(growth(length, self.most));
         }
@@ -71,6 +81,7 @@ impl Buckets {
             cell: 0,
             next: NONE,
         });
+        true
     }
 
     /// Turns the ring to the next bucket that holds a link. There must be one.
@@ -87,11 +98,11 @@ impl Buckets {
 
 impl Ranked for Buckets {
     #[inline]
-    fn push(&mut self, key: f64, _: f64, cell: usize) {
-        if self.spare == NONE {
-            self.add_spare();
+    fn push(&mut self, rank: Rank, cell: usize) {
+        if self.spare == NONE && !self.add_spare() {
+            return;
         }
-        let (bucket, place) = (self.bucket(key), self.spare);
+        let (bucket, place) = (self.bucket(rank.key), self.spare);
         let link = &mut self.links[place as usize];
         self.spare = link.next;
         *link = Link {
@@ -103,8 +114,11 @@ impl Ranked for Buckets {
     }
 
     #[inline]
-    fn pop(&mut self) -> Option<usize> {
-        self.waiting = self.waiting.checked_sub(1)?;
+    fn pop(&mut self, _: impl Fn(usize) -> Option<Rank>) -> Option<usize> {
+        if self.waiting == 0 || self.overflowed {
+            return None;
+        }
+        self.waiting -= 1;
         self.turn();
         let place = self.heads[self.current];
         let link = &mut self.links[place as usize];

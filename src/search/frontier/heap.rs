@@ -1,29 +1,28 @@
 //! A binary heap: any keys, in an order that depends on nothing but the entries.
+//!
+//! Invariant: every entry below the horizon is in the heap. Any other has been forgotten.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::Ranked;
+use super::{Rank, Ranked, most_entries};
 use crate::search::workspace::growth;
 
 /// From the top: the key's bits, the estimate's as an `f32`, and the cell. Floats that are not
 /// negative sort as their bits do.
-type Entry = Reverse<u128>;
+type Entry = u128;
 
 #[derive(Debug, Default)]
 pub struct Heap {
-    entries: BinaryHeap<Entry>,
-    most: usize,
+    entries: BinaryHeap<Reverse<Entry>>,
+    horizon: Entry,
+    cells: usize,
     key_mask: u64,
 }
 
 impl Heap {
-    fn most_entries(cells: usize) -> usize {
-        cells + cells / 8 + 1
-    }
-
     pub fn bytes_for(cells: usize) -> usize {
-        Self::most_entries(cells) * size_of::<Entry>()
+        most_entries(cells) * size_of::<Entry>()
     }
 
     pub fn bytes(&self) -> usize {
@@ -34,34 +33,58 @@ impl Heap {
     /// rounded differently. They count as ties, so that the search heads straight for the goal.
     pub fn reset(&mut self, cells: usize, uniform_costs: bool) {
         self.entries.clear();
-        self.most = Self::most_entries(cells);
+        (self.horizon, self.cells) = (Entry::MAX, cells);
         self.key_mask = if uniform_costs { !0 << 12 } else { !0 };
     }
 
-    /// Keeps only each cell's best entry.
+    /// Makes the next `pop` rebuild the heap.
+    pub fn forget_all(&mut self) {
+        self.entries.clear();
+        self.horizon = 0;
+    }
+
     #[cold]
-    fn drop_repeats(&mut self) {
+    fn forget_the_worse_half(&mut self) {
         let mut entries = std::mem::take(&mut self.entries).into_vec();
-        entries.sort_unstable_by_key(|entry| (entry.0 as u32, entry.0));
-        entries.dedup_by_key(|entry| entry.0 as u32);
+        let half = entries.len() / 2;
+        self.horizon = entries.select_nth_unstable_by_key(half, |it| it.0).1.0;
+        entries.truncate(half);
         self.entries = entries.into();
+    }
+
+    #[cold]
+    fn rebuild(&mut self, waiting: impl Fn(usize) -> Option<Rank>) {
+        self.horizon = Entry::MAX;
+        for cell in 0..self.cells {
+            if let Some(rank) = waiting(cell) {
+                self.push(rank, cell);
+            }
+        }
     }
 }
 
 impl Ranked for Heap {
-    fn push(&mut self, key: f64, estimate: f64, cell: usize) {
-        let length = self.entries.len();
-        if length == self.most {
-            self.drop_repeats();
+    #[inline]
+    fn push(&mut self, rank: Rank, cell: usize) {
+        let (length, most) = (self.entries.len(), most_entries(self.cells));
+        if length == most {
+            self.forget_the_worse_half();
         } else if length == self.entries.capacity() {
-            self.entries.reserve_exact(growth(length, self.most));
+            self.entries.reserve_exact(growth(length, most));
         }
-        let key = (key.to_bits() + !self.key_mask / 2) & self.key_mask;
-        let tie = u64::from((estimate as f32).to_bits()) << 32 | cell as u64;
-        (self.entries).push(Reverse(u128::from(key) << 64 | u128::from(tie)));
+        let key = (rank.key.to_bits() + !self.key_mask / 2) & self.key_mask;
+        let tie = u64::from((rank.estimate as f32).to_bits()) << 32 | cell as u64;
+        let entry = Entry::from(key) << 64 | Entry::from(tie);
+        if entry < self.horizon {
+            self.entries.push(Reverse(entry));
+        }
     }
 
-    fn pop(&mut self) -> Option<usize> {
+    #[inline]
+    fn pop(&mut self, waiting: impl Fn(usize) -> Option<Rank>) -> Option<usize> {
+        if self.entries.is_empty() && self.horizon < Entry::MAX {
+            self.rebuild(waiting);
+        }
         self.entries.pop().map(|entry| entry.0 as u32 as usize)
     }
 }
@@ -71,13 +94,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_full_heap_keeps_each_cells_best_entry() {
+    fn an_overfull_heap_keeps_its_order_and_its_bound() {
+        const CELLS: usize = 1000;
+        let place = |cell: usize| cell * 389 % CELLS;
+        let rank = |cell| Rank {
+            key: place(cell) as f64,
+            estimate: 0.0,
+        };
         let mut heap = Heap::default();
-        heap.reset(3, false);
-        for key in (1..100).rev() {
-            heap.push(f64::from(key), 0.0, key as usize % 3);
+        heap.reset(CELLS, false);
+        (0..CELLS).for_each(|cell| heap.push(rank(cell), cell));
+        for taken in 0..=CELLS {
+            let next = heap.pop(|cell| (place(cell) >= taken).then(|| rank(cell)));
+            assert_eq!(next.map(place), (taken < CELLS).then_some(taken));
         }
-        assert!(heap.bytes() <= Heap::bytes_for(3));
-        assert_eq!([(); 3].map(|()| heap.pop()), [Some(1), Some(2), Some(0)]);
+        assert!(heap.bytes() <= Heap::bytes_for(CELLS));
     }
 }

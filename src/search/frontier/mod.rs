@@ -1,4 +1,7 @@
-//! The cells that wait to be visited. Each frontier's memory has a bound that follows from the maze.
+//! The cells that wait to be visited.
+//!
+//! A ranked frontier holds only a fraction of the maze, which is far more than any ordinary search
+//! needs, and keeps the memory bound low. Past that, it is rebuilt from the cells' own marks.
 
 mod buckets;
 mod heap;
@@ -8,10 +11,21 @@ pub use buckets::Buckets;
 pub use heap::Heap;
 pub use queue::Queue;
 
+/// A cell's key, and the estimate that may break ties. Neither is negative.
+#[derive(Clone, Copy)]
+pub struct Rank {
+    pub key: f64,
+    pub estimate: f64,
+}
+
 /// A frontier that gives up the cell with the least key first. It may hold a cell more than once.
 pub trait Ranked {
-    /// Keys and estimates are never negative. The estimate may be used to break ties.
-    fn push(&mut self, key: f64, estimate: f64, cell: usize);
+    fn push(&mut self, rank: Rank, cell: usize);
 
-    fn pop(&mut self) -> Option<usize>;
+    /// `waiting` ranks any cell that belongs on the frontier, should it have to be rebuilt.
+    fn pop(&mut self, waiting: impl Fn(usize) -> Option<Rank>) -> Option<usize>;
+}
+
+fn most_entries(cells: usize) -> usize {
+    cells / 8 + 64
 }

@@ -76,8 +76,8 @@ impl BitLines {
     pub fn has_open_square(&self) -> bool {
         (0..self.lines as u32).any(|line| {
             (0..self.length as u32).step_by(56).any(|place| {
-                let position = self.position(line, place);
-                let pairs = self.starting_at(position) & self.starting_at(position + self.pitch());
+                let [_, one, next] = self.starting_at(self.position(line, place));
+                let pairs = one & next;
                 pairs & pairs >> 1 != 0
             })
         })
@@ -92,25 +92,27 @@ impl BitLines {
         8 * self.line_start(line as usize) + place as usize
     }
 
-    /// The difference in position between neighbouring lines.
-    pub fn pitch(&self) -> usize {
-        8 * self.stride
+    /// At least 57 cells of the line before a position, of its own, and of the line after: its
+    /// place in the lowest bit, then those that follow.
+    #[inline]
+    pub fn starting_at(&self, position: usize) -> [u64; 3] {
+        self.words(position / 8).map(|word| word >> (position % 8))
     }
 
-    /// At least 57 cells: the one at `position` in the lowest bit, and those after it.
-    pub fn starting_at(&self, position: usize) -> u64 {
-        self.word(position / 8) >> (position % 8)
+    /// The same with its place in the highest bit, then those that precede it.
+    #[inline]
+    pub fn ending_at(&self, position: usize) -> [u64; 3] {
+        self.words(position / 8 - 7)
+            .map(|word| word << (7 - position % 8))
     }
 
-    /// At least 57 cells: the one at `position` in the highest bit, and those before it.
-    pub fn ending_at(&self, position: usize) -> u64 {
-        self.word(position / 8 - 7) << (7 - position % 8)
-    }
-
-    fn word(&self, first: usize) -> u64 {
-        let mut word = [0; 8];
-        word.copy_from_slice(&self.bytes[first..first + 8]);
-        u64::from_le_bytes(word)
+    #[inline]
+    fn words(&self, first: usize) -> [u64; 3] {
+        [first - self.stride, first, first + self.stride].map(|first| {
+            let mut word = [0; 8];
+            word.copy_from_slice(&self.bytes[first..first + 8]);
+            u64::from_le_bytes(word)
+        })
     }
 
     pub fn close(&mut self, line: u32, place: u32) {

@@ -6,6 +6,7 @@ use crate::maze::OPEN;
 pub struct CostRange {
     pub least: f64,
     pub most: f64,
+    pub mean: f64,
     /// Whether every cost is a whole number.
     pub whole: bool,
 }
@@ -14,23 +15,29 @@ impl CostRange {
     pub const UNIT: Self = Self {
         least: 1.0,
         most: 1.0,
+        mean: 1.0,
         whole: true,
     };
 
     #[expect(clippy::float_cmp, reason = "only exactly whole costs will do")]
     pub fn of(cells: &[u8], costs: &[f64]) -> Self {
-        let open = cells.iter().zip(costs).filter(|&(&cell, _)| cell == OPEN);
-        let ranges = open.map(|(_, &cost)| Self {
-            least: cost,
-            most: cost,
-            whole: f64::from(cost as u32) == cost,
-        });
-        let widen = |all: Self, one: Self| Self {
-            least: all.least.min(one.least),
-            most: all.most.max(one.most),
-            whole: all.whole & one.whole,
-        };
-        ranges.reduce(widen).unwrap_or(Self::UNIT)
+        // Positive floats sort as their bits do, and integers compare faster.
+        let (mut least, mut most) = (u64::MAX, 0);
+        let (mut sum, mut count, mut whole) = (0.0, 0, true);
+        for (_, &cost) in cells.iter().zip(costs).filter(|it| *it.0 == OPEN) {
+            (least, most) = (least.min(cost.to_bits()), most.max(cost.to_bits()));
+            (sum, count) = (sum + cost, count + 1);
+            whole &= f64::from(cost as i32) == cost;
+        }
+        if count == 0 {
+            return Self::UNIT;
+        }
+        Self {
+            least: f64::from_bits(least),
+            most: f64::from_bits(most),
+            mean: sum / f64::from(count),
+            whole,
+        }
     }
 
     pub fn is_uniform(self) -> bool {

@@ -39,6 +39,19 @@ impl Tiles {
         Self { open, stride }
     }
 
+    /// The cells that these bits of a tile stand for.
+    pub fn cells(&self, tile: usize, mut bits: u64) -> impl Iterator<Item = Cell> + use<> {
+        let (top, left) = (
+            8 * (tile / self.stride - 1) as u32,
+            8 * (tile % self.stride) as u32,
+        );
+        std::iter::from_fn(move || {
+            let bit = bits.trailing_zeros();
+            bits &= bits.checked_sub(1)?;
+            Some(Cell::new(top + bit / 8, left + bit % 8))
+        })
+    }
+
     /// A cell's tile, and its bit there.
     pub fn locate(&self, cell: Cell) -> (usize, u64) {
         let tile = (cell.row as usize / 8 + 1) * self.stride + cell.col as usize / 8;

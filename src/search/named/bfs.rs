@@ -4,10 +4,14 @@
 
 use super::odometer::describe;
 use crate::maze::{Cell, Diagonal};
+use crate::search::frontier::Queue;
 use crate::search::graph::Graph;
-use crate::search::marks::{GOAL, ORIGIN, REACHED, entered};
+use crate::search::marks::{GOAL, ORIGIN, REACHED};
 use crate::search::workspace::Scratch;
 use crate::search::{Meter, Observer, Progress, Terrain};
+
+/// The visits for which the queue makes room at once.
+const BURST: usize = 64;
 
 pub struct Bfs {
     diagonal: Diagonal,
@@ -16,10 +20,14 @@ pub struct Bfs {
 }
 
 impl Bfs {
+    pub fn bytes_for(cells: usize) -> usize {
+        Queue::bytes_for(cells + 8 * BURST)
+    }
+
     pub fn new(terrain: &Terrain, start: Cell, diagonal: Diagonal, scratch: &mut Scratch) -> Self {
         let start = terrain.maze().offset(start);
         scratch.marks.edit().add(start, ORIGIN | REACHED);
-        scratch.queues[0].reset(terrain.cells());
+        scratch.queues[0].reset(terrain.cells() + 8 * BURST);
         scratch.queues[0].push(start);
         Self {
             diagonal,
@@ -43,39 +51,55 @@ impl Bfs {
     ) -> Progress<usize> {
         let graph = Graph::new(terrain, self.diagonal, &scratch.barred);
         let (mut marks, costs) = (scratch.marks.edit(), &mut scratch.costs);
-        let queue = &mut scratch.queues[0];
-        while meter.has_budget() {
-            if self.left_at_depth == 0 {
-                if queue.len() == 0 {
-                    return Progress::Exhausted;
+        let mut progress = Progress::Paused;
+        while meter.has_budget() && matches!(progress, Progress::Paused) {
+            let (slots, waiting) = scratch.queues[0].with_room(8 * BURST);
+            let (mut head, mut tail) = (waiting.start, waiting.end);
+            let (mut depth_end, burst_end) =
+                (head + self.left_at_depth, head + meter.budget.min(BURST));
+            while head < burst_end {
+                if head == depth_end {
+                    if head == tail {
+                        progress = Progress::Exhausted;
+                        break;
+                    }
+                    (self.depth, depth_end) = (self.depth + 1, tail);
                 }
-                (self.depth, self.left_at_depth) = (self.depth + 1, queue.len());
-            }
-            let cell = queue.front();
-            let mark = marks.get(cell);
-            meter.visit();
-            if O::WATCHING {
-                observer.visit(describe(&graph, costs, cell, mark, self.depth));
-            }
-            if mark & GOAL != 0 {
-                marks.set(cell, mark & !GOAL);
-                return Progress::Reached(cell);
-            }
-            queue.drop_front();
-            self.left_at_depth -= 1;
+                let cell = slots[head] as usize;
+                let mark = marks.get(cell);
+                if O::WATCHING {
+                    observer.visit(describe(&graph, costs, cell, mark, self.depth));
+                }
+                if mark & GOAL != 0 {
+                    marks.set(cell, mark & !GOAL);
+                    meter.visit();
+                    progress = Progress::Reached(cell);
+                    break;
+                }
+                head += 1;
 
-            for step in graph.exits(cell) {
-                let next = graph.strides.after(cell, step);
-                if marks.get(next) & REACHED == 0 {
-                    let mark = entered(marks.get(next), step);
-                    marks.set(next, mark);
-                    queue.push(next);
-                    if O::WATCHING {
-                        observer.join_frontier(describe(&graph, costs, next, mark, self.depth + 1));
+                for step in graph.onward(cell, mark) {
+                    let next = graph.strides.after(cell, step);
+                    if marks.get(next) & REACHED == 0 {
+                        marks.add(next, REACHED | step as u8);
+                        slots[tail] = next as u32;
+                        tail += 1;
+                        if O::WATCHING {
+                            let mark = marks.get(next);
+                            observer.join_frontier(describe(
+                                &graph,
+                                costs,
+                                next,
+                                mark,
+                                self.depth + 1,
+                            ));
+                        }
                     }
                 }
             }
+            meter.visit_many(head - waiting.start);
+            (*waiting, self.left_at_depth) = (head..tail, depth_end - head);
         }
-        Progress::Paused
+        progress
     }
 }

@@ -1,15 +1,16 @@
 //! Jump point search: A* over only the cells where a cheapest route may have to turn.
 //!
-//! Invariant: a cell's parent lies straight behind it, along its arrival, with only free cells
-//! between them. Costs are counted in steps, as all cells cost the same.
+//! Invariant: from a cell's parent, some number of one leading move and then some number of its
+//! arrival lead to it through free cells. Costs are counted in steps, as all cells cost the same.
 
-use super::jump::{Scanner, branches, forced, successors};
-use crate::maze::{Cell, Move, Task};
-use crate::search::frontier::{Heap, Ranked};
+use super::scanner::{Axis, Scanner};
+use crate::maze::{Cell, Diagonal, Maze, Move, Task};
+use crate::search::frontier::{Heap, Rank, Ranked};
 use crate::search::graph::Moves;
 use crate::search::heuristic::Heuristic;
 use crate::search::layout::BitLines;
-use crate::search::marks::{GOAL, ORIGIN, REACHED, SETTLED, arrival, entered};
+use crate::search::marks::{GOAL, MarksMut, ORIGIN, REACHED, SETTLED, entered, is_waiting};
+use crate::search::pruning::{Pruning, branches, cuts_corners};
 use crate::search::route::Trail;
 use crate::search::workspace::{Scratch, lengthen};
 use crate::search::{Event, Meter, Observer, Progress, Terrain};
@@ -18,6 +19,9 @@ use crate::search::{Event, Meter, Observer, Progress, Terrain};
 const LONGEST_SWEEP: u32 = 32;
 
 pub struct Jps {
+    /// Whether a jump may bend from a leading move into a branch, without a visit at the bend.
+    /// That is faster, but a trace could not draw it as one line.
+    bends: bool,
     heuristic: Heuristic,
     transposed_goals: Vec<Cell>,
     /// The terrain's rows and columns with the blocked cells closed, if there are any.
@@ -25,30 +29,28 @@ pub struct Jps {
 }
 
 impl Jps {
+    /// The memory that it needs outside the workspace.
     pub fn bytes_for(terrain: &Terrain, task: &Task) -> usize {
-        let patched = if task.blocked.is_empty() {
-            0
-        } else {
-            terrain.bit_lines_bytes()
-        };
-        let labels = terrain.cells() * (size_of::<f64>() + size_of::<u32>());
-        labels + Heap::bytes_for(terrain.cells()) + patched + size_of_val(&*task.goals)
+        let patched = usize::from(!task.blocked.is_empty()) * terrain.bit_lines_bytes();
+        patched + size_of_val(&*task.goals)
     }
 
-    pub fn new(terrain: &Terrain, task: &Task, scratch: &mut Scratch) -> Self {
+    pub fn new(terrain: &Terrain, task: &Task, bends: bool, scratch: &mut Scratch) -> Self {
         let start = terrain.maze().offset(task.start);
         lengthen(&mut scratch.costs, terrain.cells());
         lengthen(&mut scratch.parents, terrain.cells());
         scratch.marks.edit().add(start, ORIGIN | REACHED);
         (scratch.costs[start], scratch.parents[start]) = (0.0, start as u32);
+        let heuristic = Heuristic::new(&task.goals, task.diagonal);
         scratch.heap.reset(terrain.cells(), true);
-        scratch.heap.push(0.0, 0.0, start);
+        scratch.heap.push(rank(&heuristic, task.start, 0.0), start);
 
         let transpose = |goal: &Cell| Cell::new(goal.col, goal.row);
         let mut transposed_goals: Vec<_> = task.goals.iter().map(transpose).collect();
         transposed_goals.sort_unstable();
+        let (rows, columns) = (terrain.rows(), terrain.columns());
         let patched = (!task.blocked.is_empty()).then(|| {
-            let (mut rows, mut columns) = (terrain.rows().clone(), terrain.columns().clone());
+            let (mut rows, mut columns) = (rows.clone(), columns.clone());
             for cell in &task.blocked {
                 rows.close(cell.row, cell.col);
                 columns.close(cell.col, cell.row);
@@ -56,119 +58,203 @@ impl Jps {
             Box::new((rows, columns))
         });
         Self {
-            heuristic: Heuristic::new(&task.goals, task.diagonal),
+            bends,
+            heuristic,
             transposed_goals,
             patched,
         }
     }
 
-    pub fn advance<O: Observer>(
+    pub fn advance(
         &self,
         terrain: &Terrain,
         task: &Task,
         scratch: &mut Scratch,
         meter: &mut Meter,
-        observer: &mut O,
+        observer: &mut impl Observer,
     ) -> Progress<Trail> {
-        let (maze, unit) = (terrain.maze(), terrain.cost_range().least);
         let (rows, columns) = match self.patched.as_deref() {
             Some((rows, columns)) => (rows, columns),
             None => (terrain.rows(), terrain.columns()),
         };
-        let scanner = Scanner {
-            rows,
-            columns,
+        let mut slice = Slice {
+            jps: self,
+            maze: terrain.maze(),
+            unit: terrain.cost_range().least,
             diagonal: task.diagonal,
-            goals: &task.goals,
-            transposed_goals: &self.transposed_goals,
+            pruning: Pruning::new(task.diagonal),
+            scanner: Scanner {
+                rows: Axis::new(rows, &task.goals),
+                columns: Axis::new(columns, &self.transposed_goals),
+            },
+            marks: scratch.marks.edit(),
+            lengths: &mut scratch.costs,
+            parents: &mut scratch.parents,
+            heap: &mut scratch.heap,
+            observer,
         };
-        let event = |cell, parent, length: f64| Event {
-            cell,
-            parent,
-            cost: unit * length,
-            estimate: unit * self.heuristic.distance(cell),
-        };
-        let mut marks = scratch.marks.edit();
+        if cuts_corners(task.diagonal) {
+            slice.run::<true>(meter)
+        } else {
+            slice.run::<false>(meter)
+        }
+    }
+}
+
+fn rank(heuristic: &Heuristic, cell: Cell, length: f64) -> Rank {
+    let estimate = heuristic.distance(cell);
+    Rank {
+        key: length + estimate,
+        estimate,
+    }
+}
+
+/// A place that a jump has got to.
+#[derive(Clone, Copy)]
+struct Spot {
+    cell: Cell,
+    /// From the start.
+    length: f64,
+    /// The offset of the cell that is being visited.
+    parent: usize,
+}
+
+impl Spot {
+    fn along(self, step: Move, steps: u32) -> Self {
+        let (down, right) = step.delta();
+        let row = self.cell.row.wrapping_add_signed(down * steps as i32);
+        let col = self.cell.col.wrapping_add_signed(right * steps as i32);
+        Self {
+            cell: Cell::new(row, col),
+            length: self.length + f64::from(steps) * step.length(),
+            ..self
+        }
+    }
+}
+
+/// All that one slice of the search borrows.
+struct Slice<'a, O> {
+    jps: &'a Jps,
+    maze: &'a Maze,
+    unit: f64,
+    diagonal: Diagonal,
+    pruning: Pruning,
+    scanner: Scanner<'a>,
+    marks: MarksMut<'a>,
+    lengths: &'a mut [f64],
+    parents: &'a mut [u32],
+    heap: &'a mut Heap,
+    observer: &'a mut O,
+}
+
+impl<O: Observer> Slice<'_, O> {
+    fn run<const CUTS_CORNERS: bool>(&mut self, meter: &mut Meter) -> Progress<Trail> {
         while meter.has_budget() {
-            let Some(offset) = scratch.heap.pop() else {
+            let waiting = |cell| {
+                let ranked = || {
+                    rank(
+                        &self.jps.heuristic,
+                        self.maze.cell_at(cell),
+                        self.lengths[cell],
+                    )
+                };
+                is_waiting(self.marks.get(cell)).then(ranked)
+            };
+            let Some(offset) = self.heap.pop(waiting) else {
                 return Progress::Exhausted;
             };
-            meter.charge(1);
-            let mark = marks.get(offset);
+            meter.charge(4);
+            let mark = self.marks.get(offset);
             if mark & SETTLED != 0 {
                 continue;
             }
-            marks.set(offset, mark | SETTLED);
+            self.marks.set(offset, mark | SETTLED);
             meter.visit();
-            let (cell, length) = (maze.cell_at(offset), scratch.costs[offset]);
             if O::WATCHING {
-                let parent = maze.cell_at(scratch.parents[offset] as usize);
-                observer.visit(event(cell, parent, length));
+                let event = self.event(offset);
+                self.observer.visit(event);
             }
             if mark & GOAL != 0 {
                 return Progress::Reached(Trail::Jumps(offset));
             }
 
-            let open = scanner.open_neighbours(cell);
-            let moves = match mark & ORIGIN {
-                0 => successors(task.diagonal, arrival(mark), open),
-                _ => Moves::legal(task.diagonal, open.0),
+            let from = Spot {
+                cell: self.maze.cell_at(offset),
+                length: self.lengths[offset],
+                parent: offset,
             };
-            for step in moves {
-                let Some(steps) = jump(&scanner, task, cell, step, meter) else {
-                    continue;
-                };
-                let landing = along(cell, step, steps);
-                let (next, length) = (
-                    maze.offset(landing),
-                    length + f64::from(steps) * step.length(),
-                );
-                let mark = marks.get(next);
-                if mark & SETTLED != 0 || (mark & REACHED != 0 && length >= scratch.costs[next]) {
-                    continue;
-                }
-                marks.set(next, entered(mark, step));
-                (scratch.costs[next], scratch.parents[next]) = (length, offset as u32);
-                let estimate = self.heuristic.distance(landing);
-                scratch.heap.push(length + estimate, estimate, next);
-                if O::WATCHING {
-                    observer.join_frontier(event(landing, cell, length));
+            let open = self.scanner.open_neighbours(from.cell);
+            for step in self.pruning.successors(mark, open) {
+                if let Some(branches) = branches(self.diagonal, step) {
+                    meter.charge(2 * self.sweep::<CUTS_CORNERS>(from, step, branches) as usize);
+                } else if let Some(steps) = self.scanner.scan::<CUTS_CORNERS>(from.cell, step) {
+                    self.land(from.along(step, steps), step);
                 }
             }
         }
         Progress::Paused
     }
-}
 
-fn along(cell: Cell, step: Move, steps: u32) -> Cell {
-    let (down, right) = step.delta();
-    Cell::new(
-        cell.row.wrapping_add_signed(down * steps as i32),
-        cell.col.wrapping_add_signed(right * steps as i32),
-    )
-}
-
-/// The steps along a legal move to the next cell worth a visit.
-fn jump(scanner: &Scanner, task: &Task, from: Cell, step: Move, meter: &mut Meter) -> Option<u32> {
-    meter.charge(1);
-    let Some((one, other)) = branches(task.diagonal, step) else {
-        return scanner.scan(from, step);
-    };
-    let mut cell = from;
-    for steps in 1..LONGEST_SWEEP {
-        meter.charge(2);
-        cell = step.from(cell);
-        let open = scanner.open_neighbours(cell);
-        if task.is_goal(cell)
-            || forced(task.diagonal, step, open) != 0
-            || scanner.scan(cell, one).is_some()
-            || scanner.scan(cell, other).is_some()
-        {
-            return Some(steps);
+    /// Follows a legal leading move, scanning its branches at each step. Returns the steps taken.
+    fn sweep<const CUTS_CORNERS: bool>(
+        &mut self,
+        from: Spot,
+        step: Move,
+        (one, other): (Move, Move),
+    ) -> u32 {
+        let natural = Moves::only(step).0 | Moves::only(one).0 | Moves::only(other).0;
+        let mut cell = from.cell;
+        for steps in 1..=LONGEST_SWEEP {
+            cell = step.from(cell);
+            let onward = self
+                .pruning
+                .successors(step as u8, self.scanner.open_neighbours(cell));
+            let mut must_visit =
+                steps == LONGEST_SWEEP || onward.0 & !natural != 0 || self.scanner.is_goal(cell);
+            for branch in [one, other] {
+                if !must_visit
+                    && let Some(further) = self.scanner.scan::<CUTS_CORNERS>(cell, branch)
+                {
+                    if self.jps.bends {
+                        self.land(from.along(step, steps).along(branch, further), branch);
+                    } else {
+                        must_visit = true;
+                    }
+                }
+            }
+            if must_visit {
+                self.land(from.along(step, steps), step);
+            }
+            if must_visit || !onward.contains(step) {
+                return steps;
+            }
         }
-        if !Moves::legal(task.diagonal, open.0).contains(step) {
-            return None;
+        LONGEST_SWEEP
+    }
+
+    fn land(&mut self, spot: Spot, arrival: Move) {
+        let offset = self.maze.offset(spot.cell);
+        let mark = self.marks.get(offset);
+        if mark & SETTLED != 0 || (mark & REACHED != 0 && spot.length >= self.lengths[offset]) {
+            return;
+        }
+        self.marks.set(offset, entered(mark, arrival));
+        (self.lengths[offset], self.parents[offset]) = (spot.length, spot.parent as u32);
+        self.heap
+            .push(rank(&self.jps.heuristic, spot.cell, spot.length), offset);
+        if O::WATCHING {
+            let event = self.event(offset);
+            self.observer.join_frontier(event);
         }
     }
-    Some(LONGEST_SWEEP)
+
+    fn event(&self, offset: usize) -> Event {
+        let cell = self.maze.cell_at(offset);
+        Event {
+            cell,
+            parent: self.maze.cell_at(self.parents[offset] as usize),
+            cost: self.unit * self.lengths[offset],
+            estimate: self.unit * self.jps.heuristic.distance(cell),
+        }
+    }
 }

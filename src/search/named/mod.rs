@@ -5,8 +5,8 @@ mod bfs;
 mod bidirectional;
 mod dfs;
 mod jps;
-mod jump;
 mod odometer;
+mod scanner;
 
 pub use bfs::Bfs;
 pub use bidirectional::Bidirectional;

@@ -1,0 +1,106 @@
+//! Which method answers a task.
+
+use super::Terrain;
+use super::fast::Dial;
+use super::layout::Tiles;
+use super::method::Method;
+use crate::error::{Error, Result};
+use crate::maze::{Algorithm, Diagonal, Task};
+
+/// Up to this many cells, studying a maze costs more than it saves.
+const TINY: usize = 400;
+/// With more corners than this to an open cell, jumps are too short to pay.
+const MOST_CORNERS: f32 = 0.3;
+/// A* beats Dial's blind search only if its estimates are good: the mean cost within this factor
+/// of the least.
+const GOOD_ESTIMATES: f64 = 1.25;
+
+/// What a trace runs: the task's algorithm or, for `Auto`, BFS if every step costs the same, else A*.
+pub fn traced_algorithm(terrain: &Terrain, task: &Task) -> Algorithm {
+    match task.algorithm {
+        Algorithm::Auto if terrain.steps_cost_the_same(task.diagonal) => Algorithm::Bfs,
+        Algorithm::Auto => Algorithm::AStar,
+        named => named,
+    }
+}
+
+/// Fails if the task names an algorithm that cannot honour it.
+pub fn method_for(terrain: &Terrain, task: &Task) -> Result<Method> {
+    let refuse = |why: &str| {
+        let message = format!("jump point search {why}; use A*, or leave the algorithm unset");
+        Err(Error::invalid(message).within("algorithm"))
+    };
+    match Method::named(task.algorithm) {
+        Some(Method::Jps) if !terrain.cost_range().is_uniform() => {
+            refuse("needs every cell to cost the same")
+        }
+        Some(Method::Jps) if terrain.maze().inner_walls().is_some() => {
+            refuse("cannot see walls between cells")
+        }
+        named => Ok(named.unwrap_or_else(|| fastest(terrain, task))),
+    }
+}
+
+/// The method that should find a cheapest route soonest. It must be among the [`candidates`].
+pub fn fastest(terrain: &Terrain, task: &Task) -> Method {
+    let (maze, costs) = (terrain.maze(), terrain.cost_range());
+    if terrain.cells() <= TINY {
+        return if terrain.steps_cost_the_same(task.diagonal) {
+            Method::Bfs
+        } else {
+            Method::BucketAStar
+        };
+    }
+    let is_narrow = terrain.is_narrow();
+    if !costs.is_uniform() {
+        let estimates_help = !is_narrow && costs.mean < GOOD_ESTIMATES * costs.least;
+        return if Dial::suits(terrain, task.diagonal) && !estimates_help {
+            Method::Dial
+        } else {
+            Method::BucketAStar
+        };
+    }
+
+    let is_four_way = match task.diagonal {
+        Diagonal::Never => true,
+        Diagonal::BothSidesOpen => is_narrow && !terrain.has_open_square(),
+        _ => false,
+    };
+    let is_apart_and_free =
+        |goal| goal != task.start && maze.is_open(goal) && !task.is_blocked(goal);
+    let has_one_goal = matches!(task.goals[..], [goal] if is_apart_and_free(goal));
+    if is_four_way && has_one_goal && is_narrow {
+        Method::Corridors
+    } else if is_four_way && has_one_goal && Tiles::suit(maze) {
+        Method::TileFlood
+    } else if !is_narrow && terrain.texture().corners < MOST_CORNERS && may_jump(terrain, task) {
+        Method::BentJps
+    } else if task.diagonal == Diagonal::Never {
+        Method::Bidirectional
+    } else {
+        Method::BucketAStar
+    }
+}
+
+/// Jumps take 14 bytes a cell, which is too much to reserve for every four-way query on a huge maze.
+fn may_jump(terrain: &Terrain, task: &Task) -> bool {
+    task.diagonal != Diagonal::Never || terrain.cells() <= 1 << 22
+}
+
+/// Every method that [`fastest`] might pick, judged without looking at the cells.
+pub fn candidates(terrain: &Terrain, task: &Task) -> impl Iterator<Item = Method> + use<> {
+    let (is_large, has_costs) = (terrain.cells() > TINY, terrain.maze().costs().is_some());
+    let is_four_way = task.diagonal == Diagonal::Never;
+    let methods = [
+        (Method::Bfs, is_four_way),
+        (Method::BucketAStar, has_costs || !is_four_way),
+        (Method::Dial, is_large && has_costs && is_four_way),
+        (Method::Corridors, is_large),
+        (Method::TileFlood, is_large),
+        (Method::BentJps, is_large && may_jump(terrain, task)),
+        (Method::Bidirectional, is_large && is_four_way),
+    ];
+    methods
+        .into_iter()
+        .filter_map(|(method, may)| may.then_some(method))
+}

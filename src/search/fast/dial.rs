@@ -1,0 +1,114 @@
+//! Dial's form of Dijkstra's search, for four-way mazes whose costs are small whole numbers.
+//!
+//! Invariant: cells are visited in order of cost, a bucket for each. A cell costs the same to enter
+//! from any side, so the first neighbour to reach it is its best. It is queued once, and needs no
+//! stored cost: the search touches three bytes a cell, as against twenty for A*.
+
+use crate::maze::{Cell, Diagonal, Move};
+use crate::search::graph::{Graph, Moves};
+use crate::search::marks::{GOAL, ORIGIN, REACHED, entered};
+use crate::search::workspace::{Scratch, held};
+use crate::search::{Meter, Progress, Terrain};
+
+/// The cells of each cost that may be waiting, by that cost modulo their number.
+#[derive(Debug, Default)]
+pub struct DialBuckets(Vec<Vec<u32>>);
+
+impl DialBuckets {
+    /// No cell is in two buckets, and a bucket's room is at most twice what it has held.
+    pub fn bytes_for(cells: usize) -> usize {
+        2 * cells * size_of::<u32>() + 256 * (size_of::<Vec<u32>>() + 4 * size_of::<u32>())
+    }
+
+    pub fn bytes(&self) -> usize {
+        held(&self.0) + self.0.iter().map(held).sum::<usize>()
+    }
+}
+
+pub struct Dial {
+    cost: usize,
+    /// The cells of the current bucket that have been visited.
+    done: usize,
+    buckets: usize,
+}
+
+impl Dial {
+    pub fn suits(terrain: &Terrain, diagonal: Diagonal) -> bool {
+        let range = terrain.cost_range();
+        diagonal == Diagonal::Never && range.whole && range.most <= u8::MAX.into()
+    }
+
+    pub fn new(terrain: &Terrain, start: Cell, scratch: &mut Scratch) -> Self {
+        let (start, ring) = (terrain.maze().offset(start), &mut scratch.dial.0);
+        let buckets = (terrain.cost_range().most as usize + 1).next_power_of_two();
+        ring.resize_with(buckets.max(ring.len()), Vec::new);
+        ring[..buckets].iter_mut().for_each(Vec::clear);
+        ring[0].push(start as u32);
+        scratch.marks.edit().add(start, ORIGIN | REACHED);
+        Self {
+            cost: 0,
+            done: 0,
+            buckets,
+        }
+    }
+
+    /// The cost of the cell last visited.
+    pub fn cost(&self) -> usize {
+        self.cost
+    }
+
+    /// Stops at each goal. Advancing again goes on to the next.
+    pub fn advance(
+        &mut self,
+        terrain: &Terrain,
+        scratch: &mut Scratch,
+        meter: &mut Meter,
+    ) -> Progress<usize> {
+        let graph = Graph::new(terrain, Diagonal::Never, &scratch.barred);
+        let (entry_costs, mut marks) = (terrain.byte_costs(), scratch.marks.edit());
+        let (ring, last) = (&mut scratch.dial.0[..self.buckets], self.buckets - 1);
+        while meter.has_budget() {
+            if self.done == ring[self.cost & last].len() {
+                ring[self.cost & last].clear();
+                let is_filled = |rise: &usize| !ring[(self.cost + rise) & last].is_empty();
+                let Some(rise) = (1..=last).find(is_filled) else {
+                    return Progress::Exhausted;
+                };
+                (self.cost, self.done) = (self.cost + rise, 0);
+                meter.charge(rise / 16);
+            }
+            let (cost, bucket) = (self.cost, std::mem::take(&mut ring[self.cost & last]));
+            let burst = &bucket[self.done..][..meter.budget.min(bucket.len() - self.done)];
+            let goal = burst.iter().position(|&cell| {
+                let cell = cell as usize;
+                if marks.get(cell) & GOAL != 0 {
+                    return true;
+                }
+                let reached = |step| {
+                    u8::from(marks.is_reached(graph.strides.after(cell, step))) << step as u8
+                };
+                let behind =
+                    reached(Move::S) | reached(Move::N) | reached(Move::E) | reached(Move::W);
+                for step in Moves(graph.open_neighbours(cell) & !behind) {
+                    let next = graph.strides.after(cell, step);
+                    marks.set(next, entered(marks.get(next), step));
+                    ring[(cost + usize::from(entry_costs[next])) & last].push(next as u32);
+                }
+                false
+            });
+            let (visits, goal) = (
+                goal.unwrap_or(burst.len()),
+                goal.map(|at| burst[at] as usize),
+            );
+            self.done += visits;
+            meter.visit_many(visits);
+            ring[cost & last] = bucket;
+            if let Some(goal) = goal {
+                meter.visit();
+                marks.set(goal, marks.get(goal) & !GOAL);
+                return Progress::Reached(goal);
+            }
+        }
+        Progress::Paused
+    }
+}
