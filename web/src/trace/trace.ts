@@ -118,7 +118,8 @@ export class Trace {
 
   private reserve(length: number): void {
     if (length <= this.cells.length) return;
-    const capacity = Math.max(length, this.cells.length * 2);
+    // A join and a visit for each cell is usually enough, and pages left untouched cost nothing.
+    const capacity = Math.max(length, 2 * this.cells.length, 2 * this.placeOfVisit.length);
     this.cells = filled(new Int32Array(capacity), this.cells);
     this.parents = filled(new Int32Array(capacity), this.parents);
     this.earlierJoins = filled(new Int32Array(capacity), this.earlierJoins);

@@ -10,8 +10,7 @@ import type { Run } from "../trace/run.ts";
 import { ALGORITHMS } from "../trace/settings.ts";
 import { MAX_VISITS } from "../trace/trace.ts";
 import { verdictOf } from "../trace/verdict.ts";
-import { draw } from "../view/draw.ts";
-import type { Scene } from "../view/scene.ts";
+import { Painter } from "../view/painter.ts";
 import { copy } from "./clipboard.ts";
 import { button, choice, download, element, find, fromTemplate, setText } from "./dom.ts";
 import { Gestures } from "./gestures.ts";
@@ -23,6 +22,7 @@ const MAX_ROUTE_LETTERS = 2000;
 export class Pane {
   readonly root = fromTemplate("#pane");
   readonly canvas = find("canvas", HTMLCanvasElement, this.root);
+  readonly painter = new Painter(this.canvas);
   private readonly size = signal<Size>();
   readonly run = computed(() => this.session.searches.runs.value.at(this.index));
   readonly viewport = computed(() => {
@@ -30,8 +30,6 @@ export class Pane {
     return board && size && this.session.camera.viewport(board, size);
   });
   private readonly cleanups: (() => void)[];
-  private scene: Scene | undefined;
-  private frame = 0;
 
   constructor(
     private readonly session: Session,
@@ -44,11 +42,11 @@ export class Pane {
     new Gestures(session, this.canvas, () => this.viewport.value);
     this.cleanups = [
       () => observer.disconnect(),
-      () => cancelAnimationFrame(this.frame),
+      () => this.painter.stop(),
       this.bindControls(),
       effect(() => this.showFigures()),
       effect(() => this.showNotice()),
-      effect(() => this.requestFrame()),
+      effect(() => this.showScene()),
     ];
   }
 
@@ -108,12 +106,11 @@ export class Pane {
     setText(element(".notice", this.root), text);
   }
 
-  /** Draws on the next frame, however many things change before it. */
-  private requestFrame(): void {
+  private showScene(): void {
     const { board, timeline, selected, numbers } = this.session;
     const [run, viewport] = [this.run.value, this.viewport.value];
     if (!board.value || !viewport) return;
-    this.scene = {
+    this.painter.show({
       board: board.value,
       trace: run?.trace,
       moment: Math.min(timeline.moment.value, run?.visits.value ?? 0),
@@ -122,24 +119,7 @@ export class Pane {
       numbers: numbers.value,
       viewport,
       palette: palette.value,
-    };
-    this.frame ||= requestAnimationFrame(() => this.paint());
-  }
-
-  /** Brings the canvas up to date at once. */
-  paint(): void {
-    cancelAnimationFrame(this.frame);
-    this.frame = 0;
-    const { canvas, scene } = this;
-    const context = canvas.getContext("2d", { alpha: false });
-    if (!context || !scene) return;
-    const width = Math.round(scene.viewport.canvas.width * devicePixelRatio);
-    const height = Math.round(scene.viewport.canvas.height * devicePixelRatio);
-    if (canvas.width !== width || canvas.height !== height) {
-      Object.assign(canvas, { width, height });
-    }
-    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    draw(context, scene);
+    });
   }
 }
 

@@ -22,7 +22,7 @@ export function mountSharing(session: Session, panes: readonly Pane[]): void {
     }
   });
   const save = button("#save-png", async () => {
-    for (const pane of panes) pane.paint();
+    for (const pane of panes) pane.painter.paint();
     const panels = panes.map(({ canvas, run }) => ({ canvas, run: run.value }));
     const picture = await takePicture(panels, session.timeline.moment.value, palette.value);
     download("labyrinth.png", picture);

@@ -2,6 +2,7 @@
 // A frame's work is bounded by the canvas, not the maze, and no frame depends on the one before,
 // so jumping anywhere on the timeline costs the same as a step.
 
+import { Trace } from "../trace/trace.ts";
 import type { Palette } from "./palette.ts";
 import type { Scene } from "./scene.ts";
 import { DEAREST, MARGIN, terrainOf, WALL } from "./terrain.ts";
@@ -13,17 +14,21 @@ const FIRST_SHADE = 2;
 const STATES = 128;
 const SHADES = STATES - FIRST_SHADE;
 
+/** The least distance on the canvas between two cells that are sampled. */
+const SAMPLE_PIXELS = 0.5;
+const DRAFT_SAMPLE_PIXELS = 1.25;
+
 type Rgb = readonly number[];
 
 const buffer = new OffscreenCanvas(1, 1);
 let image = new ImageData(1, 1);
-const tables = new WeakMap<Palette, Uint32Array>();
+const tables = new WeakMap<Palette, Int32Array>();
 
-export function drawCells(context: CanvasRenderingContext2D, scene: Scene): void {
+export function drawCells(context: CanvasRenderingContext2D, scene: Scene, draft: boolean): void {
   const { origin, scale, visible } = scene.viewport;
   // Far out, only some cells are sampled. An odd stride sees both the walls and the corridors
   // of a maze that alternates them.
-  const stride = Math.ceil(0.5 / scale) | 1;
+  const stride = Math.ceil((draft ? DRAFT_SAMPLE_PIXELS : SAMPLE_PIXELS) / scale) | 1;
   const width = Math.ceil((visible.right - visible.left) / stride);
   const height = Math.ceil((visible.bottom - visible.top) / stride);
   if (width <= 0 || height <= 0) return;
@@ -33,7 +38,7 @@ export function drawCells(context: CanvasRenderingContext2D, scene: Scene): void
   }
   colour(scene, stride);
   buffer.getContext("2d")?.putImageData(image, 0, 0);
-  context.imageSmoothingEnabled = scale * devicePixelRatio < 2;
+  context.imageSmoothingEnabled = !draft && scale * devicePixelRatio < 2;
   context.drawImage(
     buffer,
     origin.x + visible.left * scale,
@@ -45,20 +50,21 @@ export function drawCells(context: CanvasRenderingContext2D, scene: Scene): void
 
 function colour({ board, trace, moment, palette, viewport }: Scene, stride: number): void {
   const { top, left, bottom, right } = viewport.visible;
-  const pixels = new Uint32Array(image.data.buffer);
+  const pixels = new Int32Array(image.data.buffer);
   const terrain = terrainOf(board);
   const table = tableOf(palette);
-  const shadesPerVisit = (SHADES - 1) / Math.max(1, trace?.visits ?? 0);
-  let pixel = 0;
-  for (let row = top; row < bottom; row += stride) {
+  const { visitOf, joinOf, visits } = trace ?? new Trace(board);
+  // In fixed point, with 23 bits of fraction: this loop runs a million times a frame.
+  const shadesPerVisit = Math.floor(((SHADES - 1) << 23) / Math.max(1, visits));
+  for (let row = top, pixel = 0; row < bottom; row += stride) {
     const end = row * board.width + right;
     for (let cell = row * board.width + left; cell < end; cell += stride) {
+      const visit = visitOf[cell];
       let state = UNTOUCHED;
-      if (trace) {
-        const visit = trace.visitOf[cell];
-        const join = trace.joinOf[cell];
-        if (visit > 0 && visit <= moment) state = FIRST_SHADE + ((visit * shadesPerVisit) | 0);
-        else if (join > 0 && join - 1 <= moment) state = FRONTIER;
+      if (visit > 0 && visit <= moment) {
+        state = FIRST_SHADE + (Math.imul(visit, shadesPerVisit) >> 23);
+      } else if (joinOf[cell] > 0 && joinOf[cell] - 1 <= moment) {
+        state = FRONTIER;
       }
       pixels[pixel++] = table[terrain[cell] * STATES + state];
     }
@@ -66,7 +72,7 @@ function colour({ board, trace, moment, palette, viewport }: Scene, stride: numb
 }
 
 /** The pixel for each kind of ground in each state. */
-function tableOf(palette: Palette): Uint32Array {
+function tableOf(palette: Palette): Int32Array {
   const known = tables.get(palette);
   if (known) return known;
   const bytes = new Uint8ClampedArray((MARGIN + 1) * STATES * 4);
@@ -75,7 +81,7 @@ function tableOf(palette: Palette): Uint32Array {
       bytes.set([...colourOf(palette, ground, state), 255], (ground * STATES + state) * 4);
     }
   }
-  const table = new Uint32Array(bytes.buffer);
+  const table = new Int32Array(bytes.buffer);
   tables.set(palette, table);
   return table;
 }

@@ -14,13 +14,14 @@ const TREE_SCALE = 14;
 const INNER_WALL_SCALE = 3;
 const PROBE_SCALE = 4;
 
-export function draw(context: Context, scene: Scene): void {
+/** A draft samples fewer cells where they are smaller than a pixel or two. */
+export function draw(context: Context, scene: Scene, draft: boolean): void {
   const { canvas } = scene.viewport;
   context.fillStyle = scene.palette.paper;
   context.fillRect(0, 0, canvas.width, canvas.height);
   context.lineCap = "round";
   context.lineJoin = "round";
-  drawCells(context, scene);
+  drawCells(context, scene, draft);
   drawGrid(context, scene);
   drawTree(context, scene);
   drawInnerWalls(context, scene);

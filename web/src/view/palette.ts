@@ -23,7 +23,7 @@ export const LIGHT: Palette = {
   floor: "#f3f4f8",
   wall: "#252c44",
   costly: "#6b5a48",
-  visited: ["#c4f0e4", "#86c9ee", "#8591f2"],
+  visited: ["#9de2d8", "#72bbee", "#828af0"],
   frontier: "#ffd04d",
   route: "#dd3f0c",
   casing: "#ffffff",
