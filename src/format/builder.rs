@@ -1,5 +1,7 @@
 //! Collects symbols, row by row, into a maze. Its errors leave the place to the caller.
 
+use std::ops::BitOr;
+
 use super::legend::{Legend, Meaning, SPECIAL, boolean, number};
 use crate::error::{Error, Result, quoted};
 use crate::maze::{Cell, HIGHEST_MAX_CELLS, Markers, Maze, OPEN, WALL, check_size};
@@ -13,7 +15,11 @@ pub struct Builder<'a> {
     markers: Markers,
     /// The first goal's symbol, and whether a later goal had another.
     goal_symbols: Option<(u8, bool)>,
+    /// What 0 and 1 become: `OPEN`, `WALL` or `SPECIAL`.
+    bit_cells: [u8; 2],
     has_bits: bool,
+    /// A wall symbol and a floor symbol seen lately.
+    pair: Option<[u8; 2]>,
     rows: usize,
     /// The length of the first row; 0 until it ends.
     width: usize,
@@ -24,6 +30,8 @@ impl<'a> Builder<'a> {
     pub fn new(legend: Legend<'a>, expected: usize, max_cells: usize) -> Self {
         let max_cells = max_cells.min(HIGHEST_MAX_CELLS);
         Self {
+            bit_cells: b"01".map(|digit| legend.cell_bytes()[usize::from(digit)]),
+            pair: None,
             legend,
             max_cells,
             cells: Vec::with_capacity(expected.min(max_cells)),
@@ -42,7 +50,20 @@ impl<'a> Builder<'a> {
         Cell::new(self.rows as u32, col as u32)
     }
 
+    #[inline]
     pub fn symbol(&mut self, text: &str) -> Result<()> {
+        if let &[byte] = text.as_bytes()
+            && let cell @ (OPEN | WALL) = self.legend.cell_bytes()[usize::from(byte)]
+            && self.cells.len() < self.max_cells
+        {
+            self.has_bits |= byte.is_ascii_digit();
+            self.cells.push(cell);
+            return Ok(());
+        }
+        self.other_symbol(text)
+    }
+
+    fn other_symbol(&mut self, text: &str) -> Result<()> {
         let meaning = self.legend.meaning(text)?;
         match meaning {
             Meaning::Start => self.check_first_start(text)?,
@@ -67,7 +88,7 @@ impl<'a> Builder<'a> {
     #[inline]
     pub fn number(&mut self, value: f64) -> Result<()> {
         let [is_zero, is_one] = [0.0, 1.0].map(|bit: f64| value.to_bits() == bit.to_bits());
-        let cell = self.legend.cell_bytes()[usize::from(b'0' + u8::from(is_one))];
+        let cell = self.bit_cells[usize::from(is_one)];
         if (is_zero | is_one) && cell != SPECIAL && self.cells.len() < self.max_cells {
             self.has_bits = true;
             self.cells.push(cell);
@@ -76,6 +97,7 @@ impl<'a> Builder<'a> {
         self.other_number(value)
     }
 
+    #[inline(never)]
     fn other_number(&mut self, value: f64) -> Result<()> {
         match self.legend.lookup_number(value) {
             None | Some(Meaning::Start) => self.symbol(&format_number(value)),
@@ -124,25 +146,32 @@ impl<'a> Builder<'a> {
         if block.len() > self.cells.capacity().min(self.max_cells) - begin {
             return false;
         }
-        (self.cells).extend(block.iter().map(|&byte| table[usize::from(byte)]));
-        let is_plain = self.cells[begin..].iter().fold(0, |all, cell| all | cell) < SPECIAL;
-        if !is_plain {
-            self.cells.truncate(begin);
+        // Most mazes use just two symbols, and comparing takes many bytes at a time.
+        if let Some([wall, floor]) = self.pair {
+            let is_other = |&byte: &u8| u8::from(byte != wall) & u8::from(byte != floor);
+            if block.iter().map(is_other).fold(0, BitOr::bitor) == 0 {
+                (self.cells).extend(block.iter().map(|&byte| u8::from(byte == wall)));
+                return true;
+            }
         }
-        is_plain
+        (self.cells).extend(block.iter().map(|&byte| table[usize::from(byte)]));
+        let added = &self.cells[begin..];
+        if added.iter().fold(0, BitOr::bitor) >= SPECIAL {
+            self.cells.truncate(begin);
+            return false;
+        }
+        if let [Some(wall), Some(floor)] = [WALL, OPEN].map(|cell| memchr::memchr(cell, added)) {
+            self.pair = Some([block[wall], block[floor]]);
+        }
+        true
     }
 
     fn mixed_block<'t>(&mut self, block: &'t str) -> Result<(), (&'t str, Error)> {
         // Spares a look-up for each `█`.
         let mut last_wall = None;
         for (at, c) in block.char_indices() {
-            let cell = match self.legend.cell_bytes().get(c as usize) {
-                _ if last_wall == Some(c) => WALL,
-                cell => cell.copied().unwrap_or(SPECIAL),
-            };
-            if cell != SPECIAL && self.cells.len() < self.max_cells {
-                self.has_bits |= c.is_ascii_digit();
-                self.cells.push(cell);
+            if last_wall == Some(c) {
+                self.push(Meaning::Wall).map_err(|error| (block, error))?;
                 continue;
             }
             let symbol = &block[at..at + c.len_utf8()];
@@ -154,19 +183,23 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// Adds leading one-digit walls and floor, each followed by `separator`, and counts the bytes.
+    /// Adds the leading fields that are `one` or the same with a 0 first, and counts their bytes.
     #[inline]
-    pub fn separated_digits<const N: usize>(&mut self, bytes: &[u8], separator: [u8; N]) -> usize {
-        let table = self.legend.cell_bytes();
-        let cell = |field: &[u8]| table[usize::from(field[0])];
-        let fields = (bytes.chunks_exact(N + 1)).take(self.max_cells - self.cells.len());
-        let is_plain = |field: &&[u8]| {
-            field[0].is_ascii_digit() && cell(field) != SPECIAL && field[1..] == separator
+    pub fn bit_fields<const N: usize>(&mut self, bytes: &[u8], one: [u8; N]) -> usize {
+        let [of_zero, of_one] = self.bit_cells;
+        if of_zero == SPECIAL || of_one == SPECIAL {
+            return 0;
+        }
+        let is_bit = |&&(mut field): &&[u8; N]| {
+            field[0] |= 1;
+            field == one
         };
-        let length = fields.take_while(is_plain).count() * (N + 1);
-        (self.cells).extend(bytes[..length].chunks_exact(N + 1).map(cell));
-        self.has_bits |= length > 0;
-        length
+        let (fields, room) = (bytes.as_chunks().0, self.max_cells - self.cells.len());
+        let count = fields.iter().take(room).take_while(is_bit).count();
+        let cell = |field: &[u8; N]| of_zero ^ (field[0] & (of_zero ^ of_one));
+        self.cells.extend(fields[..count].iter().map(cell));
+        self.has_bits |= count > 0;
+        count * N
     }
 
     #[inline]

@@ -11,7 +11,16 @@ const OPENERS: [char; 3] = ['[', '{', '('];
 const CLOSERS: [char; 3] = [']', '}', ')'];
 
 /// Skips blanks and comments.
-fn skip_filler(mut text: &str) -> &str {
+#[inline]
+fn skip_filler(text: &str) -> &str {
+    let text = text.trim_ascii_start();
+    match text.as_bytes() {
+        [b'#' | b'/', ..] => skip_comments(text),
+        _ => text,
+    }
+}
+
+fn skip_comments(mut text: &str) -> &str {
     loop {
         text = text.trim_ascii_start();
         text = match text.as_bytes() {
@@ -119,12 +128,13 @@ impl<'a> Parser<'a> {
         Ok(CLOSERS[kind])
     }
 
-    /// Takes this character if it comes next.
+    /// Takes this ASCII character if it comes next.
+    #[inline]
     fn take(&mut self, wanted: char) -> bool {
         self.rest = skip_filler(self.rest);
-        let rest = self.rest.strip_prefix(wanted);
-        self.rest = rest.unwrap_or(self.rest);
-        rest.is_some()
+        let is_next = self.rest.as_bytes().first() == Some(&(wanted as u8));
+        self.rest = &self.rest[usize::from(is_next)..];
+        is_next
     }
 
     fn rows(&mut self, row: fn(&mut Self) -> Result<()>) -> Result<()> {
@@ -192,14 +202,14 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The bulk of most lists: single digits with the same separator after each.
+    /// The bulk of most lists: 0 and 1 with the same separator after each.
     fn plain_digits(&mut self) {
         let bytes = self.rest.as_bytes();
         let length = match bytes {
-            [_, b',', b' ', ..] => self.builder.separated_digits(bytes, *b", "),
-            [_, b',', ..] => self.builder.separated_digits(bytes, *b","),
-            [_, b'.', b' ', b'0'..=b'9', ..] => self.builder.separated_digits(bytes, *b". "),
-            [_, b' ', b'0'..=b'9', ..] => self.builder.separated_digits(bytes, *b" "),
+            [_, b',', b' ', ..] => self.builder.bit_fields(bytes, *b"1, "),
+            [_, b',', ..] => self.builder.bit_fields(bytes, *b"1,"),
+            [_, b'.', b' ', b'0'..=b'9', ..] => self.builder.bit_fields(bytes, *b"1. "),
+            [_, b' ', b'0'..=b'9', ..] => self.builder.bit_fields(bytes, *b"1 "),
             _ => 0,
         };
         self.rest = &self.rest[length..];
@@ -242,7 +252,12 @@ impl<'a> Parser<'a> {
 }
 
 fn split_word(text: &str) -> (&str, &str) {
-    let ends_word = |byte: u8| byte <= b' ' || b",;[]{}()#/".contains(&byte);
+    let ends_word = |byte: u8| {
+        matches!(
+            byte,
+            0..=b' ' | b',' | b';' | b'#' | b'/' | b'[' | b']' | b'{' | b'}' | b'(' | b')'
+        )
+    };
     text.split_at(text.bytes().position(ends_word).unwrap_or(text.len()))
 }
 

@@ -89,7 +89,10 @@ pub fn split_last_line(text: &str) -> (&str, &str) {
 
 /// The content of the quoted string that the text begins with, and the text after it.
 pub fn split_string(text: &str) -> Option<(&str, &str)> {
-    let quote = *text.as_bytes().first().filter(|b| b"\"'".contains(b))?;
+    let quote = *text
+        .as_bytes()
+        .first()
+        .filter(|b| matches!(b, b'"' | b'\''))?;
     let end = 1 + memchr::memchr2(quote, b'\n', &text.as_bytes()[1..])?;
     (text.as_bytes()[end] == quote).then(|| (&text[1..end], &text[end + 1..]))
 }

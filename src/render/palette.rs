@@ -14,8 +14,10 @@ pub const WALL_BY_ROUTE: Ink = 4;
 pub const FLOOR_BY_ROUTE: Ink = 5;
 pub const START: Ink = 6;
 pub const GOAL: Ink = 7;
+/// Stands in for `WALL` where cells are tiny, and dark walls would drown all else.
+pub const PALE_WALL: Ink = 8;
 /// The earliest visits. Later ones follow, each shade darker.
-pub const FIRST_SHADE: Ink = 8;
+pub const FIRST_SHADE: Ink = 9;
 pub const SHADES: Ink = 24;
 pub const INKS: Ink = FIRST_SHADE + SHADES;
 
@@ -25,7 +27,8 @@ pub fn rgb(ink: Ink) -> Rgb {
     match ink {
         FLOOR => [0xff, 0xff, 0xff],
         WALL => [0x2b, 0x30, 0x3b],
-        BLOCKED => [0x8c, 0x92, 0x9c],
+        PALE_WALL => [0x8c, 0x92, 0x9c],
+        BLOCKED => [0xcc, 0x79, 0xa7],
         ROUTE => [0xd5, 0x5e, 0x00],
         WALL_BY_ROUTE => [0x80, 0x30, 0x00],
         FLOOR_BY_ROUTE => [0xff, 0xa0, 0x50],

@@ -106,7 +106,7 @@ impl Picture {
     /// A disc for the start and a square for a goal. A few are enlarged until they can be seen.
     fn draw_marker(&mut self, cell: Cell, ink: Ink, of_its_kind: usize) {
         let visible = match of_its_kind {
-            ..=super::FEW_GOALS => self.longer_side() / 70,
+            ..=super::FEW_GOALS => self.longer_side() / 45,
             _ => 1,
         };
         let size = (self.scale * 3 / 4).max(visible).max(1);
@@ -125,11 +125,11 @@ impl Picture {
         let (width, height) = (self.canvas.width as u32, self.canvas.height() as u32);
         let mut encoder = png::Encoder::new(&mut file, width, height);
         encoder.set_color(png::ColorType::Indexed);
-        encoder.set_palette(
-            (0..palette::INKS)
-                .flat_map(palette::rgb)
-                .collect::<Vec<_>>(),
-        );
+        let inks = (0..palette::INKS).map(|ink| match ink {
+            palette::WALL if self.scale <= 2 => palette::PALE_WALL,
+            _ => ink,
+        });
+        encoder.set_palette(inks.flat_map(palette::rgb).collect::<Vec<_>>());
         encoder.set_deflate_compression(png::DeflateCompression::Level(3));
         encoder.set_filter(png::Filter::NoFilter);
         let written = encoder.write_header().and_then(|mut writer| {

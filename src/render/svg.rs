@@ -37,7 +37,7 @@ impl Display for Svg<'_> {
             let data = BASE64_STANDARD.encode(png);
             writeln!(
                 f,
-                r#"<image width="{width}" height="{height}" opacity="0.6" style="image-rendering:pixelated" href="data:image/png;base64,{data}"/>"#
+                r#"<image width="{width}" height="{height}" style="image-rendering:pixelated" href="data:image/png;base64,{data}"/>"#
             )?;
         } else {
             cells(f, &Canvas::background(scene))?;
@@ -45,8 +45,8 @@ impl Display for Svg<'_> {
         }
         // From here on, whole coordinates are the middles of cells.
         writeln!(f, r#"<g transform="translate(.5 .5)">"#)?;
-        route(f, scene, (side / 400.0).max(0.4))?;
-        markers(f, scene, (side / 70.0).max(0.75))?;
+        route(f, scene, side / 300.0)?;
+        markers(f, scene, (side / 45.0).max(0.75))?;
         writeln!(f, "</g>\n</svg>")
     }
 }
@@ -97,8 +97,8 @@ fn inner_walls(f: &mut Formatter, maze: &Maze) -> fmt::Result {
     writeln!(f, r#""/>"#)
 }
 
-/// A line for each straight stretch.
-fn route(f: &mut Formatter, scene: &Scene, thickness: f64) -> fmt::Result {
+/// A line for each straight stretch. Where it would be too thin to see, a glow follows it.
+fn route(f: &mut Formatter, scene: &Scene, glow: f64) -> fmt::Result {
     let mut steps = scene.steps().peekable();
     let Some(&(Cell { row, col }, _)) = steps.peek() else {
         return Ok(());
@@ -106,7 +106,7 @@ fn route(f: &mut Formatter, scene: &Scene, thickness: f64) -> fmt::Result {
     let stroke = colour(palette::ROUTE);
     write!(
         f,
-        r#"<path fill="none" stroke="{stroke}" stroke-width="{thickness:.2}" stroke-linecap="round" stroke-linejoin="round" d="M{col} {row}l"#
+        r#"<g fill="none" stroke="{stroke}" stroke-width=".4" stroke-linecap="round" stroke-linejoin="round"><path id="route" d="M{col} {row}l"#
     )?;
     while let Some(step) = steps.next() {
         let (heading, mut length) = (super::heading(step), 1);
@@ -115,7 +115,14 @@ fn route(f: &mut Formatter, scene: &Scene, thickness: f64) -> fmt::Result {
         }
         write!(f, " {} {}", heading.1 * length, heading.0 * length)?;
     }
-    writeln!(f, r#""/>"#)
+    write!(f, r#""/>"#)?;
+    if glow > 0.5 {
+        write!(
+            f,
+            r##"<use href="#route" stroke-width="{glow:.2}" opacity=".7"/>"##
+        )?;
+    }
+    writeln!(f, "</g>")
 }
 
 /// A disc for the start and a square for a goal.

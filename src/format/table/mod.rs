@@ -67,9 +67,9 @@ fn read_row(
     let separator = dialect.separator;
     while let Some(rest) = &mut fields.rest {
         let length = match rest.as_bytes() {
-            bytes @ [_, _, b' ', ..] => builder.separated_digits(bytes, [separator, b' ']),
-            bytes @ [_, b'.', b'0', ..] => builder.separated_digits(bytes, [b'.', b'0', separator]),
-            bytes => builder.separated_digits(bytes, [separator]),
+            bytes @ [_, _, b' ', ..] => builder.bit_fields(bytes, [b'1', separator, b' ']),
+            bytes @ [_, b'.', b'0', ..] => builder.bit_fields(bytes, [b'1', b'.', b'0', separator]),
+            bytes => builder.bit_fields(bytes, [b'1', separator]),
         };
         *rest = &rest[length..];
         let Some(field) = fields.next() else { break };
