@@ -51,8 +51,9 @@ pub fn trim<'t>(text: &'t str, legend: &Legend) -> &'t str {
     }
 }
 
+/// What encloses a maze in Markdown or in a Python string.
 fn is_fence(line: &str) -> bool {
-    line.starts_with("```")
+    line.starts_with("```") || line.trim_ascii() == r#"""""#
 }
 
 fn comment_text(line: &str) -> Option<&str> {
@@ -89,10 +90,10 @@ impl Prose {
         let is_unknown = |c: &char| !legend.knows(c.encode_utf8(&mut [0; 4]));
         let unknown_letters = distinct(letters.clone().filter(is_unknown));
         let has_vowel = || letters.clone().any(|c| "aeiouy".contains(c));
-        let text = comment_text(line).unwrap_or(line).trim_end_matches('.');
+        let text = comment_text(line).unwrap_or(line);
+        let is_drawn = || text.matches(['#', '%', '█', '.']).count() > 1;
         (unknown_letters > 0).then(|| Self {
-            is_certain: unknown_letters > 3
-                || (unknown_letters > 1 && has_vowel() && !text.contains(['#', '%', '█', '.'])),
+            is_certain: unknown_letters > 3 || (unknown_letters > 1 && has_vowel() && !is_drawn()),
             unknown_letters,
         })
     }
@@ -170,7 +171,6 @@ impl Size {
         let whole = |part: &str| part.parse().ok().filter(|_| !part.starts_with(['0', '+']));
         let numbers = parts.filter(|part| !part.is_empty()).map(whole);
         match numbers.collect::<Option<Vec<u32>>>()?[..] {
-            [1] | [1, 1] => None,
             [only] => Some(Self(only, None)),
             [first, second] => Some(Self(first, Some(second))),
             _ => None,

@@ -92,6 +92,9 @@ impl Rows<'_> {
                 .iter()
                 .any(|wall| below.contains(wall));
         let could_be_row = |line| is_numeric && self.is_row_long(line);
+        if is_numeric && matches!(size, Size(1, None | Some(1))) {
+            return self.read(body);
+        }
         let (next, below_next) = split_line(below);
         if let (None, Some(Size(second, None))) = (size.1, Size::parse(next))
             && !could_be_row(next)
@@ -106,7 +109,7 @@ impl Rows<'_> {
         let is_stripped = self.dialect.is_none() && is_numeric && !below.contains('0');
         let complaint = match self.read(below) {
             Ok(reading) if !fits && size.describes(&reading.maze) => return Ok(reading),
-            Ok(reading) if size.is_exactly(&reading.maze) => {
+            Ok(reading) if size.is_exactly(&reading.maze) && reading.maze.height() > 1 => {
                 drop(reading);
                 if self.read(body).is_err() {
                     return self.read(below);

@@ -57,6 +57,8 @@ fn titles_and_size_lines_change_nothing() {
             reads(format!("{heading}\n{text}"), "", MAZE);
         }
     }
+    reads("Maze #1\n#######\n#S   G#", "", "#######/#S...G#");
+    reads("maze = \"\"\"\n###\nS.G\n\"\"\"", "", "###/S.G");
     reads("Base\n#####\nS G", "", "#####/S.G..");
     reads("My maze,,,\n,,,\n0,1,0,\n0,0,0,", "", ".#./...");
 }
@@ -88,6 +90,7 @@ fn a_size_line_must_agree_with_the_maze() {
         "",
         &["line 1", "3 rows and 5 columns"],
     );
+    refuses("1\n#####\n#S G#\n#####", "", &["line 1"]);
     refuses("4 3\n0 0 0\n0 0 0", "", &["line 1", "2 rows and 3 columns"]);
     reads("1 2\n#####\n#S G#\n#####", "", "#####/#S.G#/#####");
 }
@@ -101,6 +104,7 @@ fn a_size_line_that_looks_like_a_row_is_refused() {
     );
     reads("2 2\n\n5 6\n7 8", "--costs", "(5)(6)/(7)(8)");
     reads("2 2\n0 1\n0 0", "", ".#/..");
+    reads("1,2\n3,4", "--costs", ".(2)/(3)(4)");
     reads("9 2\n5 6\n7 8", "--costs", "(9)(2)/(5)(6)/(7)(8)");
     assert_eq!(maze("10\n".repeat(11), "").height(), 11);
 }

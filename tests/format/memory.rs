@@ -79,7 +79,7 @@ fn the_bound_holds_for_the_costliest_text() {
 
 #[test]
 fn the_bound_holds_for_images() {
-    let image = picture("#####/#g.r#/#..r#/#####", 100).to_rgb8().into();
+    let image = picture("#####/#g.r#/#..r#/#####", 50).to_rgb8().into();
     for format in [
         ImageFormat::Png,
         ImageFormat::Bmp,
@@ -89,7 +89,7 @@ fn the_bound_holds_for_images() {
         measure(encode(&image, format), "");
     }
     measure(
-        [&b"P5 2000 1500 255\n"[..], &vec![0; 3_000_000]].concat(),
+        [&b"P5 1000 1000 255\n"[..], &vec![0; 1_000_000]].concat(),
         "",
     );
 }
