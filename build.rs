@@ -22,6 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut messages = tonic_prost_build::Config::new();
     messages.enable_type_names();
     tonic_prost_build::configure()
+        .codec_path("crate::api::codec::Codec")
         .extern_path(".google.protobuf.ListValue", "crate::api::Matrix")
         .bytes(".labyrinth.v1.Maze.file")
         .emit_rerun_if_changed(false)

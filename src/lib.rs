@@ -38,7 +38,7 @@ pub use maze::{Algorithm, Cell, Diagonal, Outcome, Query, Solution};
 /// What this package's binary, tests, benchmarks and fuzz targets need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::api::pb;
+    pub use crate::api::{SCHEMA, pb};
 
     pub mod cli {
         pub use crate::cli::main;

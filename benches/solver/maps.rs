@@ -117,7 +117,7 @@ fn islands(side: u32) -> Maze {
 }
 
 /// Pairs from the region that holds most of the open cells.
-fn random_pairs(maze: &Maze) -> Vec<Pair> {
+pub fn random_pairs(maze: &Maze) -> Vec<Pair> {
     let (grid, mut rng) = (PeerGrid::new(maze), Rng::with_seed(1));
     let cells = (0..maze.cells().len()).map(|offset| maze.cell_at(offset));
     let open: Vec<_> = cells.filter(|&cell| maze.is_open(cell)).collect();

@@ -2,6 +2,7 @@
 
 mod batch;
 mod census;
+mod codec;
 mod field;
 mod grid;
 mod matrix;

@@ -62,11 +62,11 @@ struct Gate {
     permits: Arc<Semaphore>,
     capacity: usize,
     /// What has run out when this gate is full, and the flag that gives more.
-    shortage: &'static str,
+    shortage: (&'static str, &'static str),
 }
 
 impl Gate {
-    fn new(capacity: usize, shortage: &'static str) -> Self {
+    fn new(capacity: usize, shortage: (&'static str, &'static str)) -> Self {
         let capacity = capacity.min(Semaphore::MAX_PERMITS).min(u32::MAX as usize);
         Self {
             permits: Arc::new(Semaphore::new(capacity)),
@@ -90,12 +90,12 @@ impl Admission {
         let units = budget / UNIT;
         let reserve = units / 16;
         Self {
-            small_reserve: Gate::new(reserve, "memory (--max-memory)"),
-            memory: Gate::new(units - reserve, "memory (--max-memory)"),
-            body_share: Gate::new(units / 4, "memory for requests (--max-memory)"),
-            stream_share: Gate::new(units / 3, "memory for streams (--max-memory)"),
-            searches: Gate::new(limits.max_searches, "room for searches (--max-searches)"),
-            streams: Gate::new(limits.max_streams, "room for streams (--max-streams)"),
+            small_reserve: Gate::new(reserve, ("memory", "--max-memory")),
+            memory: Gate::new(units - reserve, ("memory", "--max-memory")),
+            body_share: Gate::new(units / 4, ("memory for requests", "--max-memory")),
+            stream_share: Gate::new(units / 3, ("memory for streams", "--max-memory")),
+            searches: Gate::new(limits.max_searches, ("room for searches", "--max-searches")),
+            streams: Gate::new(limits.max_streams, ("room for streams", "--max-streams")),
             queue: Semaphore::new(limits.max_queue.min(Semaphore::MAX_PERMITS)),
         }
     }
@@ -117,16 +117,22 @@ impl Admission {
 
     /// Memory that may be held for long, and so never comes from the reserve.
     pub async fn unreserved_memory(&self, bytes: usize) -> Result<Lease> {
-        let units = bytes.div_ceil(UNIT);
-        if units > self.memory.capacity {
-            return Err(Error::too_large(format!(
-                "this needs up to {} of memory, and one call may have {}; \
-                 send less or raise --max-memory",
-                ByteSize(bytes as u64),
-                ByteSize((self.memory.capacity * UNIT) as u64)
-            )));
+        self.check_fits(bytes)?;
+        let permit = self.enter(&self.memory, bytes.div_ceil(UNIT)).await?;
+        Ok(Lease::of_memory(permit))
+    }
+
+    /// Refuses what would not fit even on an idle server, since trying again cannot help it.
+    pub fn check_fits(&self, bytes: usize) -> Result<()> {
+        if bytes <= self.capacity() {
+            return Ok(());
         }
-        Ok(Lease::of_memory(self.enter(&self.memory, units).await?))
+        Err(Error::too_large(format!(
+            "this needs up to {} of memory, and one call may have {}; \
+             send less or raise --max-memory",
+            ByteSize(bytes as u64),
+            ByteSize(self.capacity() as u64)
+        )))
     }
 
     /// Memory for a request's body.
@@ -185,7 +191,9 @@ impl Admission {
                 return Ok(permit);
             }
         }
-        let message = format!("the server is out of {}; try again shortly", gate.shortage);
+        let (what, flag) = gate.shortage;
+        let message =
+            format!("the server is out of {what}; try again shortly, and raise {flag} if it lasts");
         Err(Error::new(ErrorKind::Busy, message))
     }
 }

@@ -140,6 +140,7 @@ impl Engine {
         let _place = self.admission.search().await?;
 
         let bytes = Distances::memory_bound(board.terrain(false), diagonal) + 32 * targets.len();
+        self.admission.check_fits(board.bytes() + bytes)?;
         let workers = self.workers_for(sources.len(), bytes);
         let job = Arc::new(MatrixJob {
             engine: self.clone(),
@@ -172,6 +173,8 @@ impl Engine {
             let message = format!("{max_cost} is no cost limit; give 0 or more, or leave it out");
             return Err(Error::invalid(message).within("maxCost"));
         }
+        check_count(goals.len(), self.limits.max_goals, "--max-goals")
+            .map_err(|error| error.within("goals"))?;
         if goals.is_empty() {
             let scanned = board.clone();
             let find = move || scanned.maze().default_endpoints().goals;
@@ -181,6 +184,7 @@ impl Engine {
         check_cells(board, &goals, "goals")?;
 
         let bytes = Field::memory_bound(board.terrain(false), diagonal) + size_of_val(&*goals);
+        self.admission.check_fits(board.bytes() + bytes + buffers)?;
         let stream_lease = self
             .admission
             .stream(buffers, bytes + board.bytes_if_inline())

@@ -125,10 +125,9 @@ impl Engine {
         if let Some(solution) = self.look_up(board, &task) {
             return Ok(solution);
         }
-        let lease = self
-            .admission
-            .memory(Run::memory_bound(board, &task))
-            .await?;
+        let bytes = Run::memory_bound(board, &task);
+        self.admission.check_fits(board.bytes() + bytes)?;
+        let lease = self.admission.memory(bytes).await?;
         let mut run = Run::new(self, board, task, lease);
         if board.cells() <= INLINE_CELLS
             && let Some(solution) = run.step_unobserved()?

@@ -1,0 +1,131 @@
+//! `SolveBatch`: how it uses the cores, and what a caller gains over the `pathfinding` crate.
+
+use std::time::Instant;
+
+use labyrinth::internal::maze::Style;
+use labyrinth::internal::pb::{self, Diagonal, batch_result};
+
+use crate::maps::{Map, Pair, random_pairs, styled};
+use crate::peers::PeerGrid;
+use crate::process::Server;
+use crate::race::{agree, race};
+use crate::table::{Table, duration};
+use crate::wire::{self, Solver, cpu_seconds};
+
+/// Enough for the kernel's hundredths of a second not to matter.
+const LEAST_CPU_SECONDS: f64 = 0.8;
+
+pub async fn two_cores_against_one() {
+    let maze = styled(Style::Loops, 511);
+    let pairs = random_pairs(&maze).repeat(20);
+    let request = request(&maze, &pairs, Diagonal::Never);
+    let servers = ["1", "2"].map(|threads| Server::start(&["--threads", threads]));
+    let mut seconds = [0.0; 2];
+    let mut answers = Vec::new();
+    for _ in 0..5 {
+        for (server, total) in servers.iter().zip(&mut seconds) {
+            let began = Instant::now();
+            answers.push(costs(&Solver::new(server.channel()), &request).await);
+            *total += began.elapsed().as_secs_f64();
+        }
+    }
+    assert!(answers.iter().all(|costs| *costs == answers[0]));
+    let mut table = Table::new(
+        "SolveBatch on two cores",
+        &["Threads", "A query", "Against one"],
+    );
+    for (threads, total) in ["1", "2"].into_iter().zip(seconds) {
+        table.row(
+            &[threads, &duration(total / (5 * pairs.len()) as f64)],
+            &[seconds[0] / total],
+        );
+    }
+}
+
+pub async fn inline_against_peers(maps: &[Map]) {
+    let server = Server::start(&[]);
+    for (title, diagonal) in [
+        ("four-way", Diagonal::Never),
+        ("eight-way", Diagonal::BothSidesOpen),
+    ] {
+        let title = format!("A batch of 100 on an inline maze, {title}");
+        let mut table = Table::new(
+            &title,
+            &["Map", "Server CPU a query", "pathfinding", "Speed-up"],
+        );
+        for map in maps {
+            let (peer_seconds, peer_costs) = peer(map, diagonal);
+            let (solver, request) = (
+                Solver::new(server.channel()),
+                request(&map.maze, &map.pairs, diagonal),
+            );
+            let (before, mut queries) = (cpu_seconds(&server), 0);
+            while cpu_seconds(&server) - before < LEAST_CPU_SECONDS {
+                let found = costs(&solver, &request).await;
+                assert!(
+                    found
+                        .iter()
+                        .zip(&peer_costs)
+                        .all(|(&ours, &theirs)| agree(ours, theirs))
+                );
+                queries += found.len();
+            }
+            let seconds = (cpu_seconds(&server) - before) / queries as f64;
+            table.row(
+                &[&map.name, &duration(seconds), &duration(peer_seconds)],
+                &[peer_seconds / seconds],
+            );
+        }
+        table.sum_up();
+    }
+}
+
+/// The best peer's seconds a query, and each query's cost.
+fn peer(map: &Map, diagonal: Diagonal) -> (f64, Vec<f64>) {
+    let (grid, mut costs) = (PeerGrid::new(&map.maze), Vec::new());
+    let mut kept = |cost| *costs.push_mut(cost);
+    let seconds = if diagonal == Diagonal::Never {
+        let (mut bfs, mut both_ways) = (|pair| grid.bfs(pair), |pair| grid.bfs_bidirectional(pair));
+        let times = race(
+            &map.pairs,
+            [&mut bfs, &mut both_ways, &mut |pair| kept(grid.astar(pair))],
+        );
+        times.into_iter().fold(f64::INFINITY, f64::min)
+    } else {
+        race(&map.pairs, [&mut |pair| kept(grid.astar_eight_way(pair))])[0]
+    };
+    (seconds, costs)
+}
+
+fn request(
+    maze: &labyrinth::internal::maze::Maze,
+    pairs: &[Pair],
+    diagonal: Diagonal,
+) -> pb::SolveBatchRequest {
+    pb::SolveBatchRequest {
+        maze: Some(wire::inline(maze)),
+        queries: pairs
+            .iter()
+            .map(|&pair| wire::query(pair, diagonal))
+            .collect(),
+    }
+}
+
+async fn costs(solver: &Solver, request: &pb::SolveBatchRequest) -> Vec<f64> {
+    let mut costs = vec![f64::NAN; request.queries.len()];
+    let mut stream = solver
+        .clone()
+        .solve_batch(request.clone())
+        .await
+        .unwrap()
+        .into_inner();
+    while let Some(reply) = stream.message().await.unwrap() {
+        for result in reply.results {
+            let Some(batch_result::Result::Solution(solution)) = result.result else {
+                panic!("{result:?}");
+            };
+            costs[result.index as usize] = solution.cost;
+        }
+    }
+    costs
+}

@@ -1,0 +1,79 @@
+//! The puzzle's calls a second, against the same server's health check.
+
+use std::time::Instant;
+
+use futures_util::future::join_all;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+
+use crate::process::Server;
+use crate::table::{Table, duration};
+use crate::wire::{self, PUZZLE_ROUTE, Solver, cpu_seconds};
+
+const TURNS: usize = 10;
+const CALLERS: usize = 64;
+const CALLS_EACH: usize = 150;
+
+pub async fn puzzle_against_health() {
+    let server = Server::start(&[]);
+    let channel = server.channel();
+    let (solver, health, puzzle) = (
+        Solver::new(channel.clone()),
+        HealthClient::new(channel),
+        wire::puzzle(),
+    );
+    let check = async || {
+        let reply = health
+            .clone()
+            .check(HealthCheckRequest::default())
+            .await
+            .unwrap();
+        assert_eq!(reply.get_ref().status(), ServingStatus::Serving);
+    };
+    let solve = async || {
+        assert_eq!(
+            wire::solve(&solver, puzzle.clone(), None)
+                .await
+                .unwrap()
+                .route,
+            PUZZLE_ROUTE
+        )
+    };
+
+    let (mut checking, mut solving) = ([0.0; 2], [0.0; 2]);
+    for _ in 0..TURNS {
+        take_turn(&server, &check, &mut checking).await;
+        take_turn(&server, &solve, &mut solving).await;
+    }
+    let calls = (TURNS * CALLERS * CALLS_EACH) as f64;
+    let headings = [
+        "Call",
+        "Calls a second",
+        "Server CPU a call",
+        "Against health",
+    ];
+    let mut table = Table::new("The puzzle through gRPC", &headings);
+    for (name, [wall, cpu]) in [("health check", checking), ("Solve, as matrix", solving)] {
+        table.row(
+            &[
+                name,
+                &format!("{:.0}", calls / wall),
+                &duration(cpu / calls),
+            ],
+            &[checking[0] / wall],
+        );
+    }
+}
+
+/// Adds one turn's seconds, on the clock and of the server's CPU, to `totals`.
+async fn take_turn(server: &Server, call: &impl AsyncFn(), totals: &mut [f64; 2]) {
+    let (began, cpu) = (Instant::now(), cpu_seconds(server));
+    let caller = async |_| {
+        for _ in 0..CALLS_EACH {
+            call().await;
+        }
+    };
+    join_all((0..CALLERS).map(caller)).await;
+    totals[0] += began.elapsed().as_secs_f64();
+    totals[1] += cpu_seconds(server) - cpu;
+}

@@ -1,0 +1,18 @@
+# From the repository's root: docker build -f deploy/Dockerfile -t labyrinth:0.1.0 .
+FROM rust:1.95-slim-bookworm AS build
+WORKDIR /source
+COPY . .
+RUN cargo install --locked --path . --root /built && mkdir /built/data
+
+FROM gcr.io/distroless/cc-debian12:nonroot
+COPY --from=build /built/bin/labyrinth /usr/local/bin/labyrinth
+COPY --from=build --chown=65532:65532 /built/data /data
+USER 65532:65532
+ENV LABYRINTH_LISTEN=0.0.0.0:50051 \
+    LABYRINTH_DATABASE=sqlite:/data/mazes.db \
+    LABYRINTH_LOG_FORMAT=json
+VOLUME /data
+EXPOSE 50051
+HEALTHCHECK CMD ["/usr/local/bin/labyrinth", "health"]
+ENTRYPOINT ["/usr/local/bin/labyrinth"]
+CMD ["serve"]

@@ -1,0 +1,57 @@
+//! prost's codec, except that a request which does not decode is the caller's fault.
+
+use std::marker::PhantomData;
+
+use prost::Message;
+use tonic::Status;
+use tonic::codec::{self, BufferSettings, DecodeBuf};
+use tonic_prost::ProstEncoder;
+
+/// Most messages are small, and the buffers grow for those that are not.
+fn buffers() -> BufferSettings {
+    BufferSettings::new(1 << 9, 32 << 10)
+}
+
+pub struct Codec<Sent, Received>(PhantomData<(Sent, Received)>);
+
+impl<Sent, Received> Default for Codec<Sent, Received> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<Sent: Message + 'static, Received: Message + Default + 'static> codec::Codec
+    for Codec<Sent, Received>
+{
+    type Encode = Sent;
+    type Decode = Received;
+    type Encoder = ProstEncoder<Sent>;
+    type Decoder = Decoder<Received>;
+
+    fn encoder(&mut self) -> Self::Encoder {
+        ProstEncoder::new(buffers())
+    }
+
+    fn decoder(&mut self) -> Self::Decoder {
+        Decoder(PhantomData)
+    }
+}
+
+pub struct Decoder<M>(PhantomData<M>);
+
+impl<M: Message + Default> codec::Decoder for Decoder<M> {
+    type Item = M;
+    type Error = Status;
+
+    fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<M>, Status> {
+        M::decode(buffer).map(Some).map_err(|error| {
+            Status::invalid_argument(format!(
+                "{error}; generate the client from this server's schema"
+            ))
+        })
+    }
+
+    fn buffer_settings(&self) -> BufferSettings {
+        buffers()
+    }
+}

@@ -1,0 +1,184 @@
+//! Tokens, and which web pages may call.
+
+use serde_json::json;
+use tonic::Code::{PermissionDenied, Unauthenticated};
+
+use crate::support::{BFS_ROUTE, PUZZLE, Server, assert_mentions, eventually, puzzle, run};
+
+#[tokio::test]
+async fn tokens_decide_who_reads_and_who_writes() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(
+        &file,
+        "\u{feff}# the editors\r\nwrite pen-secret\r\n\r\nread eye-secret\r\n",
+    )
+    .unwrap();
+    let flags = [
+        "--token-file",
+        file.path().to_str().unwrap(),
+        "--log-level",
+        "trace",
+    ];
+    let server = Server::start_with(
+        &flags,
+        &[("LABYRINTH_READ_TOKENS", "one-secret, two-secret")],
+    );
+    let bearing = |token: &str| {
+        server
+            .client()
+            .with_header("authorization", &format!("Bearer {token}"))
+    };
+    let (solve, put) = (
+        json!({"maze": puzzle()}),
+        json!({"name": "a", "maze": puzzle()}),
+    );
+
+    for stranger in [
+        server.client(),
+        bearing(""),
+        bearing("eye-secre"),
+        bearing("wrong-secret"),
+    ] {
+        stranger
+            .refuses("SolveTrace", solve.clone(), Unauthenticated, &["Bearer"])
+            .await;
+        stranger
+            .refuses("ListMazes", json!({}), Unauthenticated, &[])
+            .await;
+    }
+    bearing("pen-secret").call("PutMaze", put.clone()).await;
+    for reader in [bearing("eye-secret"), bearing("two-secret")] {
+        reader.call("GetMaze", json!({"name": "a"})).await;
+        for (method, request) in [
+            ("PutMaze", put.clone()),
+            ("EditMaze", json!({})),
+            ("DeleteMaze", json!({"name": "a"})),
+        ] {
+            reader
+                .refuses(method, request, PermissionDenied, &["read-only"])
+                .await;
+        }
+    }
+
+    let solve = [
+        "solve",
+        "-",
+        "--server",
+        &server.url,
+        "--token",
+        "one-secret",
+    ];
+    assert_eq!(run(&solve, PUZZLE).out.trim(), BFS_ROUTE);
+    assert_eq!(run(&solve[..4], PUZZLE).status, 3);
+    assert_eq!(run(&["health", "--server", &server.url], "").status, 0);
+    eventually("the calls are logged", async || {
+        server.log().contains("\"Check\"")
+    })
+    .await;
+    assert!(!server.log().contains("secret"));
+}
+
+#[test]
+fn a_token_file_without_tokens_does_not_leave_the_server_open() {
+    for content in ["# none yet\n", "bare-secret\n"] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, content).unwrap();
+        let ran = run(
+            &[
+                "serve",
+                "--listen",
+                "127.0.0.1:0",
+                "--token-file",
+                file.path().to_str().unwrap(),
+            ],
+            "",
+        );
+        assert_eq!(ran.status, 2);
+        assert!(
+            ran.err.contains("write TOKEN") && !ran.err.contains("secret"),
+            "{ran:?}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn listening_beyond_loopback_without_access_control_warns() {
+    for (variables, warns) in [(&[][..], true), (&[("LABYRINTH_WRITE_TOKENS", "t")], false)] {
+        let server = Server::start_with(&["--listen", "0.0.0.0:0"], variables);
+        eventually("it has logged", async || server.log().contains("starting")).await;
+        assert_eq!(server.log().contains("without access control"), warns);
+    }
+}
+
+fn list_from_a_page(server: &Server, headers: &[&str]) -> String {
+    let headers = [&["content-type: application/grpc-web+proto"], headers].concat();
+    server.http(
+        "POST /labyrinth.v1.MazeService/ListMazes",
+        &headers,
+        &[0; 5],
+    )
+}
+
+#[test]
+fn other_origins_and_host_names_are_refused() {
+    let server = Server::start(&[]);
+    let own = format!("origin: {}", server.url);
+    assert_mentions(
+        &list_from_a_page(&server, &[&own]),
+        &["200 OK", "grpc-status:0"],
+    );
+    for origin in [
+        "origin: http://elsewhere.test",
+        "origin: null",
+        "origin: http://127.0.0.1:1",
+    ] {
+        assert_mentions(
+            &list_from_a_page(&server, &[origin]),
+            &["403", "--allow-origin"],
+        );
+    }
+    let rebound = ["host: elsewhere.test", "origin: http://elsewhere.test"];
+    assert_mentions(
+        &list_from_a_page(&server, &rebound),
+        &["403", "--allow-host"],
+    );
+    assert_mentions(&server.http("GET /metrics", &rebound[..1], b""), &["403"]);
+}
+
+#[test]
+fn flags_allow_them() {
+    let server = Server::start(&[
+        "--allow-origin",
+        "http://App.test:8080/",
+        "--allow-host",
+        "maze.test",
+    ]);
+    let origin = "origin: http://app.test:8080";
+    let allowed = "access-control-allow-origin: http://app.test:8080";
+    let preflight = [
+        origin,
+        "access-control-request-method: POST",
+        "access-control-request-headers: authorization",
+    ];
+    let response = server.http(
+        "OPTIONS /labyrinth.v1.MazeService/ListMazes",
+        &preflight,
+        b"",
+    );
+    assert_mentions(
+        &response,
+        &[allowed, "access-control-allow-headers: authorization"],
+    );
+    assert_mentions(
+        &list_from_a_page(&server, &[origin]),
+        &[allowed, "grpc-status-details-bin", "grpc-status:0"],
+    );
+    assert_mentions(
+        &list_from_a_page(&server, &["host: maze.test", "origin: http://maze.test"]),
+        &["grpc-status:0"],
+    );
+    assert_mentions(
+        &list_from_a_page(&server, &["origin: http://app.test"]),
+        &["403"],
+    );
+}

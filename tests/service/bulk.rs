@@ -1,0 +1,160 @@
+//! `SolveBatch`, `ComputeMatrix` and `ComputeField`, each checked against `Solve`.
+
+use serde_json::{Value, json};
+
+use crate::support::{Server, cell, floor};
+
+const TERRAIN: &str = "\
+1,9,1,0,1
+2,1,3,0,1
+0,5,1,0,0";
+
+fn terrain() -> Value {
+    json!({"text": TERRAIN, "read": {"costs": true}})
+}
+
+fn open_cells() -> Vec<Value> {
+    let places = (0..3).flat_map(|row| (0..5).map(move |col| (row, col)));
+    let symbols = TERRAIN.split([',', '\n']);
+    let open = places.zip(symbols).filter(|&(_, symbol)| symbol != "0");
+    open.map(|((row, col), _)| cell(row, col)).collect()
+}
+
+/// As matrices and fields give a solution's cost.
+fn cost(solution: &Value) -> f64 {
+    if solution["outcome"] == "OUTCOME_FOUND" {
+        solution["cost"].as_f64().unwrap_or(0.0)
+    } else {
+        f64::INFINITY
+    }
+}
+
+fn assert_costs(listed: &Value, solution: &Value) {
+    let (listed, cost) = (listed.as_f64().unwrap_or(f64::INFINITY), cost(solution));
+    assert!(
+        listed.total_cmp(&cost).is_eq() || (listed - cost).abs() < 1e-9,
+        "{listed} for {solution}"
+    );
+}
+
+fn results(replies: &[Value]) -> Vec<Value> {
+    let mut results: Vec<_> = replies
+        .iter()
+        .flat_map(|reply| reply["results"].as_array().unwrap().clone())
+        .collect();
+    results.sort_by_key(|result| result["index"].as_u64());
+    results
+}
+
+#[tokio::test]
+async fn a_batch_and_a_matrix_agree_with_single_queries() {
+    let server = Server::start(&[]);
+    let (client, cells) = (server.client(), open_cells());
+    for diagonal in ["DIAGONAL_NEVER", "DIAGONAL_ONE_SIDE_OPEN"] {
+        let query = |start, goal| json!({"start": start, "goals": [goal], "diagonal": diagonal});
+        let queries: Vec<_> = cells
+            .iter()
+            .flat_map(|start| cells.iter().map(move |goal| query(start, goal)))
+            .collect();
+        let batch = results(
+            &client
+                .stream("SolveBatch", json!({"maze": terrain(), "queries": queries}))
+                .await,
+        );
+        let request =
+            json!({"maze": terrain(), "sources": cells, "targets": cells, "diagonal": diagonal});
+        let matrix = client.call("ComputeMatrix", request).await;
+        assert_eq!(batch.len(), queries.len());
+        for (index, query) in queries.into_iter().enumerate() {
+            let solution = client.solve(terrain(), query).await;
+            assert_costs(&json!(cost(&batch[index]["solution"])), &solution);
+            assert_costs(
+                &matrix["rows"][index / cells.len()]["costs"][index % cells.len()],
+                &solution,
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_bad_query_fails_alone() {
+    let server = Server::start(&["--max-goals", "2"]);
+    let queries =
+        json!([{"algorithm": 99}, {}, {"goals": vec![cell(1, 1); 1000]}, {"start": cell(9, 9)}]);
+    let replies = server
+        .client()
+        .stream("SolveBatch", json!({"maze": floor(3), "queries": queries}))
+        .await;
+    let results = results(&replies);
+    let codes: Vec<_> = results
+        .iter()
+        .map(|result| result["error"]["code"].as_u64())
+        .collect();
+    assert_eq!(codes, [Some(3), None, Some(11), Some(3)]);
+    assert_eq!(results[1]["solution"]["steps"], 4);
+}
+
+#[tokio::test]
+async fn ten_thousand_results_come_in_messages_that_clients_accept() {
+    let server = Server::start(&[]);
+    // Over 4 MiB of paths in all.
+    let maze = json!({"text": format!("S{}G", ".".repeat(120))});
+    let request = json!({"maze": maze, "queries": vec![json!({"includePath": true}); 10_000]});
+    let replies = server.client().open("SolveBatch", request).await.unwrap();
+    assert!(replies.drain().await.unwrap() > 1);
+    assert_eq!(server.metric("visits_total"), 10_000 * 122);
+}
+
+#[tokio::test]
+async fn a_field_leads_every_cell_to_its_cheapest_goal() {
+    let server = Server::start(&[]);
+    let client = server.client();
+    let goals = json!([cell(0, 0), cell(2, 2)]);
+    let field = client
+        .call("ComputeField", json!({"maze": terrain(), "goals": goals}))
+        .await;
+    for start in open_cells() {
+        let offset = start["row"].as_u64().unwrap() * 5 + start["col"].as_u64().unwrap();
+        let solution = client
+            .solve(terrain(), json!({"start": start, "goals": goals}))
+            .await;
+        assert_costs(&field["costs"][offset as usize], &solution);
+    }
+    assert_eq!(
+        (&field["moves"][1], &field["moves"][2]),
+        (&json!("MOVE_W"), &json!("MOVE_S"))
+    );
+
+    let near = client
+        .call(
+            "ComputeField",
+            json!({"maze": terrain(), "goals": goals, "maxCost": 1}),
+        )
+        .await;
+    assert_eq!(
+        (&near["costs"][1], &near["costs"][2]),
+        (&json!(1.0), &json!("Infinity"))
+    );
+}
+
+#[tokio::test]
+async fn a_large_field_comes_in_runs_that_cover_the_maze() {
+    let server = Server::start(&[]);
+    let runs = server
+        .client()
+        .stream(
+            "ComputeField",
+            json!({"maze": floor(150), "goals": [cell(0, 0)]}),
+        )
+        .await;
+    assert!(runs.len() > 1);
+    let mut offset = 0;
+    for run in runs {
+        assert_eq!(run["offset"].as_u64().unwrap_or(0), offset);
+        for cost in run["costs"].as_array().unwrap() {
+            assert_eq!(cost, (offset / 150 + offset % 150) as f64);
+            offset += 1;
+        }
+    }
+    assert_eq!(offset, 150 * 150);
+}

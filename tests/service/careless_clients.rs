@@ -1,0 +1,168 @@
+//! Clients that give up, stall or fall silent leave nothing behind.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::time::Duration;
+
+use serde_json::json;
+use tonic::Code;
+
+use crate::support::{
+    Server, assert_mentions, encode, endless_matrix, eventually, floor, long_trace, puzzle,
+};
+
+const PATIENCE: Option<Duration> = Some(Duration::from_secs(30));
+
+/// Work holds its memory for as long as it runs.
+async fn all_work_stops(server: &Server) {
+    eventually("all memory is given back", async || {
+        server.metric("admitted_memory_bytes") == 0
+    })
+    .await;
+}
+
+fn framed(method: &str, request: serde_json::Value) -> Vec<u8> {
+    let message = encode(method, request);
+    [&[0][..], &(message.len() as u32).to_be_bytes(), &message].concat()
+}
+
+#[tokio::test]
+async fn a_unary_deadline_is_deadline_exceeded() {
+    let server = Server::start(&[]);
+    // Over gRPC-Web, since a gRPC client would report the deadline by itself.
+    let headers = ["content-type: application/grpc-web", "grpc-timeout: 1S"];
+    let body = framed("ComputeMatrix", endless_matrix());
+    let response = server.http(
+        "POST /labyrinth.v1.SolverService/ComputeMatrix",
+        &headers,
+        &body,
+    );
+    assert_mentions(&response, &["grpc-status: 4"]);
+    all_work_stops(&server).await;
+}
+
+#[tokio::test]
+async fn a_deadline_ends_a_stream_even_while_nobody_reads() {
+    let server = Server::start(&[]);
+    let client = server.client().with_header("grpc-timeout", "3S");
+    let replies = client.open("SolveTrace", long_trace()).await.unwrap();
+    eventually("the search is dropped", async || {
+        server.metric("admitted_memory_bytes") < 2 << 20
+    })
+    .await;
+    assert_eq!(
+        replies.drain().await.unwrap_err().code(),
+        Code::DeadlineExceeded
+    );
+
+    let queries = vec![json!({"algorithm": "ALGORITHM_DIJKSTRA"}); 5000];
+    let batch = json!({"maze": floor(600), "queries": queries});
+    client
+        .refuses("SolveBatch", batch, Code::DeadlineExceeded, &["deadline"])
+        .await;
+    all_work_stops(&server).await;
+}
+
+#[tokio::test]
+async fn cancelling_stops_the_work() {
+    let server = Server::start(&[]);
+    let client = server.client();
+    drop(client.open("SolveTrace", long_trace()).await.unwrap());
+    all_work_stops(&server).await;
+    assert!(server.metric("visits_total") < 500_000);
+
+    tokio::select! {
+        _ = client.open("ComputeMatrix", endless_matrix()) => panic!("it ended by itself"),
+        () = eventually("it runs", async || server.metric("admitted_memory_bytes") > 8 << 20) => {}
+    }
+    all_work_stops(&server).await;
+    assert_eq!(
+        server.metric("calls_total{method=\"ComputeMatrix\",status=\"CANCELLED\"}"),
+        1
+    );
+}
+
+#[tokio::test]
+async fn a_stalled_reader_is_dropped_with_an_error() {
+    let server = Server::start(&["--stall-timeout", "1s"]);
+    let long_path = json!({"maze": {"text": ".".repeat(600_000)}, "query": {"includePath": true}});
+    for (method, request) in [("SolveTrace", long_trace()), ("Solve", long_path)] {
+        let replies = server.client().open(method, request).await.unwrap();
+        all_work_stops(&server).await;
+        assert!(replies.drain().await.is_err(), "{method}");
+    }
+}
+
+#[tokio::test]
+async fn a_stalled_browser_is_dropped() {
+    let server = Server::start(&["--stall-timeout", "1s"]);
+    let (mut stream, body) = (
+        TcpStream::connect(server.address()).unwrap(),
+        framed("SolveTrace", long_trace()),
+    );
+    write!(stream, "{}", web_headers("SolveTrace", body.len())).unwrap();
+    stream.write_all(&body).unwrap();
+    stream.read_exact(&mut [0; 200]).unwrap();
+    all_work_stops(&server).await;
+    assert!(server.metric("visits_total") < 1_000_000);
+}
+
+fn web_headers(method: &str, length: usize) -> String {
+    format!(
+        "POST /labyrinth.v1.SolverService/{method} HTTP/1.1\r\nhost: localhost\r\n\
+         connection: close\r\ncontent-type: application/grpc-web\r\ncontent-length: {length}\r\n\r\n"
+    )
+}
+
+#[tokio::test]
+async fn a_request_that_never_ends_is_given_up() {
+    let server = Server::start(&["--stall-timeout", "500ms"]);
+    let (mut stream, body) = (
+        TcpStream::connect(server.address()).unwrap(),
+        framed("Solve", json!({"maze": puzzle()})),
+    );
+    write!(stream, "{}", web_headers("Solve", body.len())).unwrap();
+    stream.write_all(&body[..100]).unwrap();
+    stream.set_read_timeout(PATIENCE).unwrap();
+    let mut response = String::new();
+    stream.read_to_string(&mut response).unwrap();
+    assert_mentions(&response, &["grpc-status: 4", "stall-timeout"]);
+    all_work_stops(&server).await;
+}
+
+#[test]
+fn a_silent_connection_is_closed() {
+    let server = Server::start(&["--idle-timeout", "200ms"]);
+    let openings: [&[u8]; 3] = [b"", b"GET / HT", b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"];
+    let streams = openings.map(|opening| {
+        let mut stream = TcpStream::connect(server.address()).unwrap();
+        stream.write_all(opening).unwrap();
+        stream.set_read_timeout(PATIENCE).unwrap();
+        stream
+    });
+    for mut stream in streams {
+        assert!(stream.read_to_end(&mut Vec::new()).is_ok());
+    }
+}
+
+#[tokio::test]
+#[cfg(target_os = "linux")]
+async fn stalled_readers_hold_no_threads() {
+    let server = Server::start(&["--threads", "2"]);
+    let (client, mut stalled) = (server.client(), Vec::new());
+    for _ in 0..40 {
+        stalled.push(
+            client
+                .open("SolveTrace", json!({"maze": floor(500)}))
+                .await
+                .unwrap(),
+        );
+    }
+    assert_eq!(server.metric("open_streams"), 40);
+    assert!(
+        std::fs::read_dir(format!("/proc/{}/task", server.process.id()))
+            .unwrap()
+            .count()
+            < 20
+    );
+}

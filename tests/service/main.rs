@@ -1,0 +1,18 @@
+//! The real binary, through real clients.
+//!
+//! Tests marked `ignore` need PostgreSQL (`LABYRINTH_TEST_POSTGRES`) or nginx. `.ci/run` runs them.
+
+mod access;
+mod bad_input;
+mod bulk;
+mod careless_clients;
+mod command_line;
+mod databases;
+mod limits;
+mod operations;
+mod replicas;
+mod solving;
+mod stored;
+mod support;
+mod tls;
+mod tracing;

@@ -1,0 +1,233 @@
+//! Starting, watching and stopping a server.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tonic::Code;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+use tonic_reflection::pb::{v1, v1alpha};
+
+use crate::support::{Server, assert_mentions, eventually, floor, long_trace, puzzle, run};
+
+#[test]
+fn a_port_in_use_gets_a_plain_message() {
+    let server = Server::start(&[]);
+    let ran = run(&["serve", "--listen", server.address()], "");
+    assert_eq!(ran.status, 3);
+    assert_mentions(&ran.err, &["already in use", "--listen"]);
+}
+
+#[tokio::test]
+async fn both_versions_of_reflection_know_what_grpcurl_needs() {
+    let server = Server::start(&[]);
+    macro_rules! describe {
+        ($version:ident, $symbol:expr) => {{
+            use $version::server_reflection_request::MessageRequest::FileContainingSymbol;
+            let request = $version::ServerReflectionRequest {
+                host: String::new(),
+                message_request: Some(FileContainingSymbol($symbol.to_owned())),
+            };
+            let mut client =
+                $version::server_reflection_client::ServerReflectionClient::new(server.channel());
+            let replies = client
+                .server_reflection_info(tokio_stream::once(request))
+                .await;
+            let reply = replies
+                .unwrap()
+                .into_inner()
+                .message()
+                .await
+                .unwrap()
+                .unwrap();
+            String::from_utf8_lossy(&prost::Message::encode_to_vec(&reply)).into_owned()
+        }};
+    }
+    for (symbol, clue) in [
+        ("labyrinth.v1.SolverService", "Referees a route"),
+        ("grpc.health.v1.Health", "NOT_SERVING"),
+        ("google.rpc.BadRequest", "field_violations"),
+    ] {
+        assert_mentions(&describe!(v1, symbol), &[clue]);
+        assert_mentions(&describe!(v1alpha, symbol), &[clue]);
+    }
+}
+
+#[test]
+fn pages_have_a_strict_policy() {
+    let server = Server::start(&[]);
+    for path in ["/", "/app.js", "/app.css", "/icon.svg"] {
+        let response = server.http(&format!("GET {path}"), &[], b"");
+        assert_mentions(
+            &response,
+            &[
+                "200 OK",
+                "content-security-policy: default-src 'none'",
+                "nosniff",
+            ],
+        );
+    }
+    assert_mentions(&server.http("GET /elsewhere", &[], b""), &["404"]);
+}
+
+#[tokio::test]
+async fn metrics_count_calls_under_bounded_labels() {
+    let server = Server::start(&[]);
+    let client = server.client();
+    client.stream("SolveTrace", json!({"maze": puzzle()})).await;
+    client
+        .refuses("Solve", json!({}), Code::InvalidArgument, &[])
+        .await;
+    server.http(
+        "POST /made.Up/Name",
+        &["content-type: application/grpc-web"],
+        &[0; 5],
+    );
+    for (name, value) in [
+        ("calls_total{method=\"SolveTrace\",status=\"OK\"}", 1),
+        (
+            "calls_total{method=\"Solve\",status=\"INVALID_ARGUMENT\"}",
+            1,
+        ),
+        (
+            "calls_total{method=\"unknown\",status=\"UNIMPLEMENTED\"}",
+            1,
+        ),
+        ("call_duration_seconds_count{method=\"Solve\"}", 1),
+        ("visits_total", 58),
+    ] {
+        eventually(name, async || server.metric(name) == value).await;
+    }
+}
+
+#[tokio::test]
+async fn logs_carry_the_trace_id_and_keep_users_text_on_its_line() {
+    let id = "0af7651916cd43dd8448eb211c80319d";
+    for format in ["text", "json"] {
+        let server = Server::start(&["--log-format", format]);
+        let client = server
+            .client()
+            .with_header("traceparent", &format!("00-{id}-b7ad6b7169203331-01"));
+        client
+            .refuses(
+                "GetMaze",
+                json!({"name": "a\nFORGED\u{1b}[2J"}),
+                Code::InvalidArgument,
+                &[],
+            )
+            .await;
+        client.solve(puzzle(), json!({})).await;
+        eventually("both calls are logged", async || {
+            server.log().matches(id).count() == 2
+        })
+        .await;
+        let log = server.log();
+        assert!(
+            !log.contains("\nFORGED") && !log.contains('\u{1b}'),
+            "{log}"
+        );
+        if format == "json" {
+            let last: Value = serde_json::from_str(log.lines().last().unwrap()).unwrap();
+            assert_eq!(last["trace_id"], id);
+        }
+    }
+}
+
+#[cfg(unix)]
+fn terminate(server: &Server) {
+    let script = format!("kill -TERM {}", server.process.id());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &script])
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
+#[cfg(unix)]
+async fn assert_exits_well(mut server: Server) {
+    eventually("it exits", async || {
+        server.process.try_wait().unwrap().is_some()
+    })
+    .await;
+    assert_eq!(server.process.wait().unwrap().code(), Some(0));
+}
+
+#[tokio::test]
+#[cfg(unix)]
+async fn on_sigterm_health_turns_and_calls_finish() {
+    let server = Server::start(&["--drain-time", "10m"]);
+    let watch = HealthClient::new(server.channel())
+        .watch(HealthCheckRequest::default())
+        .await;
+    let mut watch = watch.unwrap().into_inner();
+    assert_eq!(
+        watch.message().await.unwrap().unwrap().status(),
+        ServingStatus::Serving
+    );
+    let request = json!({"maze": floor(700), "batchSize": 1000});
+    let replies = server.client().open("SolveTrace", request).await.unwrap();
+
+    terminate(&server);
+    assert_eq!(
+        watch.message().await.unwrap().unwrap().status(),
+        ServingStatus::NotServing
+    );
+    eventually("the port is closed", async || {
+        std::net::TcpStream::connect(server.address()).is_err()
+    })
+    .await;
+    assert_eq!(replies.drain().await.unwrap(), 492);
+    assert_exits_well(server).await;
+}
+
+#[tokio::test]
+#[cfg(unix)]
+async fn draining_does_not_wait_for_a_stalled_reader() {
+    let server = Server::start(&["--drain-time", "500ms", "--stall-timeout", "10m"]);
+    let replies = server
+        .client()
+        .open("SolveTrace", long_trace())
+        .await
+        .unwrap();
+    terminate(&server);
+    assert_exits_well(server).await;
+    assert!(replies.drain().await.is_err());
+}
+
+#[tokio::test]
+#[cfg(unix)]
+async fn the_probe_tells_serving_from_stopping_from_gone() {
+    let server = Server::start(&["--shutdown-delay", "10m", "--drain-time", "10m"]);
+    let url = server.url.clone();
+    let probe = || run(&["health", "--server", &url], "").status;
+    assert_eq!(probe(), 0);
+    terminate(&server);
+    eventually("the probe fails", async || probe() == 1).await;
+    drop(server);
+    assert_eq!(probe(), 3);
+}
+
+#[tokio::test]
+#[cfg(target_os = "linux")]
+async fn running_out_of_descriptors_is_waited_out() {
+    let server = Server::start(&[]);
+    let limit = Command::new("prlimit")
+        .args(["--nofile=24", &format!("--pid={}", server.process.id())])
+        .status();
+    assert!(limit.unwrap().success());
+    let crowd: Vec<_> = (0..30)
+        .map(|_| std::net::TcpStream::connect(server.address()).unwrap())
+        .collect();
+    eventually("it is logged", async || {
+        server.log().contains("cannot accept")
+    })
+    .await;
+    drop(crowd);
+    assert_eq!(
+        server.client().solve(puzzle(), json!({})).await["steps"],
+        18
+    );
+    assert!(server.log().lines().count() < 100, "the accept loop spun");
+}

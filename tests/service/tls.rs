@@ -1,0 +1,148 @@
+//! TLS and mutual TLS.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::sync::Arc;
+
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use tempfile::TempDir;
+use tokio_rustls::rustls::pki_types::{CertificateDer, pem::PemObject};
+use tokio_rustls::rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
+
+use crate::support::{BFS_ROUTE, PUZZLE, Server, assert_mentions, run};
+
+/// An authority, and a certificate for 127.0.0.1 that it signed.
+struct Certificates {
+    ca: String,
+    cert: String,
+    key: String,
+    _folder: TempDir,
+}
+
+impl Certificates {
+    fn new() -> Self {
+        let mut authority = CertificateParams::default();
+        authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        authority
+            .distinguished_name
+            .push(DnType::CommonName, "test authority");
+        let authority =
+            CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
+        let key = KeyPair::generate().unwrap();
+        let cert = CertificateParams::new(["127.0.0.1".to_owned()])
+            .unwrap()
+            .signed_by(&key, &authority)
+            .unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let save = |name, pem: String| {
+            let path = folder.path().join(name);
+            std::fs::write(&path, pem).unwrap();
+            path.display().to_string()
+        };
+        Self {
+            ca: save("ca.pem", authority.pem()),
+            cert: save("cert.pem", cert.pem()),
+            key: save("key.pem", key.serialize_pem()),
+            _folder: folder,
+        }
+    }
+
+    fn serve(&self, flags: &[&str]) -> Server {
+        Server::start(&[&["--tls-cert", &self.cert, "--tls-key", &self.key], flags].concat())
+    }
+}
+
+#[test]
+fn grpc_the_dashboard_and_metrics_share_one_tls_port() {
+    let certificates = Certificates::new();
+    let server = certificates.serve(&[]);
+    let solve = |flags: &[&str]| run(&[&["solve", "-", "--server"], flags].concat(), PUZZLE);
+    assert_eq!(
+        solve(&[&server.url, "--ca-cert", &certificates.ca])
+            .out
+            .trim(),
+        BFS_ROUTE
+    );
+    assert_eq!(
+        solve(&[&server.url, "--ca-cert", &Certificates::new().ca]).status,
+        3
+    );
+    assert_eq!(solve(&[server.address()]).status, 3);
+
+    let mut roots = RootCertStore::empty();
+    roots
+        .add(CertificateDer::from_pem_file(&certificates.ca).unwrap())
+        .unwrap();
+    #[allow(deprecated, reason = "there is only one provider to choose from")]
+    let mut config = ClientConfig::builder()
+        .with_root_certificates(roots)
+        .with_no_client_auth();
+    config.alpn_protocols = vec![b"http/1.1".to_vec()];
+    for (path, clue) in [("/", "app.js"), ("/metrics", "labyrinth_calls_total")] {
+        let tls = ClientConnection::new(Arc::new(config.clone()), "127.0.0.1".try_into().unwrap())
+            .unwrap();
+        let mut stream = StreamOwned::new(tls, TcpStream::connect(server.address()).unwrap());
+        write!(
+            stream,
+            "GET {path} HTTP/1.1\r\nhost: localhost\r\nconnection: close\r\n\r\n"
+        )
+        .unwrap();
+        let mut response = String::new();
+        stream.read_to_string(&mut response).unwrap();
+        assert_mentions(&response, &["200 OK", clue]);
+    }
+}
+
+#[test]
+fn mutual_tls_admits_only_the_authoritys_clients() {
+    let (own, clients, strangers) = (
+        Certificates::new(),
+        Certificates::new(),
+        Certificates::new(),
+    );
+    let server = own.serve(&["--tls-client-ca", &clients.ca]);
+    let health = |flags: &[&str]| {
+        run(
+            &[
+                &["health", "--server", &server.url, "--ca-cert", &own.ca],
+                flags,
+            ]
+            .concat(),
+            "",
+        )
+        .status
+    };
+    assert_eq!(
+        health(&["--client-cert", &clients.cert, "--client-key", &clients.key]),
+        0
+    );
+    assert_eq!(
+        health(&[
+            "--client-cert",
+            &strangers.cert,
+            "--client-key",
+            &strangers.key
+        ]),
+        3
+    );
+    assert_eq!(health(&[]), 3);
+}
+
+#[test]
+fn a_wrong_key_is_named() {
+    let (one, other) = (Certificates::new(), Certificates::new());
+    let ran = run(
+        &[
+            "serve",
+            "--listen",
+            "127.0.0.1:0",
+            "--tls-cert",
+            &one.cert,
+            "--tls-key",
+            &other.key,
+        ],
+        "",
+    );
+    assert_eq!(ran.status, 2);
+    assert_mentions(&ran.err, &["--tls-key", "--tls-cert"]);
+}
