@@ -62,7 +62,9 @@ def check(page: Path, folder: str) -> list[bool]:
                 )
                 results.append(matches(expected, ran.stdout))
                 if not results[-1]:
-                    print(f"{page}: $ {command}\nsays:\n{expected}\nprints:\n{ran.stdout}")
+                    print(
+                        f"{page}: $ {command}\nsays:\n{expected}\nprints:\n{ran.stdout}"
+                    )
             return results
         finally:
             server.terminate()

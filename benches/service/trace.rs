@@ -6,7 +6,7 @@ use std::time::Instant;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use labyrinth::internal::maze::Style;
 use labyrinth::internal::pb::{self, solve_trace_response::Event};
-use tonic::{Response, Status, server::Grpc};
+use tonic::{Response, Status, server::Grpc, transport::Endpoint};
 use tonic_prost::ProstCodec;
 
 use crate::process::Server;
@@ -25,7 +25,11 @@ pub async fn against_canned() {
     };
     let mut messages = Vec::new();
     let visits = follow(&live, &request, |message| messages.push(message)).await;
-    let canned = Solver::connect(replay(messages.leak())).await.unwrap();
+    let canned = Solver::new(
+        Endpoint::from_shared(replay(messages.leak()))
+            .unwrap()
+            .connect_lazy(),
+    );
 
     let mut seconds = [0.0; 2];
     for _ in 0..TURNS {

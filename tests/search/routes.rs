@@ -81,7 +81,8 @@ fn every_fast_path_agrees_with_the_judge_around_tile_and_word_edges() {
             "BFS",
             "bidirectional BFS",
             "bit-parallel A*",
-            "bucket A*", "bucket Dijkstra",
+            "bucket A*",
+            "bucket Dijkstra",
             "corridor BFS",
             "jump point search"
         ]
