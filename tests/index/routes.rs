@@ -1,0 +1,201 @@
+//! Every route from an index is walked, and its cost compared with the judge's.
+
+use fastrand::Rng;
+use labyrinth::internal::index::{RouteIndex, Scratch};
+use labyrinth::internal::maze::{
+    Diagonal, InnerWalls, Maze, OPEN, Outcome, Style, Task, Verdict, WALL, referee,
+};
+
+use crate::cases::{
+    any_maze, any_task, blocks, for_seeds, generated, large_maze, open_cells, scattered,
+};
+use crate::judge::{Answer, Rules, is_close};
+use crate::support::{ask, cells_of};
+
+pub const INDEXED_RULES: [Diagonal; 2] = [Diagonal::Never, Diagonal::BothSidesOpen];
+
+pub fn index(maze: &Maze, diagonal: Diagonal) -> Option<RouteIndex> {
+    RouteIndex::build(maze, diagonal, &|| false)
+}
+
+/// Requires an index that answers every query, from a few starts to many goals. Returns its method.
+fn check(rng: &mut Rng, maze: &Maze, diagonal: Diagonal, scratch: &mut Scratch) -> &'static str {
+    let index = index(maze, diagonal).unwrap();
+    let rules = Rules {
+        maze,
+        diagonal,
+        blocked: &[],
+    };
+    let mut method = "";
+    for start in open_cells(rng, maze, 2) {
+        let costs = rules.costs_from(start);
+        for goal in open_cells(rng, maze, 40) {
+            let task = ask(maze, |query| {
+                (query.start, query.goals, query.diagonal) = (Some(start), vec![goal], diagonal);
+            });
+            let solution = index.solve(maze, &task, scratch).unwrap();
+            method = solution.method;
+            let Some(&cheapest) = costs.get(&goal) else {
+                assert_eq!(solution.outcome, Outcome::NoRoute, "{task:?}");
+                continue;
+            };
+            let ruling = referee(maze, &task, &solution.route);
+            assert_eq!(
+                (ruling.verdict, ruling.step, Some(ruling.cell)),
+                (Verdict::ReachesGoal, solution.steps, solution.end),
+                "{solution:?}"
+            );
+            assert!(
+                is_close(ruling.cost, cheapest),
+                "{cheapest} is enough: {solution:?}"
+            );
+            assert!(
+                is_close(solution.cost, cheapest),
+                "it costs {cheapest}: {solution:?}"
+            );
+        }
+    }
+    method
+}
+
+/// Checks both rules on each seed's maze. One scratch serves them all, as in a server.
+fn check_family(seeds: u64, mut make: impl FnMut(&mut Rng) -> Maze) {
+    let mut scratch = Scratch::default();
+    for_seeds(seeds, |rng| {
+        let maze = make(rng);
+        for diagonal in INDEXED_RULES {
+            check(rng, &maze, diagonal, &mut scratch);
+        }
+    });
+}
+
+#[test]
+fn tiny_mazes() {
+    check_family(200, |rng| {
+        let (height, width) = (rng.u32(1..=8), rng.u32(1..=8));
+        scattered(rng, height, width)
+    });
+}
+
+#[test]
+fn every_family_with_sides_around_word_edges() {
+    check_family(30, large_maze);
+}
+
+#[test]
+fn single_rows_and_columns_and_other_thin_mazes() {
+    check_family(40, |rng| {
+        let mut sides = [rng.u32(1..=3), rng.choice([62, 63, 64, 126, 300]).unwrap()];
+        rng.shuffle(&mut sides);
+        scattered(rng, sides[0], sides[1])
+    });
+}
+
+#[test]
+fn mazes_with_enough_corners_to_contract_deeply() {
+    check_family(6, |rng| scattered(rng, 62, 90));
+}
+
+#[test]
+fn open_floors_with_long_sight_lines() {
+    check_family(2, |rng| blocks(rng, 70, 140));
+}
+
+/// Round obstacles have staircases of corners, of which a route grazes only some.
+#[test]
+fn slanted_walls() {
+    check_family(6, |rng| {
+        let mut cells = vec![OPEN; 70 * 70];
+        for _ in 0..30 {
+            let (row, col, radius) = (rng.usize(..70), rng.usize(..70), rng.usize(2..8));
+            for (offset, cell) in cells.iter_mut().enumerate() {
+                let (down, right) = (row.abs_diff(offset / 70), col.abs_diff(offset % 70));
+                if down * down + right * right < radius * radius {
+                    *cell = WALL;
+                }
+            }
+        }
+        Maze::new(70, 70, cells)
+    });
+}
+
+/// Each part of the core has landmarks of its own.
+#[test]
+fn a_maze_in_separate_parts() {
+    check_family(4, |rng| {
+        let mut cells = generated(Style::Scattered, 60, 60, rng.u64(..))
+            .cells()
+            .to_vec();
+        cells[30 * 60..31 * 60].fill(WALL);
+        Maze::new(60, 60, cells)
+    });
+}
+
+#[test]
+fn forests_get_the_tree_even_with_costs_or_walls_between_cells() {
+    let mut scratch = Scratch::default();
+    for_seeds(30, |rng| {
+        let style = rng.choice([Style::Corridors, Style::Uniform]).unwrap();
+        let tree = generated(style, rng.u32(5..40), rng.u32(5..70), rng.u64(..));
+        let count = tree.cells().len();
+        let mut walls = || (0..count).map(|_| u8::from(rng.u8(..50) == 0)).collect();
+        let inner_walls = InnerWalls {
+            east: walls(),
+            south: walls(),
+        };
+        let forest = tree.clone().with_inner_walls(inner_walls);
+        let costly = (tree.clone()).with_costs((0..count).map(|_| 0.1 + rng.f64()).collect());
+        for (maze, diagonal) in [
+            (&tree, Diagonal::BothSidesOpen),
+            (&forest, Diagonal::Never),
+            (&costly, Diagonal::Never),
+        ] {
+            assert_eq!(check(rng, maze, diagonal, &mut scratch), "tree index");
+        }
+    });
+}
+
+#[test]
+fn one_opened_wall_is_noticed_as_a_loop() {
+    let mut scratch = Scratch::default();
+    for_seeds(10, |rng| {
+        let tree = generated(Style::Corridors, 61, 61, rng.u64(..));
+        let inner = cells_of(&tree).filter(|cell| cell.row % 60 != 0 && cell.col % 60 != 0);
+        let dividers = inner.filter(|&cell| (cell.row + cell.col) % 2 == 1 && !tree.is_open(cell));
+        let mut cells = tree.cells().to_vec();
+        cells[tree.offset(rng.choice(dividers.collect::<Vec<_>>()).unwrap())] = OPEN;
+        let maze = Maze::new(61, 61, cells);
+        assert_eq!(
+            check(rng, &maze, Diagonal::Never, &mut scratch),
+            "hierarchy index"
+        );
+    });
+}
+
+/// Costs, several goals, blocked cells, `nearest`, any rule: an index may decline, but not be wrong.
+#[test]
+fn any_task_is_declined_or_answered_rightly() {
+    let mut scratch = Scratch::default();
+    let mut answered: Vec<Task> = Vec::new();
+    for_seeds(600, |rng| {
+        let maze = if rng.u8(..12) == 0 {
+            large_maze(rng)
+        } else {
+            any_maze(rng)
+        };
+        let indexes = INDEXED_RULES.map(|diagonal| index(&maze, diagonal));
+        for _ in 0..5 {
+            let task = any_task(rng, &maze);
+            for index in indexes.iter().flatten() {
+                if let Some(solution) = index.solve(&maze, &task, &mut scratch) {
+                    Answer::to(&maze, &task).check(&maze, &task, &solution);
+                    answered.push(task.clone());
+                }
+            }
+        }
+    });
+    let count = |has: fn(&Task) -> bool| answered.iter().filter(|task| has(task)).count();
+    assert!(count(|task| task.goals.len() > 1) > 100);
+    assert!(count(|task| !task.blocked.is_empty()) > 50);
+    assert!(count(|task| task.nearest) > 50);
+}
