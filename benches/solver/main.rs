@@ -5,9 +5,11 @@
 mod maps;
 mod matrix;
 mod peers;
+mod prepared_peer;
 mod race;
 mod single;
 mod sizes;
+mod stored;
 mod table;
 
 use std::path::PathBuf;
@@ -26,6 +28,9 @@ const CASES: &[Case] = &[
     ("matrix", matrix::matrix),
     ("perfect", sizes::perfect),
     ("scaling", sizes::scaling),
+    ("stored-four-way", stored::four_way),
+    ("stored-eight-way", stored::eight_way),
+    ("indexes", stored::indexes),
 ];
 
 fn main() -> ExitCode {

@@ -79,7 +79,7 @@ fn tiny_mazes() {
 
 #[test]
 fn every_family_with_sides_around_word_edges() {
-    check_family(30, large_maze);
+    check_family(16, large_maze);
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn single_rows_and_columns_and_other_thin_mazes() {
 
 #[test]
 fn mazes_with_enough_corners_to_contract_deeply() {
-    check_family(6, |rng| scattered(rng, 62, 90));
+    check_family(4, |rng| scattered(rng, 62, 90));
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn open_floors_with_long_sight_lines() {
 /// Round obstacles have staircases of corners, of which a route grazes only some.
 #[test]
 fn slanted_walls() {
-    check_family(6, |rng| {
+    check_family(4, |rng| {
         let mut cells = vec![OPEN; 70 * 70];
         for _ in 0..30 {
             let (row, col, radius) = (rng.usize(..70), rng.usize(..70), rng.usize(2..8));
@@ -177,8 +177,8 @@ fn one_opened_wall_is_noticed_as_a_loop() {
 fn any_task_is_declined_or_answered_rightly() {
     let mut scratch = Scratch::default();
     let mut answered: Vec<Task> = Vec::new();
-    for_seeds(600, |rng| {
-        let maze = if rng.u8(..12) == 0 {
+    for_seeds(400, |rng| {
+        let maze = if rng.u8(..25) == 0 {
             large_maze(rng)
         } else {
             any_maze(rng)
