@@ -18,6 +18,7 @@ pub struct Corners {
     /// The length of a row and of a column, with the added wall.
     width: usize,
     height: usize,
+    walls: usize,
     open: Bits,
     corners: RankedBits,
     /// Walls, and the corners that a slant grazes.
@@ -48,11 +49,13 @@ impl Corners {
     pub fn find(maze: &Maze, ways: Ways, meter: &mut Meter) -> Option<Self> {
         let (width, height) = (maze.width() as usize + 2, maze.height() as usize + 2);
         let count = width * height;
-        let mut open = Bits::zeros(count);
+        let (mut open, mut walls) = (Bits::zeros(count), 0);
         for (row, cells) in maze.cells().chunks(width - 2).enumerate() {
             for (first, cells) in (0..).step_by(64).zip(cells.chunks(64)) {
                 meter.spend(8)?;
-                open.insert((row + 1) * width + 1 + first, zero_bytes(cells));
+                let word = zero_bytes(cells);
+                open.insert((row + 1) * width + 1 + first, word);
+                walls += cells.len() - word.count_ones() as usize;
             }
         }
 
@@ -85,6 +88,7 @@ impl Corners {
             ways: if any_square == 0 { Ways::Four } else { ways },
             width,
             height,
+            walls,
             open,
             corners: RankedBits::new(corners),
             stops_by_row,
@@ -94,6 +98,12 @@ impl Corners {
 
     pub fn count(&self) -> usize {
         self.corners.count()
+    }
+
+    /// Whether the maze is an open floor with many specks of wall, rather than with lines or blocks.
+    pub fn are_of_specks(&self) -> bool {
+        const MANY: usize = 4096;
+        self.count() > MANY && 2 * self.count() > 3 * self.walls
     }
 
     pub fn bytes(&self) -> usize {

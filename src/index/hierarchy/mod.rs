@@ -60,7 +60,7 @@ impl Hierarchy {
     }
 
     /// For a maze whose cells all cost the same, with no walls between them. `None` if it takes
-    /// too much work or memory.
+    /// too much work or memory, or would not beat a search.
     pub fn build(maze: &Maze, diagonal: Diagonal, meter: &mut Meter) -> Option<Self> {
         let ways = match diagonal {
             Diagonal::Never => Ways::Four,
@@ -68,6 +68,11 @@ impl Hierarchy {
         };
         let cells = maze.cells().len().max(FEWEST_CELLS_FOR_WORK) as u64;
         let corners = Corners::find(maze, ways, meter)?;
+        // Four-way routes slip between specks with hardly a detour, which is the plain search's best
+        // case and a hierarchy's worst.
+        if corners.ways == Ways::Four && corners.are_of_specks() {
+            return None;
+        }
         let most_bytes = maze.cells().len() * KEPT_BYTES_PER_CELL + GRACE_BYTES;
 
         let mut legs = Legs::default();
