@@ -133,12 +133,9 @@ fn a_very_long_route_is_exact_or_declined() {
 
 #[test]
 fn a_floor_of_specks_is_indexed_only_eight_way() {
-    let is_speck = |at: u32| at / 130 % 3 == 1 && at % 130 % 3 == 1;
-    let maze = Maze::new(
-        130,
-        130,
-        (0..130 * 130).map(|at| is_speck(at).into()).collect(),
-    );
+    let mut rng = fastrand::Rng::with_seed(1);
+    let cells = (0..120 * 120).map(|_| u8::from(rng.u8(..5) == 0));
+    let maze = Maze::new(120, 120, cells.collect());
     assert!(index(&maze, Diagonal::Never).is_none());
     assert!(index(&maze, Diagonal::BothSidesOpen).is_some());
 }

@@ -59,10 +59,10 @@ fn check(rng: &mut Rng, maze: &Maze, diagonal: Diagonal, scratch: &mut Scratch) 
 }
 
 /// Checks both rules on each seed's maze. One scratch serves them all, as in a server.
-fn check_family(seeds: u64, mut make: impl FnMut(&mut Rng) -> Maze) {
+fn check_family(seeds: u64, mut family: impl FnMut(&mut Rng) -> Maze) {
     let mut scratch = Scratch::default();
     for_seeds(seeds, |rng| {
-        let maze = make(rng);
+        let maze = family(rng);
         for diagonal in INDEXED_RULES {
             check(rng, &maze, diagonal, &mut scratch);
         }

@@ -96,7 +96,9 @@ impl Contraction<'_, '_> {
         let links = self.network.link_ends() * size_of::<Link>();
         let landmarks = self.nodes.len() * Landmarks::BYTES_PER_NODE;
         let if_finished = self.graph.bytes() + self.legs.bytes() + links + landmarks;
-        self.meter.spare_bytes() > 2 * links + landmarks && if_finished + links / 4 < most_bytes
+        // An index that is too large already has nothing to lose: its core may yet shrink enough.
+        let only_just_fits = (if_finished..if_finished + links / 4).contains(&most_bytes);
+        self.meter.spare_bytes() > 2 * links + landmarks && !only_just_fits
     }
 
     fn sweep(&mut self, bar: usize) -> Option<()> {

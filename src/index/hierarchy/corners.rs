@@ -20,7 +20,8 @@ pub struct Corners {
     height: usize,
     walls: usize,
     open: Bits,
-    corners: RankedBits,
+    /// Set at each corner, whose rank is its number.
+    numbers: RankedBits,
     /// Walls, and the corners that a slant grazes.
     stops_by_row: [Bits; 2],
     stops_by_column: [Bits; 2],
@@ -90,14 +91,14 @@ impl Corners {
             height,
             walls,
             open,
-            corners: RankedBits::new(corners),
+            numbers: RankedBits::new(corners),
             stops_by_row,
             stops_by_column,
         })
     }
 
     pub fn count(&self) -> usize {
-        self.corners.count()
+        self.numbers.count()
     }
 
     /// Whether the maze is an open floor with many specks of wall, rather than with lines or blocks.
@@ -107,13 +108,13 @@ impl Corners {
     }
 
     pub fn bytes(&self) -> usize {
-        5 * self.open.bytes() + self.corners.bytes()
+        5 * self.open.bytes() + self.numbers.bytes()
     }
 
     /// Every corner, in the order of their numbers.
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
         let words = (0..self.width * self.height).step_by(64);
-        (words.flat_map(|at| ones(at, self.corners.bits.from(at))))
+        (words.flat_map(|at| ones(at, self.numbers.bits.from(at))))
             .map(|at| Cell::new((at / self.width) as u32 - 1, (at % self.width) as u32 - 1))
     }
 
@@ -237,7 +238,7 @@ impl Corners {
     fn report(&self, from: Place, span: Span, found: &mut impl FnMut(u32, Span)) {
         let stop = self.shifted(from, span).by_row;
         if self.open.get(stop) {
-            found(self.corners.rank(stop), span);
+            found(self.numbers.rank(stop), span);
         }
     }
 
