@@ -89,7 +89,7 @@ function tableOf(palette: Palette): Int32Array {
 function colourOf(palette: Palette, ground: number, state: number): Rgb {
   if (ground === WALL) return rgb(palette.wall);
   const dearness = ground === MARGIN ? 0 : ground / DEAREST;
-  if (state === FRONTIER) return rgb(palette.frontier);
+  if (state === FRONTIER) return mix(rgb(palette.frontier), rgb(palette.costly), 0.5 * dearness);
   if (state === UNTOUCHED) {
     if (ground === MARGIN) return rgb(palette.paper);
     return mix(rgb(palette.floor), rgb(palette.costly), 0.6 * dearness);

@@ -55,7 +55,7 @@ function drawTree(context: Context, { trace, moment, viewport, palette }: Scene)
     const entry = trace.entryOf(cell, moment);
     if (entry) addSegment(context, viewport.centreOf(cell), viewport.centreOf(entry.parent));
   });
-  stroke(context, `${palette.inkOnVisited}38`, Math.max(1, viewport.scale / 28));
+  stroke(context, `${palette.inkOnVisited}48`, Math.max(1, viewport.scale / 28));
 }
 
 function drawInnerWalls(context: Context, { board, viewport, palette }: Scene): void {
@@ -105,8 +105,9 @@ function drawSelection(context: Context, scene: Scene): void {
   const entry = trace?.entryOf(selected, moment);
   if (trace && entry) {
     traceOut(context, viewport, trace.wayBack(entry));
+    stroke(context, palette.casing, width * 2);
     context.setLineDash([width, width * 2.5]);
-    stroke(context, palette.inkOnVisited, width);
+    stroke(context, palette.ink, width);
     context.setLineDash([]);
   }
   const { x, y } = viewport.centreOf(selected);

@@ -30,7 +30,7 @@ export function drawNumbers(context: CanvasRenderingContext2D, scene: Scene): vo
   const { board, trace, moment, palette, viewport } = scene;
   const { scale } = viewport;
   if (scale < LEAST_SCALE) return;
-  context.font = `600 ${Math.max(9, scale * 0.24)}px Inter, system-ui, sans-serif`;
+  context.font = `600 ${Math.max(9, scale * 0.27)}px Inter, system-ui, sans-serif`;
   context.textAlign = "left";
   context.textBaseline = "top";
   viewport.forEachVisible((cell) => {
