@@ -1,0 +1,3 @@
+module open-labyrinth
+
+go 1.19
