@@ -1,26 +1,47 @@
 // Times a 1024x1024 maze with a million visits: `npm run measure`. It prints figures, and is no test.
 
+import { loadavg } from "node:os";
 import { type Dashboard, openFloor } from "./support/dashboard.ts";
 import { expect, test } from "./support/test.ts";
 
 const LOADS = 5;
 const FRAMES = 300;
 
-test("a million visits", async ({ dashboard, page, browser }) => {
+test("a million visits", async ({ dashboard, page, context, browser }) => {
+  const chromium = await context.newCDPSession(page);
+  await chromium.send("Performance.enable", { timeDomain: "threadTicks" });
+  // Unlike the clock, the page's own CPU time hardly depends on what else the machine runs.
+  const cpuSeconds = async (): Promise<number> => {
+    const { metrics } = await chromium.send("Performance.getMetrics");
+    return metrics.find(({ name }) => name === "ThreadTime")?.value ?? Number.NaN;
+  };
+  const report = async (what: string, time: () => Promise<number[]>): Promise<void> => {
+    const before = await cpuSeconds();
+    const times = (await time()).sort((a, b) => a - b);
+    const cpu = (1000 * ((await cpuSeconds()) - before)) / times.length;
+    const at = (share: number): string => times[Math.ceil(share * times.length) - 1].toFixed(0);
+    console.log(
+      `${what}: median ${at(0.5)} ms, p95 ${at(0.95)} ms, ` +
+        `mean page CPU ${cpu.toFixed(1)} ms, load average ${loadavg()[0].toFixed(1)}`,
+    );
+  };
+
   console.log(`Chromium ${browser.version()}, ${JSON.stringify(page.viewportSize())}`);
-  const loads: number[] = [];
-  for (let load = 0; load < LOADS; load++) loads.push(await timeLoad(dashboard));
+  await report("From the drop to the route on screen", async () => {
+    const times: number[] = [];
+    while (times.length < LOADS) times.push(await timeLoad(dashboard));
+    return times;
+  });
   await expect(dashboard.moment).toHaveText("1,048,576 / 1,048,576");
-  report("From the drop to the route on screen", loads);
-  report("Scrubbing, whole maze", await timeScrub(dashboard));
+  await report("Scrubbing, whole maze", () => timeScrub(dashboard));
 
   for (let step = 0; step < 9; step++) await dashboard.press("Zoom in");
-  report("Scrubbing, zoomed in", await timeScrub(dashboard));
+  await report("Scrubbing, zoomed in", () => timeScrub(dashboard));
 
   await dashboard.press("Fit the maze");
   for (let pane = 1; pane < 4; pane++) await dashboard.press("Compare");
   await dashboard.settle();
-  report("Scrubbing, four algorithms", await timeScrub(dashboard));
+  await report("Scrubbing, four algorithms", () => timeScrub(dashboard));
 });
 
 /** Covers ParseMaze, SolveTrace with its frontier, and the frame that shows the route. */
@@ -51,10 +72,4 @@ function timeScrub({ page }: Dashboard): Promise<number[]> {
     }
     return times;
   }, FRAMES);
-}
-
-function report(what: string, milliseconds: number[]): void {
-  const sorted = milliseconds.toSorted((a, b) => a - b);
-  const at = (share: number): string => sorted[Math.ceil(share * sorted.length) - 1].toFixed(0);
-  console.log(`${what}: median ${at(0.5)} ms, p95 ${at(0.95)} ms, worst ${at(1)} ms`);
 }
