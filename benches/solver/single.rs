@@ -17,7 +17,8 @@ const HEADINGS: [&str; 7] = [
     "With set-up",
 ];
 
-/// The solver twice: one has already met the queries, and one has yet to derive or allocate anything.
+/// The solver twice. The warm one has met the maze before. The cold one has yet to derive anything
+/// from it, and brings only a used workspace, as a server does to a batch on a maze sent inline.
 struct Solvers {
     method: &'static str,
     warm: Solver,
@@ -26,8 +27,10 @@ struct Solvers {
 
 impl Solvers {
     fn new(maze: &Maze, pairs: &[Pair], diagonal: Diagonal) -> Self {
-        let [mut warm, cold] =
+        let [mut warm, mut cold] =
             [(); 2].map(|()| Solver::new(maze.clone(), Algorithm::Auto, diagonal));
+        cold.check(pairs);
+        cold.load(maze.clone());
         Self {
             method: warm.check(pairs),
             warm,

@@ -9,8 +9,8 @@ use crate::maze::{Algorithm, Diagonal, Task};
 
 /// Up to this many cells, studying a maze costs more than it saves.
 const TINY: usize = 400;
-/// With more corners than this to an open cell, jumps are too short to pay.
-const MOST_CORNERS: f32 = 0.3;
+/// With fewer corners than this to an open cell, four-way jumps are long enough to beat tiles.
+const FEW_CORNERS: f32 = 0.025;
 /// A* beats Dial's blind search only if its estimates are good: the mean cost within this factor
 /// of the least.
 const GOOD_ESTIMATES: f64 = 1.25;
@@ -61,24 +61,27 @@ pub fn fastest(terrain: &Terrain, task: &Task) -> Method {
         };
     }
 
-    let is_four_way = match task.diagonal {
-        Diagonal::Never => true,
-        Diagonal::BothSidesOpen => is_narrow && !terrain.has_open_square(),
-        _ => false,
-    };
     let is_apart_and_free =
         |goal| goal != task.start && maze.is_open(goal) && !task.is_blocked(goal);
     let has_one_goal = matches!(task.goals[..], [goal] if is_apart_and_free(goal));
-    if is_four_way && has_one_goal && is_narrow {
+    let may_tile = has_one_goal && Tiles::suit(maze);
+    let is_four_way = || match task.diagonal {
+        Diagonal::Never => true,
+        Diagonal::BothSidesOpen => !terrain.has_open_square(),
+        _ => false,
+    };
+    if is_narrow && has_one_goal && is_four_way() {
         Method::Corridors
-    } else if is_four_way && has_one_goal && Tiles::suit(maze) {
-        Method::TileFlood
-    } else if !is_narrow && terrain.texture().corners < MOST_CORNERS && may_jump(terrain, task) {
+    } else if task.diagonal != Diagonal::Never {
         Method::BentJps
-    } else if task.diagonal == Diagonal::Never {
+    } else if is_narrow {
         Method::Bidirectional
+    } else if may_jump(terrain, task) && (!may_tile || terrain.texture().corners < FEW_CORNERS) {
+        Method::BentJps
+    } else if may_tile {
+        Method::TileFlood
     } else {
-        Method::BucketAStar
+        Method::Bidirectional
     }
 }
 
@@ -93,10 +96,10 @@ pub fn candidates(terrain: &Terrain, task: &Task) -> impl Iterator<Item = Method
     let is_four_way = task.diagonal == Diagonal::Never;
     let methods = [
         (Method::Bfs, is_four_way),
-        (Method::BucketAStar, has_costs || !is_four_way),
+        (Method::BucketAStar, has_costs || !(is_four_way || is_large)),
         (Method::Dial, is_large && has_costs && is_four_way),
         (Method::Corridors, is_large),
-        (Method::TileFlood, is_large),
+        (Method::TileFlood, is_large && is_four_way),
         (Method::BentJps, is_large && may_jump(terrain, task)),
         (Method::Bidirectional, is_large && is_four_way),
     ];

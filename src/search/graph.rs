@@ -34,9 +34,23 @@ impl Iterator for Moves {
         if self.0 == 0 {
             return None;
         }
-        let first = Move::ALL[self.0.trailing_zeros() as usize];
+        let first = move_from_bits(self.0.trailing_zeros() as u8);
         self.0 &= self.0 - 1;
         Some(first)
+    }
+}
+
+/// The move that the low three bits stand for. Unlike indexing [`Move::ALL`], it compiles to nothing.
+pub const fn move_from_bits(bits: u8) -> Move {
+    match bits & 7 {
+        0 => Move::S,
+        1 => Move::N,
+        2 => Move::E,
+        3 => Move::W,
+        4 => Move::SE,
+        5 => Move::NW,
+        6 => Move::SW,
+        _ => Move::NE,
     }
 }
 
@@ -121,6 +135,7 @@ pub struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
+    #[inline]
     pub fn new(terrain: &'a Terrain, diagonal: Diagonal, barred: &'a Marks) -> Self {
         let maze = terrain.maze();
         Self {
@@ -141,7 +156,10 @@ impl<'a> Graph<'a> {
 
     /// With four moves, these are the exits.
     pub fn open_neighbours(&self, cell: usize) -> u8 {
-        self.neighbours[cell] & !self.barred.get(cell).unwrap_or(&0)
+        match self.barred.get(cell) {
+            Some(barred) => self.neighbours[cell] & !barred,
+            None => self.neighbours[cell],
+        }
     }
 
     pub fn exits(&self, cell: usize) -> Moves {

@@ -65,15 +65,25 @@ impl Heuristic {
         self.rectangles.len() / 2
     }
 
+    #[inline]
     pub fn distance(&self, cell: Cell) -> f64 {
-        let to = |&Rectangle { first, last }: &Rectangle| {
-            let rows = first.row.saturating_sub(cell.row) + cell.row.saturating_sub(last.row);
-            let cols = first.col.saturating_sub(cell.col) + cell.col.saturating_sub(last.col);
-            f64::from(rows.max(cols)) + self.turn * f64::from(rows.min(cols))
-        };
         match &self.rectangles[..] {
-            [only] => to(only),
-            all => all.iter().map(to).reduce(f64::min).unwrap_or(0.0),
+            [] => 0.0,
+            [only] => self.distance_to(only, cell),
+            _ => self.least_distance(cell),
         }
+    }
+
+    #[inline(never)]
+    fn least_distance(&self, cell: Cell) -> f64 {
+        let distances = self.rectangles.iter().map(|it| self.distance_to(it, cell));
+        distances.fold(f64::INFINITY, f64::min)
+    }
+
+    #[inline]
+    fn distance_to(&self, Rectangle { first, last }: &Rectangle, cell: Cell) -> f64 {
+        let rows = cell.row.max(first.row) - cell.row.min(last.row);
+        let cols = cell.col.max(first.col) - cell.col.min(last.col);
+        f64::from(rows.max(cols)) + self.turn * f64::from(rows.min(cols))
     }
 }

@@ -1,5 +1,6 @@
 //! What a search knows of each cell, in a byte.
 
+use super::graph::move_from_bits;
 use crate::maze::Move;
 
 /// The low bits: the move by which a reached cell was entered.
@@ -14,7 +15,7 @@ pub const SETTLED: u8 = 1 << 6;
 pub const BACKWARD: u8 = 1 << 7;
 
 pub fn arrival(mark: u8) -> Move {
-    Move::ALL[usize::from(mark & ARRIVAL)]
+    move_from_bits(mark)
 }
 
 /// Whether a best-first search has a cell on its frontier.
@@ -59,6 +60,10 @@ impl Marks {
 
     pub fn wipe(&mut self) {
         const GROUP: usize = 64;
+
+        if self.written.is_empty() {
+            return;
+        }
         let groups = self.bytes.chunks_mut(GROUP * PAGE);
         for (bytes, written) in groups.zip(self.written.chunks(GROUP)) {
             if written.iter().fold(false, |any, &page| any | page) {

@@ -2,9 +2,9 @@
 //! searches behind a cost matrix and a flow field.
 //!
 //! Every search is a resumable value that owns its [`Workspace`] and borrows nothing, so one
-//! implementation serves a plain solve, a deadline and a trace. A search's `new` derives the
-//! layouts that it needs from the [`Terrain`], once per maze; its `advance` does a bounded slice
-//! of the work.
+//! implementation serves a plain solve, a deadline and a trace. A search sets out by deriving the
+//! layouts that it needs from the [`Terrain`], once per maze. After that, each `advance` does a
+//! bounded slice of the work.
 
 mod best_first;
 mod choice;

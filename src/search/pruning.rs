@@ -40,7 +40,7 @@ pub const fn cuts_corners(diagonal: Diagonal) -> bool {
 }
 
 /// The two moves that may always follow a leading move; `None` for any other move.
-pub const fn branches(diagonal: Diagonal, step: Move) -> Option<(Move, Move)> {
+const fn branches(diagonal: Diagonal, step: Move) -> Option<(Move, Move)> {
     match (diagonal, step) {
         (Diagonal::Never, Move::S | Move::N) => Some((Move::E, Move::W)),
         _ if step.is_diagonal() => Some(parts(step)),

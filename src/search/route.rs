@@ -57,6 +57,7 @@ impl RouteWriter {
             heading: Move::S,
             turned_round: false,
             route: Route {
+                letters: Vec::with_capacity(64),
                 most: Self::bytes_for(terrain.cells(), diagonal),
                 ..Route::default()
             },
@@ -102,16 +103,17 @@ impl RouteWriter {
     ) -> bool {
         let (strides, costs) = (Strides::new(terrain.maze()), terrain.varied_costs());
         let (marks, mut cell) = (scratch.marks.as_slice(), self.cell);
-        while marks[cell] & ORIGIN == 0 && meter.has_budget() {
-            meter.charge(1);
+        let mut steps = 0;
+        while marks[cell] & ORIGIN == 0 && steps < meter.budget {
             let step = arrival(marks[cell]);
             let parent = strides.before(cell, step);
             self.route
                 .push::<BACKWARD>(if BACKWARD { step } else { step.opposite() });
             self.route
                 .pay(costs, if BACKWARD { cell } else { parent }, step);
-            cell = parent;
+            (cell, steps) = (parent, steps + 1);
         }
+        meter.charge(steps);
         self.cell = cell;
         marks[cell] & ORIGIN != 0
     }

@@ -1,6 +1,7 @@
 //! One query, from its first visit to its solution.
 
 use super::choice::{candidates, fastest, method_for};
+use super::fast::pocket;
 use super::marks::Marks;
 use super::memory::workspace_bound;
 use super::method::{Method, Running};
@@ -23,6 +24,7 @@ pub struct Search {
 }
 
 enum Stage {
+    Ready,
     Searching(Running),
     FindingNearest(Box<Nearest>),
     Writing(RouteWriter),
@@ -44,11 +46,11 @@ impl Search {
     }
 
     /// Fails if the task names an algorithm that cannot honour it.
-    pub fn new(terrain: &Terrain, task: Task, mut workspace: Workspace) -> Result<Self> {
+    pub fn new(terrain: &Terrain, task: Task, workspace: Workspace) -> Result<Self> {
         let method = method_for(terrain, &task)?;
-        workspace.0.bar_blocked(terrain.maze(), &task);
+
         Ok(Self {
-            stage: Stage::Searching(method.start(terrain, &task, &mut workspace.0)),
+            stage: Stage::Ready,
             task,
             method,
             settling: false,
@@ -61,16 +63,27 @@ impl Search {
     ///
     /// A named algorithm makes at most `budget` visits, and maybe none. How the work is sliced
     /// changes neither the visits nor the solution. A search that has answered is spent.
-    pub fn advance(
+    pub fn advance<O: Observer>(
         &mut self,
         terrain: &Terrain,
         budget: usize,
-        observer: &mut impl Observer,
+        observer: &mut O,
     ) -> Option<Solution> {
         let mut meter = Meter::new(budget);
         loop {
             let (task, scratch) = (&mut self.task, &mut *self.workspace.0);
             self.stage = match &mut self.stage {
+                Stage::Ready => {
+                    if self.method == Method::Bfs
+                        && !O::WATCHING
+                        && budget >= pocket::BUDGET
+                        && let Some(solution) = pocket::solve(terrain, task)
+                    {
+                        return Some(solution);
+                    }
+                    scratch.bar_blocked(terrain.maze(), task);
+                    Stage::Searching(self.method.start(terrain, task, scratch))
+                }
                 Stage::Searching(running) => {
                     let progress = if self.settling {
                         running.advance(terrain, task, scratch, &mut meter, &mut ())

@@ -193,6 +193,15 @@ fn a_walled_in_goal_takes_at_most_a_visit_a_cell() {
 }
 
 #[test]
+fn an_open_floor_with_one_wall_between_cells_is_crossed_directly() {
+    let (mut east, south) = (vec![0; 400 * 400], vec![0; 400 * 400]);
+    east[0] = 1;
+    let terrain = Terrain::new(floor(400, 400).with_inner_walls(InnerWalls { east, south }));
+    let solution = solve(&terrain, &ask(terrain.maze(), |_| ())).unwrap();
+    assert_eq!((solution.steps, solution.route.get(..1)), (798, Some("S")));
+}
+
+#[test]
 fn a_long_corridor_needs_no_stack() {
     assert_all(
         &solutions(floor(1, 100_000), |_| ()),

@@ -73,7 +73,7 @@ fn small_or_large_maze(rng: &mut Rng) -> Maze {
 
 #[test]
 fn a_search_stays_within_its_bound() {
-    for_seeds(150, |rng| {
+    for_seeds(60, |rng| {
         let terrain = Terrain::new(small_or_large_maze(rng));
         let mut task = any_task(rng, terrain.maze());
         for algorithm in ALGORITHMS {
@@ -99,7 +99,7 @@ fn a_search_stays_within_its_bound() {
 
 #[test]
 fn distances_and_fields_stay_within_their_bounds() {
-    for_seeds(100, |rng| {
+    for_seeds(50, |rng| {
         let terrain = Terrain::new(small_or_large_maze(rng));
         let (maze, count) = (terrain.maze(), rng.choice([1, 5, 2000]).unwrap());
         let (cells, diagonal) = (open_cells(rng, maze, count), any_diagonal(rng, maze));

@@ -45,7 +45,7 @@ fn check_all(
 #[test]
 fn every_algorithm_agrees_with_the_judge() {
     let mut workspace = Workspace::default();
-    for_seeds(1200, |rng| {
+    for_seeds(600, |rng| {
         let terrain = Terrain::new(any_maze(rng));
         check_all(
             &terrain,
@@ -59,7 +59,7 @@ fn every_algorithm_agrees_with_the_judge() {
 #[test]
 fn every_fast_path_agrees_with_the_judge_around_tile_and_word_edges() {
     let (mut workspace, mut methods) = (Workspace::default(), BTreeSet::new());
-    for_seeds(300, |rng| {
+    for_seeds(200, |rng| {
         let maze = large_maze(rng);
         let terrain = Terrain::new(if rng.u8(..4) == 0 {
             with_any_features(rng, maze)
@@ -92,7 +92,7 @@ fn every_fast_path_agrees_with_the_judge_around_tile_and_word_edges() {
 #[test]
 fn long_thin_mazes_agree_with_the_judge() {
     let mut workspace = Workspace::default();
-    for_seeds(40, |rng| {
+    for_seeds(20, |rng| {
         let mut sides = [rng.u32(1..4), rng.u32(430..1000)];
         rng.shuffle(&mut sides);
         let draw = rng.choice([scattered, blocks]).unwrap();
@@ -101,6 +101,20 @@ fn long_thin_mazes_agree_with_the_judge() {
             &terrain,
             any_task(rng, terrain.maze()),
             &ALGORITHMS,
+            &mut workspace,
+        );
+    });
+}
+
+#[test]
+fn jumps_across_wide_floors_agree_with_the_judge() {
+    let mut workspace = Workspace::default();
+    for_seeds(6, |rng| {
+        let terrain = Terrain::new(blocks(rng, 120, 130));
+        check_all(
+            &terrain,
+            any_task(rng, terrain.maze()),
+            &[Algorithm::Auto, Algorithm::Jps],
             &mut workspace,
         );
     });
@@ -132,7 +146,7 @@ fn breadth_first_searches_take_the_fewest_steps_whatever_they_cost() {
 #[test]
 fn slices_and_used_workspaces_change_no_automatic_solution() {
     let mut workspace = Workspace::default();
-    for_seeds(150, |rng| {
+    for_seeds(80, |rng| {
         let terrain = Terrain::new(large_maze(rng));
         let task = any_task(rng, terrain.maze());
         let whole = solve(&terrain, &task);

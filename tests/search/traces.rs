@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use labyrinth::internal::maze::{Algorithm, Cell, Diagonal, Move, Outcome, Task};
 use labyrinth::internal::search::{Search, Terrain, Workspace, traced_algorithm};
 
-use crate::cases::{any_maze, any_task, for_seeds};
+use crate::cases::{any_maze, any_task, for_seeds, scattered};
 use crate::judge::{Rules, is_close};
 use crate::support::{ALGORITHMS, Recording, ask, draw, finish, solve, trace};
 
@@ -29,6 +29,21 @@ fn neither_slices_nor_watching_change_a_search() {
         assert_eq!(trace(terrain, task, 1), whole);
         assert_eq!(trace(terrain, task, 7), whole);
         assert_eq!(solve(terrain, task), whole.map(|(_, solution)| solution));
+    });
+}
+
+#[test]
+fn watching_does_not_change_bfs_on_a_tiny_maze() {
+    for_seeds(500, |rng| {
+        let height = rng.u32(1..=40);
+        let width = (256 / (height + 2) - 1) + rng.u32(..3) - 1;
+        let terrain = Terrain::new(scattered(rng, height, width));
+        let mut task = any_task(rng, terrain.maze());
+        (task.algorithm, task.diagonal) = (Algorithm::Bfs, Diagonal::Never);
+        assert_eq!(
+            solve(&terrain, &task),
+            trace(&terrain, &task, usize::MAX).map(|it| it.1)
+        );
     });
 }
 

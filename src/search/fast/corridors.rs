@@ -8,9 +8,9 @@
 //! longer than the shortest route. All routes between two cells of a grid have the same parity, so
 //! it is no longer at all.
 
-use crate::maze::{Diagonal, Move, Task};
+use crate::maze::{Diagonal, Task};
 use crate::search::frontier::Queue;
-use crate::search::graph::{Graph, Moves, Strides};
+use crate::search::graph::{Graph, Moves, Strides, move_from_bits};
 use crate::search::marks::{BACKWARD, ORIGIN, REACHED};
 use crate::search::route::Trail;
 use crate::search::workspace::Scratch;
@@ -21,6 +21,9 @@ const SIDES: [u8; 2] = [REACHED, REACHED | BACKWARD];
 
 /// The visits that a side makes before the smaller frontier is chosen again.
 const TURN: usize = 128;
+
+/// For each arrival, the straight moves other than its opposite.
+const NOT_BACK: [u8; 4] = [0b1101, 0b1110, 0b0111, 0b1011];
 
 /// A queue entry is a cell's offset, then two bits for the move into it. For each set of exits,
 /// this holds what to add to a cell's shifted offset to make their entries, and how many they are.
@@ -115,13 +118,13 @@ impl Corridors {
                 }
                 let (cell, step) = (
                     slots[head] as usize >> 2,
-                    Move::ALL[slots[head] as usize & 3],
+                    move_from_bits(slots[head] as u8 & 3),
                 );
                 head += 1;
                 let mark = marks.get(cell);
                 if mark == 0 {
                     marks.set(cell, side | step as u8);
-                    let onward = graph.open_neighbours(cell) & !(1 << step.opposite() as u8);
+                    let onward = graph.open_neighbours(cell) & NOT_BACK[step as usize];
                     tail += offspring.write(cell, onward, &mut slots[tail..]);
                 } else if (mark ^ side) & BACKWARD != 0 {
                     meter.visits += done;

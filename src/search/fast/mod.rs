@@ -3,6 +3,7 @@
 
 mod corridors;
 mod dial;
+pub mod pocket;
 mod tile_flood;
 mod tile_scratch;
 

@@ -76,7 +76,7 @@ impl BitLines {
     pub fn has_open_square(&self) -> bool {
         (0..self.lines as u32).any(|line| {
             (0..self.length as u32).step_by(56).any(|place| {
-                let [_, one, next] = self.starting_at(self.position(line, place));
+                let [_, one, next] = self.read_three::<true>(self.position(line, place));
                 let pairs = one & next;
                 pairs & pairs >> 1 != 0
             })
@@ -92,32 +92,47 @@ impl BitLines {
         8 * self.line_start(line as usize) + place as usize
     }
 
-    /// At least 57 cells of the line before a position, of its own, and of the line after: its
-    /// place in the lowest bit, then those that follow.
-    #[inline]
-    pub fn starting_at(&self, position: usize) -> [u64; 3] {
-        self.words(position / 8).map(|word| word >> (position % 8))
+    /// The difference in position between neighbouring lines.
+    pub fn pitch(&self) -> usize {
+        8 * self.stride
     }
 
-    /// The same with its place in the highest bit, then those that precede it.
+    /// At least 57 cells from a position on. If `UP`, they run up the line and from the lowest bit;
+    /// otherwise down the line and from the highest.
     #[inline]
-    pub fn ending_at(&self, position: usize) -> [u64; 3] {
-        self.words(position / 8 - 7)
-            .map(|word| word << (7 - position % 8))
+    pub fn read<const UP: bool>(&self, position: usize) -> u64 {
+        cells::<UP>(&self.bytes[first_byte::<UP>(position)..], position)
     }
 
+    /// The same for the line before, the position's own line, and the line after.
     #[inline]
-    fn words(&self, first: usize) -> [u64; 3] {
-        [first - self.stride, first, first + self.stride].map(|first| {
-            let mut word = [0; 8];
-            word.copy_from_slice(&self.bytes[first..first + 8]);
-            u64::from_le_bytes(word)
-        })
+    pub fn read_three<const UP: bool>(&self, position: usize) -> [u64; 3] {
+        // The narrow type shows the compiler that one bounds check covers all three.
+        let stride = self.stride as u32 as usize;
+        let window = &self.bytes[first_byte::<UP>(position) - stride..][..2 * stride + 8];
+        [0, stride, 2 * stride].map(|first| cells::<UP>(&window[first..], position))
     }
 
     pub fn close(&mut self, line: u32, place: u32) {
         let position = self.position(line, place);
         self.bytes[position / 8] &= !(1 << (position % 8));
+    }
+}
+
+fn first_byte<const UP: bool>(position: usize) -> usize {
+    if UP { position / 8 } else { position / 8 - 7 }
+}
+
+/// The word that these bytes begin with, shifted to start at a position.
+#[inline]
+fn cells<const UP: bool>(bytes: &[u8], position: usize) -> u64 {
+    let word = bytes
+        .first_chunk()
+        .map_or(0, |&word| u64::from_le_bytes(word));
+    if UP {
+        word >> (position % 8)
+    } else {
+        word << (7 - position % 8)
     }
 }
 

@@ -3,20 +3,21 @@
 //! Invariant: from a cell's parent, some number of one leading move and then some number of its
 //! arrival lead to it through free cells. Costs are counted in steps, as all cells cost the same.
 
-use super::scanner::{Axis, Scanner};
+use super::scanner::{Axis, Comb, Scanner, transposed};
 use crate::maze::{Cell, Diagonal, Maze, Move, Task};
 use crate::search::frontier::{Heap, Rank, Ranked};
-use crate::search::graph::Moves;
+use crate::search::graph::between;
 use crate::search::heuristic::Heuristic;
 use crate::search::layout::BitLines;
 use crate::search::marks::{GOAL, MarksMut, ORIGIN, REACHED, SETTLED, entered, is_waiting};
-use crate::search::pruning::{Pruning, branches, cuts_corners};
+use crate::search::pruning::{Pruning, cuts_corners};
 use crate::search::route::Trail;
 use crate::search::workspace::{Scratch, lengthen};
 use crate::search::{Event, Meter, Observer, Progress, Terrain};
 
 /// A longer leading move stops here and goes on later, if the estimates still favour it.
-const LONGEST_SWEEP: u32 = 32;
+/// It must stay well within the stretch that a [`Comb`] holds.
+const LONGEST_SWEEP: u32 = 20;
 
 pub struct Jps {
     /// Whether a jump may bend from a leading move into a branch, without a visit at the bend.
@@ -45,8 +46,7 @@ impl Jps {
         scratch.heap.reset(terrain.cells(), true);
         scratch.heap.push(rank(&heuristic, task.start, 0.0), start);
 
-        let transpose = |goal: &Cell| Cell::new(goal.col, goal.row);
-        let mut transposed_goals: Vec<_> = task.goals.iter().map(transpose).collect();
+        let mut transposed_goals: Vec<_> = task.goals.iter().copied().map(transposed).collect();
         transposed_goals.sort_unstable();
         let (rows, columns) = (terrain.rows(), terrain.columns());
         let patched = (!task.blocked.is_empty()).then(|| {
@@ -83,7 +83,7 @@ impl Jps {
             unit: terrain.cost_range().least,
             diagonal: task.diagonal,
             pruning: Pruning::new(task.diagonal),
-            scanner: Scanner {
+            scanner: &Scanner {
                 rows: Axis::new(rows, &task.goals),
                 columns: Axis::new(columns, &self.transposed_goals),
             },
@@ -139,7 +139,7 @@ struct Slice<'a, O> {
     unit: f64,
     diagonal: Diagonal,
     pruning: Pruning,
-    scanner: Scanner<'a>,
+    scanner: &'a Scanner<'a>,
     marks: MarksMut<'a>,
     lengths: &'a mut [f64],
     parents: &'a mut [u32],
@@ -185,51 +185,116 @@ impl<O: Observer> Slice<'_, O> {
             };
             let open = self.scanner.open_neighbours(from.cell);
             for step in self.pruning.successors(mark, open) {
-                if let Some(branches) = branches(self.diagonal, step) {
-                    meter.charge(2 * self.sweep::<CUTS_CORNERS>(from, step, branches) as usize);
-                } else if let Some(steps) = self.scanner.scan::<CUTS_CORNERS>(from.cell, step) {
-                    self.land(from.along(step, steps), step);
-                }
+                let work = match step {
+                    Move::SE => self.sweep::<CUTS_CORNERS, true, true>(from),
+                    Move::SW => self.sweep::<CUTS_CORNERS, true, false>(from),
+                    Move::NE => self.sweep::<CUTS_CORNERS, false, true>(from),
+                    Move::NW => self.sweep::<CUTS_CORNERS, false, false>(from),
+                    Move::S | Move::N if self.diagonal == Diagonal::Never => {
+                        self.sweep_vertically(from, step)
+                    }
+                    _ => {
+                        if let Some(steps) = self.scanner.scan::<CUTS_CORNERS>(from.cell, step) {
+                            self.land(from.along(step, steps), step);
+                        }
+                        1
+                    }
+                };
+                meter.charge(2 * work as usize);
             }
         }
         Progress::Paused
     }
 
-    /// Follows a legal leading move, scanning its branches at each step. Returns the steps taken.
-    fn sweep<const CUTS_CORNERS: bool>(
+    /// Follows a legal diagonal move, scanning along its two parts at each step. Returns the steps.
+    #[inline(never)]
+    fn sweep<const CUTS_CORNERS: bool, const SOUTH: bool, const EAST: bool>(
         &mut self,
         from: Spot,
-        step: Move,
-        (one, other): (Move, Move),
     ) -> u32 {
-        let natural = Moves::only(step).0 | Moves::only(one).0 | Moves::only(other).0;
+        let vertical = if SOUTH { Move::S } else { Move::N };
+        let horizontal = if EAST { Move::E } else { Move::W };
+        let (step, scanner) = (between(vertical, horizontal), self.scanner);
+        let mut rows = Comb::<EAST>::new(&scanner.rows, from.cell, step.delta().0);
+        let mut columns =
+            Comb::<SOUTH>::new(&scanner.columns, transposed(from.cell), step.delta().1);
         let mut cell = from.cell;
-        for steps in 1..=LONGEST_SWEEP {
+        for steps in 1..LONGEST_SWEEP {
             cell = step.from(cell);
-            let onward = self
-                .pruning
-                .successors(step as u8, self.scanner.open_neighbours(cell));
-            let mut must_visit =
-                steps == LONGEST_SWEEP || onward.0 & !natural != 0 || self.scanner.is_goal(cell);
-            for branch in [one, other] {
-                if !must_visit
-                    && let Some(further) = self.scanner.scan::<CUTS_CORNERS>(cell, branch)
-                {
-                    if self.jps.bends {
-                        self.land(from.along(step, steps).along(branch, further), branch);
-                    } else {
-                        must_visit = true;
-                    }
-                }
+            rows.step(true);
+            columns.step(true);
+            let turns = [
+                (horizontal, rows.scan::<CUTS_CORNERS>(cell)),
+                (vertical, columns.scan::<CUTS_CORNERS>(transposed(cell))),
+            ];
+            let is_forced = CUTS_CORNERS && (rows.has_cut_a_corner() || columns.has_cut_a_corner());
+            if !self.branch(
+                from,
+                (step, steps),
+                is_forced || scanner.is_goal(cell),
+                turns,
+            ) {
+                return steps;
             }
-            if must_visit {
-                self.land(from.along(step, steps), step);
-            }
-            if must_visit || !onward.contains(step) {
+            let ([one_side, corner], [other_side, _]) = (rows.ahead(), columns.ahead());
+            if !(corner
+                && (one_side && other_side
+                    || CUTS_CORNERS && self.diagonal.allows(one_side, other_side)))
+            {
                 return steps;
             }
         }
+        self.land(from.along(step, LONGEST_SWEEP), step);
         LONGEST_SWEEP
+    }
+
+    /// The same where there are four moves, and the vertical ones lead.
+    #[inline(never)]
+    fn sweep_vertically(&mut self, from: Spot, step: Move) -> u32 {
+        let (scanner, mut cell) = (self.scanner, from.cell);
+        let mut east = Comb::<true>::new(&scanner.rows, cell, step.delta().0);
+        let mut west = Comb::<false>::new(&scanner.rows, cell, step.delta().0);
+        for steps in 1..LONGEST_SWEEP {
+            cell = step.from(cell);
+            east.step(false);
+            west.step(false);
+            let turns = [
+                (Move::E, east.scan::<false>(cell)),
+                (Move::W, west.scan::<false>(cell)),
+            ];
+            if !(self.branch(from, (step, steps), scanner.is_goal(cell), turns) && east.ahead()[0])
+            {
+                return steps;
+            }
+        }
+        self.land(from.along(step, LONGEST_SWEEP), step);
+        LONGEST_SWEEP
+    }
+
+    /// Acts on what the scans found after some steps of a sweep. Returns whether the sweep goes on.
+    #[expect(clippy::inline_always, reason = "nearly always, it does nothing")]
+    #[inline(always)]
+    fn branch(
+        &mut self,
+        from: Spot,
+        (step, steps): (Move, u32),
+        must_visit: bool,
+        turns: [(Move, Option<u32>); 2],
+    ) -> bool {
+        if !must_visit && turns[0].1.is_none() && turns[1].1.is_none() {
+            return true;
+        }
+        let bend = from.along(step, steps);
+        if must_visit || !self.jps.bends {
+            self.land(bend, step);
+            return false;
+        }
+        for (turn, further) in turns {
+            if let Some(further) = further {
+                self.land(bend.along(turn, further), turn);
+            }
+        }
+        true
     }
 
     fn land(&mut self, spot: Spot, arrival: Move) {

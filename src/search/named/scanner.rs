@@ -1,4 +1,6 @@
 //! Finding how far a straight line runs, 55 cells at a time.
+//!
+//! `UP` means toward higher places on a line: east along a row, or south along a column.
 
 use crate::maze::{Cell, Move};
 use crate::search::layout::BitLines;
@@ -8,13 +10,51 @@ const STRETCH: u32 = 55;
 /// A longer line stops here and goes on later, so that one visit's work is bounded.
 const LONGEST_SCAN: u32 = 8 * STRETCH;
 
+/// Stretches of three neighbouring lines, a bit for each open cell.
+#[derive(Clone, Copy)]
+struct Band<const UP: bool>([u64; 3]);
+
+impl<const UP: bool> Band<UP> {
+    /// The bit of the cell at which the stretches begin.
+    const FIRST: u64 = if UP { 1 } else { 1 << 63 };
+    /// The bits of the cells after it.
+    const REST: u64 = ((1 << STRETCH) - 1) << if UP { 1 } else { 63 - STRETCH };
+
+    fn onward(bits: u64) -> u64 {
+        if UP { bits << 1 } else { bits >> 1 }
+    }
+
+    fn backward(bits: u64) -> u64 {
+        if UP { bits >> 1 } else { bits << 1 }
+    }
+
+    /// The first of these cells of the middle line that is a wall or forces a turn: how far along
+    /// it lies, and whether it is open.
+    #[inline]
+    fn first_stop<const CUTS_CORNERS: bool>(self, among: u64) -> Option<(u32, bool)> {
+        let [one, middle, other] = self.0;
+        let turns = if CUTS_CORNERS {
+            !one & Self::backward(one) | !other & Self::backward(other)
+        } else {
+            one & !Self::onward(one) | other & !Self::onward(other)
+        };
+        let stops = std::num::NonZero::new((turns | !middle) & among)?;
+        let bit = if UP {
+            stops.trailing_zeros()
+        } else {
+            stops.ilog2()
+        };
+        Some((if UP { bit } else { 63 - bit }, middle >> bit & 1 != 0))
+    }
+}
+
 /// A maze's rows, or its columns. For columns, cells have their row and column swapped.
 pub struct Axis<'a> {
     lines: &'a BitLines,
     /// Sorted, and not empty.
     goals: &'a [Cell],
     first_goal_line: u32,
-    last_goal_line: u32,
+    goal_lines: u32,
 }
 
 impl<'a> Axis<'a> {
@@ -23,53 +63,35 @@ impl<'a> Axis<'a> {
             lines,
             goals,
             first_goal_line: goals[0].row,
-            last_goal_line: goals[goals.len() - 1].row,
+            goal_lines: goals[goals.len() - 1].row - goals[0].row + 1,
         }
     }
 
-    #[inline]
     fn may_have_goal(&self, line: u32) -> bool {
-        line.wrapping_sub(self.first_goal_line) <= self.last_goal_line - self.first_goal_line
+        line.wrapping_sub(self.first_goal_line) < self.goal_lines
     }
 
-    /// Scans along the line `from.row`, toward higher places if `UP`.
-    #[inline]
-    fn scan<const UP: bool, const CUTS_CORNERS: bool>(&self, from: Cell) -> Option<u32> {
-        let onward = |bits: u64| if UP { bits << 1 } else { bits >> 1 };
-        let backward = |bits: u64| if UP { bits >> 1 } else { bits << 1 };
-        let first = |bits: u64| {
-            if UP {
-                bits.trailing_zeros()
+    /// The steps along the line `from.row` to a goal or a forced turn, unless a wall comes first.
+    /// The first `covered` steps are known to hold neither a wall nor a turn.
+    #[inline(never)]
+    fn scan<const UP: bool, const CUTS_CORNERS: bool>(
+        &self,
+        from: Cell,
+        mut covered: u32,
+    ) -> Option<u32> {
+        let start = self.lines.position(from.row, from.col);
+        let (length, goes_on) = loop {
+            let position = if UP {
+                start + covered as usize
             } else {
-                bits.leading_zeros()
-            }
-        };
-        let stretch = ((1 << STRETCH) - 1) << if UP { 1 } else { 63 - STRETCH };
-
-        let (start, mut covered) = (self.lines.position(from.row, from.col), 0);
-        let (length, turns) = loop {
-            let [one, here, other] = if UP {
-                self.lines.starting_at(start + covered as usize)
-            } else {
-                self.lines.ending_at(start - covered as usize)
+                start - covered as usize
             };
-            let turns = if CUTS_CORNERS {
-                !one & backward(one) | !other & backward(other)
-            } else {
-                one & !onward(one) | other & !onward(other)
-            };
-            let stops = (turns | !here) & stretch;
-            if stops != 0 {
-                let stop = first(stops);
-                let is_open = if UP {
-                    here >> stop & 1
-                } else {
-                    here << stop >> 63
-                };
-                break (covered + stop + is_open as u32 - 1, is_open != 0);
+            let band = Band::<UP>(self.lines.read_three::<UP>(position));
+            if let Some((stop, is_open)) = band.first_stop::<CUTS_CORNERS>(Band::<UP>::REST) {
+                break (covered + stop - u32::from(!is_open), is_open);
             }
             covered += STRETCH;
-            if covered == LONGEST_SCAN {
+            if covered >= LONGEST_SCAN {
                 break (covered, true);
             }
         };
@@ -79,7 +101,7 @@ impl<'a> Axis<'a> {
         {
             return Some(steps);
         }
-        turns.then_some(length)
+        goes_on.then_some(length)
     }
 
     #[cold]
@@ -92,6 +114,94 @@ impl<'a> Axis<'a> {
         }?;
         (goal.row == from.row).then(|| goal.col.abs_diff(from.col))
     }
+}
+
+/// A scan that is repeated from line after line. Its band keeps its place along the lines as it
+/// moves across them, so that each step reads one word instead of three.
+pub struct Comb<'a, const UP: bool> {
+    axis: &'a Axis<'a>,
+    /// The line just left, the current line, and the next.
+    band: Band<UP>,
+    next_position: usize,
+    pitch: isize,
+    /// The places moved along the lines.
+    slant: u32,
+    /// The current cell's bit, and those of the cells beyond it.
+    here: u64,
+    beyond: u64,
+}
+
+impl<'a, const UP: bool> Comb<'a, UP> {
+    /// `across` is what each step adds to the line: 1 or -1.
+    #[inline]
+    pub fn new(axis: &'a Axis<'a>, from: Cell, across: i32) -> Self {
+        let position = axis.lines.position(from.row, from.col);
+        let pitch = axis.lines.pitch() as isize * across as isize;
+        let next_position = position.wrapping_add_signed(pitch);
+        Self {
+            axis,
+            band: Band([
+                0,
+                axis.lines.read::<UP>(position),
+                axis.lines.read::<UP>(next_position),
+            ]),
+            next_position,
+            pitch,
+            slant: 0,
+            here: Band::<UP>::FIRST,
+            beyond: Band::<UP>::REST,
+        }
+    }
+
+    /// Moves to the next line, which must lie in the maze, and if `slanting` one place along it.
+    #[inline]
+    pub fn step(&mut self, slanting: bool) {
+        self.next_position = self.next_position.wrapping_add_signed(self.pitch);
+        let [_, current, next] = self.band.0;
+        self.band = Band([
+            current,
+            next,
+            self.axis.lines.read::<UP>(self.next_position),
+        ]);
+        if slanting {
+            self.slant += 1;
+            self.here = Band::<UP>::onward(self.here);
+            self.beyond &= !self.here;
+        }
+    }
+
+    /// Whether the next line is open straight across, and one place further along.
+    #[inline]
+    pub fn ahead(&self) -> [bool; 2] {
+        let next = self.band.0[2];
+        [
+            next & self.here != 0,
+            next & Band::<UP>::onward(self.here) != 0,
+        ]
+    }
+
+    /// Whether a wall in the line just left ends beside the current cell.
+    #[inline]
+    pub fn has_cut_a_corner(&self) -> bool {
+        let left = self.band.0[0];
+        !left & Band::<UP>::backward(left) & self.here != 0
+    }
+
+    /// As a full scan from the current cell, which the band mostly spares.
+    #[inline]
+    pub fn scan<const CUTS_CORNERS: bool>(&self, from: Cell) -> Option<u32> {
+        match self.band.first_stop::<CUTS_CORNERS>(self.beyond) {
+            _ if self.axis.may_have_goal(from.row) => self.axis.scan::<UP, CUTS_CORNERS>(from, 0),
+            Some((stop, is_open)) => is_open.then(|| stop - self.slant),
+            None => self
+                .axis
+                .scan::<UP, CUTS_CORNERS>(from, STRETCH - self.slant),
+        }
+    }
+}
+
+pub fn transposed(cell: Cell) -> Cell {
+    Cell::new(cell.col, cell.row)
 }
 
 pub struct Scanner<'a> {
@@ -108,13 +218,14 @@ impl Scanner<'_> {
             while entry < 512 * 8 {
                 let (square, step) = (entry / 8, entry % 8);
                 let (down, right) = Move::ALL[step].delta();
-                table[square] |= (square >> (3 * down + right + 4) & 1) as u8 * (1 << step);
+                table[square] |= ((square >> (3 * down + right + 4)) as u8 & 1) << step;
                 entry += 1;
             }
             table
         };
         let lines = self.rows.lines;
-        let [above, level, below] = lines.starting_at(lines.position(cell.row, cell.col) - 1);
+        let [above, level, below] =
+            lines.read_three::<true>(lines.position(cell.row, cell.col) - 1);
         FROM_SQUARE[(above & 7 | (level & 7) << 3 | (below & 7) << 6) as usize]
     }
 
@@ -126,13 +237,13 @@ impl Scanner<'_> {
     /// The steps along a straight move to the next goal or forced turn, unless a wall comes first.
     #[inline]
     pub fn scan<const CUTS_CORNERS: bool>(&self, from: Cell, step: Move) -> Option<u32> {
-        let (axis, from) = match step {
-            Move::E | Move::W => (&self.rows, from),
-            _ => (&self.columns, Cell::new(from.col, from.row)),
-        };
         match step {
-            Move::E | Move::S => axis.scan::<true, CUTS_CORNERS>(from),
-            _ => axis.scan::<false, CUTS_CORNERS>(from),
+            Move::E => self.rows.scan::<true, CUTS_CORNERS>(from, 0),
+            Move::W => self.rows.scan::<false, CUTS_CORNERS>(from, 0),
+            Move::S => self.columns.scan::<true, CUTS_CORNERS>(transposed(from), 0),
+            _ => self
+                .columns
+                .scan::<false, CUTS_CORNERS>(transposed(from), 0),
         }
     }
 }

@@ -1,0 +1,79 @@
+//! Breadth-first search of a maze so small that setting up would take as long as searching.
+//!
+//! With a border of walls it fits 256 bytes on the stack. A byte then indexes any cell, so nothing
+//! is derived, checked against bounds or wiped afterward.
+//!
+//! Invariant: it makes the visits of the named BFS, in the same order.
+
+use crate::maze::{Cell, Diagonal, OPEN, Outcome, Solution, Task, WALL};
+use crate::search::Terrain;
+use crate::search::method::Method;
+
+/// Its work never exceeds this budget.
+pub const BUDGET: usize = 256;
+
+/// Set in a reached cell's byte, beside its arrival.
+const REACHED: u8 = 0x80;
+
+/// The route to the task's one goal, unless there is none or the task does not fit.
+pub fn solve(terrain: &Terrain, task: &Task) -> Option<Solution> {
+    let maze = terrain.maze();
+    // One wall serves as the end of a row and the beginning of the next.
+    let (width, stride) = (maze.width() as usize, maze.width() as usize + 1);
+    let fits = (maze.height() as usize + 2) * stride <= 256
+        && task.diagonal == Diagonal::Never
+        && maze.inner_walls().is_none()
+        && maze.costs().is_none();
+    let (true, &[end]) = (fits, &task.goals[..]) else {
+        return None;
+    };
+
+    let mut cells = [WALL; 256];
+    for (padded, row) in cells[stride..]
+        .chunks_mut(stride)
+        .zip(maze.cells().chunks(width))
+    {
+        padded[..width].copy_from_slice(row);
+    }
+    let index = |cell: Cell| ((cell.row as usize + 1) * stride + cell.col as usize) as u8;
+    for &cell in task.blocked.iter().chain([&task.start]) {
+        cells[usize::from(index(cell))] = WALL;
+    }
+
+    let (start, goal, stride) = (index(task.start), index(end), stride as u8);
+    let strides = [stride, stride.wrapping_neg(), 1, u8::MAX];
+    let (mut queue, mut head, mut tail) = ([start; 256], 0_u8, 1_u8);
+    while queue[usize::from(head)] != goal {
+        let cell = queue[usize::from(head)];
+        for (step, stride) in (0..).zip(strides) {
+            let next = cell.wrapping_add(stride);
+            if cells[usize::from(next)] == OPEN {
+                cells[usize::from(next)] = REACHED | step;
+                queue[usize::from(tail)] = next;
+                tail += 1;
+            }
+        }
+        head += 1;
+        if head == tail {
+            return None;
+        }
+    }
+
+    let (mut letters, mut first, mut cell) = ([0; 256], 256, goal);
+    while cell != start {
+        let step = usize::from(cells[usize::from(cell)] & 3);
+        first -= 1;
+        letters[first] = b"SNEW"[step];
+        cell = cell.wrapping_sub(strides[step]);
+    }
+    let steps = letters.len() - first;
+    Some(Solution {
+        outcome: Outcome::Found,
+        route: str::from_utf8(&letters[first..]).ok()?.to_owned(),
+        steps,
+        cost: steps as f64,
+        end: Some(end),
+        optimal: true,
+        ..Solution::no_route(task.start, Method::Bfs.name(), usize::from(head) + 1)
+    })
+}
