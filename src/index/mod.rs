@@ -49,7 +49,7 @@ impl RouteIndex {
         Tree::memory_bound(maze).max(Hierarchy::memory_bound(maze))
     }
 
-    /// `None` if `cancelled`, which is asked every millisecond or so, said to stop, or if no index
+    /// `None` if `cancelled`, which is asked every few milliseconds, said to stop, or if no index
     /// suits the maze.
     pub fn build(maze: &Maze, diagonal: Diagonal, cancelled: &dyn Fn() -> bool) -> Option<Self> {
         if !matches!(diagonal, Diagonal::Never | Diagonal::BothSidesOpen) {
