@@ -37,7 +37,7 @@ pub async fn puzzle_against_health() {
                 .unwrap()
                 .route,
             PUZZLE_ROUTE
-        )
+        );
     };
 
     let (mut checking, mut solving) = ([0.0; 2], [0.0; 2]);

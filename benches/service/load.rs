@@ -168,7 +168,7 @@ impl Load {
                 match random_kind() {
                     // It holds memory and not the caller.
                     Kind::StalledReader => {
-                        drop(spawn_local(self.clone().call(Kind::StalledReader)))
+                        drop(spawn_local(self.clone().call(Kind::StalledReader)));
                     }
                     kind => self.clone().call(kind).await,
                 }
