@@ -56,11 +56,11 @@ pub struct Limits {
     pub max_queue: usize,
 
     /// Memory for requests, searches, replies and the cache together
-    #[arg(long, env = "LABYRINTH_MAX_MEMORY", value_name = "SIZE", default_value = "2GiB", value_parser = size)]
+    #[arg(long, env = "LABYRINTH_MAX_MEMORY", value_name = "SIZE", default_value = "4GiB", value_parser = size)]
     pub max_memory: usize,
 
     /// Memory for stored mazes and their indexes; at most half of --max-memory is used
-    #[arg(long, env = "LABYRINTH_MAX_CACHE_SIZE", value_name = "SIZE", default_value = "768MiB", value_parser = size)]
+    #[arg(long, env = "LABYRINTH_MAX_CACHE_SIZE", value_name = "SIZE", default_value = "1GiB", value_parser = size)]
     pub max_cache_size: usize,
 
     /// Mazes in the database

@@ -17,7 +17,7 @@ use tokio_rustls::TlsAcceptor;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tonic::body::Body;
 
-use super::{Settings, reply::Paced, router::Router, stall};
+use super::{Settings, linger::Lingering, reply::Paced, router::Router, stall};
 
 /// So many connections past the limit are kept, briefly, to be told why they are refused.
 const SURPLUS_CONNECTIONS: usize = 32;
@@ -129,6 +129,7 @@ impl Shared {
     async fn open(&self, stream: TcpStream, is_surplus: bool) {
         // Without this, short replies wait for a delayed acknowledgement.
         stream.set_nodelay(true).ok();
+        let stream = Lingering::new(stream);
         let Some(tls) = &self.tls else {
             return self.serve(stream, is_surplus).await;
         };

@@ -4,6 +4,7 @@ mod access;
 mod call;
 mod connection;
 mod intake;
+mod linger;
 mod metrics;
 mod origins;
 mod pages;

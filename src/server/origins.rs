@@ -6,7 +6,7 @@
 use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
-use http::{HeaderName, Method, Request, Uri, Version, header, uri::Authority};
+use http::{HeaderName, Method, Request, Uri, header, uri::Authority};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use super::Settings;
@@ -37,7 +37,7 @@ impl Origins {
     }
 
     /// Why the request is refused, if it is.
-    pub fn check<B>(&self, request: &Request<B>) -> Result<(), &'static str> {
+    pub fn check<B>(&self, request: &Request<B>, is_native_grpc: bool) -> Result<(), &'static str> {
         let text = |name| {
             request
                 .headers()
@@ -45,11 +45,8 @@ impl Origins {
                 .map(|value| value.to_str().unwrap_or("?"))
         };
         let origin = text(header::ORIGIN);
-        // Browsers put an origin on every POST, and gRPC proxies use any name as the host.
-        if origin.is_none()
-            && request.method() == Method::POST
-            && request.version() == Version::HTTP_2
-        {
+        // Browsers put an origin on every call, and gRPC proxies use any name as the host.
+        if origin.is_none() && is_native_grpc {
             return Ok(());
         }
         let authority = request.uri().authority().map(Authority::as_str);

@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use http::{Method, Request, Response, StatusCode, header};
+use http::{Method, Request, Response, StatusCode, Version, header};
 use prost_reflect::{MessageDescriptor, MethodDescriptor};
 use tonic::{Status, body::Body, server::NamedService};
 use tonic_health::pb::health_server::HealthServer;
@@ -97,16 +97,17 @@ impl Router {
         request: Request<Body>,
         is_surplus: bool,
     ) -> Response<Body> {
-        if let Err(reason) = self.origins.check(&request) {
-            return pages::notice(StatusCode::FORBIDDEN, reason);
-        }
         let content_type = request.headers().get(header::CONTENT_TYPE);
         let content_type = content_type.map_or(&[][..], http::HeaderValue::as_bytes);
         let is_web = content_type.starts_with(b"application/grpc-web");
+        let is_native = !is_web
+            && content_type.starts_with(b"application/grpc")
+            && (request.method(), request.version()) == (&Method::POST, Version::HTTP_2);
+        if let Err(reason) = self.origins.check(&request, is_native) {
+            return pages::notice(StatusCode::FORBIDDEN, reason);
+        }
         match *request.method() {
-            Method::POST if !is_web && content_type.starts_with(b"application/grpc") => {
-                self.grpc(request, is_surplus).await
-            }
+            _ if is_native => self.grpc(request, is_surplus).await,
             Method::POST if is_web => Box::pin(self.grpc_web(request, is_surplus)).await,
             Method::OPTIONS => Box::pin(self.grpc_web(request, is_surplus)).await,
             Method::GET | Method::HEAD => match request.uri().path() {
