@@ -10,7 +10,7 @@ use super::pb;
 use crate::engine::{Limits, check_count};
 use crate::error::{Error, Result};
 
-/// More symbols than any legend needs.
+/// Far past what the readers accept, and still harmless to decode.
 const MAX_SYMBOLS: usize = 1024;
 
 /// The memory that decoding `request` takes beyond its own length. Refuses an overlong list.

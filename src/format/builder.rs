@@ -239,16 +239,17 @@ impl<'a> Builder<'a> {
         )))
     }
 
-    /// Two goal letters may mark two goals. Among more goals, one letter is likelier to be
+    /// Different letters may mark a few goals. Among many, one letter is likelier to be
     /// terrain: `F` for floor, `E` for empty, `B` for a block.
     fn check_goal_symbol(&mut self, text: &str) -> Result<()> {
+        const MOST_MIXED_GOALS: usize = 6;
         if self.legend.options.goal.is_some() {
             return Ok(());
         }
         let symbol = text.as_bytes()[0].to_ascii_uppercase();
         let (first, is_mixed) = self.goal_symbols.get_or_insert((symbol, false));
         *is_mixed |= symbol != *first;
-        if !*is_mixed || self.markers.goals.len() < 2 {
+        if !*is_mixed || self.markers.goals.len() < MOST_MIXED_GOALS {
             return Ok(());
         }
         Err(Error::invalid(format!(

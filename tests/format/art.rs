@@ -72,6 +72,7 @@ fn several_goals_are_fine_but_two_starts_are_not() {
 
 #[test]
 fn a_marker_letter_that_may_be_terrain_is_refused() {
+    reads("S.G.e\n.F.B.", "", "S.G.G/.G.G.");
     let lake = "SFFF\nFHFH\nHFFG";
     refuses(lake, "--wall H", &["line 3, column 4", "--goal-symbol"]);
     reads(lake, "--wall H --open F", "S.../.#.#/#..G");
