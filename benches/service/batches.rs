@@ -83,7 +83,10 @@ pub async fn inline_against_peers(maps: &[Map]) {
 /// The best peer's seconds a query, and each query's cost.
 fn peer(map: &Map, diagonal: Diagonal) -> (f64, Vec<f64>) {
     let (grid, mut costs) = (PeerGrid::new(&map.maze), Vec::new());
-    let mut kept = |cost| *costs.push_mut(cost);
+    let mut kept = |cost| {
+        costs.push(cost);
+        cost
+    };
     let seconds = if diagonal == Diagonal::Never {
         let (mut bfs, mut both_ways) = (|pair| grid.bfs(pair), |pair| grid.bfs_bidirectional(pair));
         let times = race(

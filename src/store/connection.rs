@@ -12,7 +12,9 @@ use tokio::{
 use super::{Location, schema, unavailable};
 use crate::error::{Error, ErrorKind, Result};
 
-const CONNECT_TIME: Duration = Duration::from_secs(2);
+const CONNECT_TIME: Duration = Duration::from_secs(4);
+/// How long a connection may take to roll back or close before it is just dropped.
+const PARTING_TIME: Duration = Duration::from_secs(2);
 
 /// What differs between the two databases.
 pub struct Dialect {
@@ -80,7 +82,7 @@ impl Database {
 
     pub async fn close(&self) {
         if let Some(pool) = self.pool.get() {
-            timeout(CONNECT_TIME, pool.close()).await.ok();
+            timeout(PARTING_TIME, pool.close()).await.ok();
         }
     }
 
@@ -183,7 +185,7 @@ impl Drop for Transaction {
         let write_turn = self.write_turn.take();
         tokio::spawn(async move {
             let rollback = sqlx::Executor::execute(&mut *connection, "ROLLBACK");
-            if !matches!(timeout(CONNECT_TIME, rollback).await, Ok(Ok(_))) {
+            if !matches!(timeout(PARTING_TIME, rollback).await, Ok(Ok(_))) {
                 drop(connection.detach());
             }
             drop(write_turn);

@@ -181,11 +181,11 @@ async fn behind_nginx_one_replica_may_die_under_load() {
             .await
     };
     let solver = async {
-        let mut failures = 0;
+        let mut failures = Vec::new();
         for _ in 0..WIDTH {
             match solve().await {
                 Ok(replies) => assert_eq!(replies[0]["solution"]["steps"], 58),
-                Err(_) => failures += 1,
+                Err(status) => failures.push(status),
             }
         }
         failures
@@ -198,8 +198,8 @@ async fn behind_nginx_one_replica_may_die_under_load() {
         join(open_walls(std::slice::from_ref(&client), kill), solver).await;
     // Only calls that were under way on the dying replica may fail: one for each caller.
     assert!(
-        failures <= 1 && acknowledged.len() >= WIDTH - 8,
-        "{failures}, {}",
+        failures.len() <= 1 && acknowledged.len() >= WIDTH - 8,
+        "{failures:?}, {}",
         acknowledged.len()
     );
     assert_all_open(&client, &acknowledged).await;
