@@ -24,6 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     tonic_prost_build::configure()
         .codec_path("crate::api::codec::Codec")
         .extern_path(".google.protobuf.ListValue", "crate::api::Matrix")
+        .boxed(".labyrinth.v1.Maze.source.grid")
         .bytes(".labyrinth.v1.Maze.file")
         .emit_rerun_if_changed(false)
         .compile_fds_with_config(compiler.file_descriptor_set(), messages)?;

@@ -43,7 +43,7 @@ pub fn puzzle() -> pb::Maze {
 }
 
 pub fn inline(cells: &Maze) -> pb::Maze {
-    maze(Source::Grid(cells.into()))
+    maze(Source::Grid(Box::new(cells.into())))
 }
 
 pub fn stored(name: &str) -> pb::Maze {

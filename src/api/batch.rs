@@ -36,11 +36,12 @@ pub async fn open(
     let convert = |query| Ok(query::query(Some(query))?.0);
     let queries = request.queries.into_iter().map(convert).collect();
     let (workers, lease) = engine.batch(&board, queries).await?;
+    let engine = engine.clone();
     let produce = |outbox| async move {
         try_join_all(
             workers
                 .into_iter()
-                .map(|worker| drain(worker, &packing, &outbox)),
+                .map(|worker| drain(&engine, worker, &packing, &outbox)),
         )
         .await?;
         Ok(())
@@ -48,16 +49,24 @@ pub async fn open(
     Ok((Replies::spawn(deadline, produce), lease))
 }
 
-async fn drain(worker: Worker, packing: &Arc<Packing>, outbox: &Outbox<Reply>) -> Result<()> {
+async fn drain(
+    engine: &Engine,
+    worker: Worker,
+    packing: &Arc<Packing>,
+    outbox: &Outbox<Reply>,
+) -> Result<()> {
     let mut next = Some(worker);
     while let Some(worker) = next {
-        let packing = packing.clone();
-        let messages;
-        (next, messages) = worker
-            .advance(move |answers| packing.messages(answers))
-            .await?;
-        if !messages.is_empty() {
-            outbox.send(messages).await;
+        let answers;
+        (next, answers) = worker.advance().await?;
+        if !answers.is_empty() {
+            let (bytes, packing) = (packing.memory_bound(&answers), packing.clone());
+            let lease = engine.admission.memory(bytes).await?;
+            // Without paths, packing only moves the routes, which takes next to no time.
+            let messages = engine
+                .run(bytes / 16, move || packing.messages(answers))
+                .await?;
+            outbox.send_leased(messages, lease).await;
         }
     }
     Ok(())
@@ -70,6 +79,15 @@ struct Packing {
 }
 
 impl Packing {
+    fn memory_bound(&self, answers: &[Answer]) -> usize {
+        let solutions = answers
+            .iter()
+            .filter_map(|(index, answer)| Some((*index, answer.as_ref().ok()?)));
+        solutions
+            .map(|(index, solution)| self.extras[index].memory_bound(solution))
+            .sum()
+    }
+
     fn messages(&self, answers: Vec<Answer>) -> Vec<Reply> {
         let (mut messages, mut room) = (Vec::<Reply>::new(), 0);
         for answer in answers {

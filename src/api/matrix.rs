@@ -38,6 +38,17 @@ impl prost::Message for Matrix {
         if self.encoded.is_empty() {
             self.encoded.reserve(buffer.remaining() + 1);
         }
+        let mut rest = buffer.chunk();
+        if wire_type == WireType::LengthDelimited
+            && let Ok(length) = encoding::decode_varint(&mut rest)
+            && length <= rest.len() as u64
+        {
+            let whole = buffer.chunk().len() - rest.len() + length as usize;
+            encoding::encode_key(VALUES, wire_type, &mut self.encoded);
+            self.encoded.put(buffer.take(whole));
+            return Ok(());
+        }
+        // The row is malformed, or split across chunks.
         let mut row = bytes::Bytes::new();
         encoding::bytes::merge(wire_type, &mut row, buffer, context)?;
         encoding::bytes::encode(VALUES, &row, &mut self.encoded);
@@ -103,13 +114,18 @@ fn not_a_cell(at: Cell, what: &str) -> Error {
 }
 
 /// Takes the next entry from an encoded `ListValue`.
-#[inline]
+#[inline(always)]
+#[expect(clippy::inline_always, reason = "the call costs as much as the cell")]
 fn next_value<'a>(list: &mut &'a [u8]) -> Result<Option<Value<'a>>> {
     // Nearly every cell is a number, which every encoder writes in these eleven bytes.
     if let Some(([0x0a, 9, 0x11, number @ ..], rest)) = list.split_first_chunk::<11>() {
         *list = rest;
         return Ok(Some(Value::Number(f64::from_le_bytes(*number))));
     }
+    next_of_any_kind(list)
+}
+
+fn next_of_any_kind<'a>(list: &mut &'a [u8]) -> Result<Option<Value<'a>>> {
     let malformed = || Error::invalid("this is not a well-formed google.protobuf.ListValue");
     while !list.is_empty() {
         if let (VALUES, Field::Bytes(value)) = next_field(list).ok_or_else(malformed)? {

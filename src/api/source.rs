@@ -76,8 +76,8 @@ async fn load(engine: &Arc<Engine>, maze: Option<pb::Maze>) -> Result<Loaded> {
                 lease,
             ))
         }
-        Source::Text(text) => read_file(engine, text.into(), options, "maze.text").await,
-        Source::File(bytes) => read_file(engine, bytes, options, "maze.file").await,
+        Source::Text(text) => Box::pin(read_file(engine, text.into(), options, "maze.text")).await,
+        Source::File(bytes) => Box::pin(read_file(engine, bytes, options, "maze.file")).await,
         Source::Stored(stored) => {
             let min_version = not_negative(stored.min_version, "maze.stored.minVersion")?;
             let board = engine.stored(&stored.name, min_version as i64).await;

@@ -12,7 +12,7 @@ use tokio_stream::Stream;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::{Request, Status};
 
-use crate::engine::task_failure;
+use crate::engine::{Lease, task_failure};
 use crate::error::{Error, ErrorKind, Result};
 
 /// When the caller stops waiting. The server puts it among the request's extensions.
@@ -47,6 +47,15 @@ impl<M> Outbox<M> {
     pub async fn send(&self, messages: impl IntoIterator<Item = M, IntoIter: Send + 'static>) {
         // The receiver goes only with the stream, which also aborts this task.
         self.0.send(Box::new(messages.into_iter())).await.ok();
+    }
+
+    /// Sends messages whose memory stays leased until the stream has moved past them.
+    pub async fn send_leased(&self, messages: Vec<M>, lease: Lease)
+    where
+        M: Send + 'static,
+    {
+        self.send(messages.into_iter().inspect(move |_| _ = &lease))
+            .await;
     }
 }
 

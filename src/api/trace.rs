@@ -67,9 +67,9 @@ pub async fn open(
         let (solution, lease) = engine
             .compute(bytes, move || Ok(extras.solution(solution, version)))
             .await?;
-        let last = [reply(Wire::Solution(solution))].into_iter();
-        // The closure keeps the lease for as long as the stream keeps the chunk.
-        outbox.send(last.inspect(move |_| _ = &lease)).await;
+        outbox
+            .send_leased(vec![reply(Wire::Solution(solution))], lease)
+            .await;
         Ok(())
     };
     Ok((Replies::spawn(deadline, produce), lease))

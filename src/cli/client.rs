@@ -177,6 +177,10 @@ pub struct Client {
 impl Client {
     pub async fn new(target: &Target) -> Result<Self> {
         let (transport, engine) = if let Some(server) = &target.remote.server {
+            if target.database != std::env::var("LABYRINTH_DATABASE").ok() {
+                let message = "a server has its own database; leave out --database, or --server and LABYRINTH_SERVER";
+                return Err(Failure::BadInput(message.into()));
+            }
             (target.remote.connect(server).await?, None)
         } else {
             let database = target.database.as_deref().map(str::parse).transpose()?;

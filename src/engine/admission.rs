@@ -25,6 +25,7 @@ pub struct Admission {
     stream_share: Gate,
     searches: Gate,
     streams: Gate,
+    writes: Gate,
     queue: Semaphore,
 }
 
@@ -33,7 +34,7 @@ pub struct Admission {
 pub struct Lease {
     memory: Option<OwnedSemaphorePermit>,
     /// A share of the memory and a stream's place, where it has them.
-    _others: [Option<OwnedSemaphorePermit>; 2],
+    others: [Option<OwnedSemaphorePermit>; 2],
 }
 
 impl Lease {
@@ -48,6 +49,11 @@ impl Lease {
         if let Some(permit) = &mut self.memory {
             drop(permit.split(permit.num_permits().saturating_sub(bytes.div_ceil(UNIT))));
         }
+    }
+
+    /// Keeps only the memory.
+    pub fn leave_share(&mut self) {
+        self.others = [None, None];
     }
 
     fn of_memory(permit: OwnedSemaphorePermit) -> Self {
@@ -96,6 +102,7 @@ impl Admission {
             stream_share: Gate::new(units / 3, ("memory for streams", "--max-memory")),
             searches: Gate::new(limits.max_searches, ("room for searches", "--max-searches")),
             streams: Gate::new(limits.max_streams, ("room for streams", "--max-streams")),
+            writes: Gate::new(limits.max_writes, ("room for writes", "--max-writes")),
             queue: Semaphore::new(limits.max_queue.min(Semaphore::MAX_PERMITS)),
         }
     }
@@ -135,11 +142,23 @@ impl Admission {
         )))
     }
 
-    /// Memory for a request's body.
-    pub async fn body(&self, bytes: usize) -> Result<Lease> {
-        let share = self.share(&self.body_share, bytes).await?;
+    /// Memory for a request's body. One that `is_awaited` may be long in coming, however small.
+    pub async fn body(&self, bytes: usize, is_awaited: bool) -> Result<Lease> {
+        if !is_awaited && bytes <= SMALL_BYTES {
+            return self.memory(bytes).await;
+        }
+        let share = Some(self.share(&self.body_share, bytes).await?);
         Ok(Lease {
-            _others: [share, None],
+            others: [share, None],
+            ..self.unreserved_memory(bytes).await?
+        })
+    }
+
+    /// A place among the writes, and the memory that one holds until the database has it.
+    pub async fn write(&self, bytes: usize) -> Result<Lease> {
+        let place = Some(self.enter(&self.writes, 1).await?);
+        Ok(Lease {
+            others: [None, place],
             ..self.memory(bytes).await?
         })
     }
@@ -147,9 +166,12 @@ impl Admission {
     /// A stream's place and its `buffers`. It will also keep `pinned` bytes of other leases alive.
     pub async fn stream(&self, buffers: usize, pinned: usize) -> Result<Lease> {
         let place = Some(self.enter(&self.streams, 1).await?);
-        let share = self.share(&self.stream_share, buffers + pinned).await?;
+        let mut share = None;
+        if buffers + pinned > SMALL_BYTES {
+            share = Some(self.share(&self.stream_share, buffers + pinned).await?);
+        }
         Ok(Lease {
-            _others: [share, place],
+            others: [share, place],
             ..self.unreserved_memory(buffers).await?
         })
     }
@@ -172,19 +194,21 @@ impl Admission {
         self.streams.in_use()
     }
 
-    /// Small work takes no share, and work larger than a share may run if it has it all.
-    async fn share(&self, gate: &Gate, bytes: usize) -> Result<Option<OwnedSemaphorePermit>> {
-        if bytes <= SMALL_BYTES {
-            return Ok(None);
-        }
-        let units = bytes.div_ceil(UNIT).min(gate.capacity);
-        self.enter(gate, units).await.map(Some)
+    /// Work larger than a share may run if it has it all.
+    async fn share(&self, gate: &Gate, bytes: usize) -> Result<OwnedSemaphorePermit> {
+        self.enter(gate, bytes.div_ceil(UNIT).min(gate.capacity))
+            .await
     }
 
     async fn enter(&self, gate: &Gate, count: usize) -> Result<OwnedSemaphorePermit> {
-        if let Some(permit) = gate.try_enter(count) {
-            return Ok(permit);
+        match gate.try_enter(count) {
+            Some(permit) => Ok(permit),
+            // Slow paths are boxed throughout, since small calls pay for the size of their futures.
+            None => Box::pin(self.wait(gate, count)).await,
         }
+    }
+
+    async fn wait(&self, gate: &Gate, count: usize) -> Result<OwnedSemaphorePermit> {
         if let Ok(_place_in_queue) = self.queue.try_acquire() {
             let wait = gate.permits.clone().acquire_many_owned(count as u32);
             if let Ok(Ok(permit)) = tokio::time::timeout(LONGEST_WAIT, wait).await {

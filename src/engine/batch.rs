@@ -11,7 +11,7 @@ use crate::maze::{Query, Solution, Task};
 
 /// A worker hands its answers over once their routes have this many steps in all.
 const HANDOVER_STEPS: usize = 1 << 18;
-/// What a worker's answers may hold while they wait for the reader, paths included.
+/// What a worker's answers may hold, their routes aside, while they wait for the reader.
 const BUFFER_BYTES: usize = 16 * HANDOVER_STEPS;
 /// A generous guess at a search's memory, to decide how many can run side by side.
 const SEARCH_BYTES_A_CELL: usize = 32;
@@ -71,12 +71,8 @@ impl Engine {
 }
 
 impl Worker {
-    /// Works for one slice. `finish` turns its answers, if any, into output on the same thread.
-    /// The worker comes back unless the queries have run out.
-    pub async fn advance<T: Send + 'static>(
-        mut self,
-        finish: impl FnOnce(Vec<Answer>) -> T + Send + 'static,
-    ) -> Result<(Option<Self>, T)> {
+    /// Works for one slice, and returns its answers. It comes back unless the queries have run out.
+    pub async fn advance(mut self) -> Result<(Option<Self>, Vec<Answer>)> {
         let engine = self.engine.clone();
         let mut answers = Vec::new();
         self.state = match mem::replace(&mut self.state, State::Idle) {
@@ -98,11 +94,11 @@ impl Worker {
         };
         let work = move |worker: &mut Self| {
             worker.work(&mut answers);
-            finish(answers)
+            answers
         };
-        let (worker, output) = engine.cpu.slice(self, work).await?;
+        let (worker, answers) = engine.cpu.slice(self, work).await?;
         let goes_on = !matches!(worker.state, State::Finished);
-        Ok((goes_on.then_some(worker), output))
+        Ok((goes_on.then_some(worker), answers))
     }
 
     fn work(&mut self, answers: &mut Vec<Answer>) {

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Engine, Lease, indexes::Indexes};
 use crate::error::Result;
-use crate::maze::{Cell, MARGIN, Maze, Task};
+use crate::maze::{MARGIN, Maze, Task};
 use crate::search::Terrain;
 
 /// One version of a maze, which never changes: a call that holds it sees it throughout.
@@ -38,10 +38,6 @@ impl Board {
 
     pub(super) fn terrain_for(&self, task: &Task) -> &Terrain {
         self.terrain(task.uses_margin(self.maze()))
-    }
-
-    pub(super) fn any_in_margin(&self, cells: &[Cell]) -> bool {
-        cells.iter().any(|&cell| self.maze().in_margin(cell))
     }
 
     /// The memory that it may come to hold, with the indexes built so far.

@@ -10,7 +10,7 @@ use crate::error::Error;
 
 pub struct Cache {
     slots: Mutex<HashMap<String, Arc<Slot>>>,
-    max_bytes: usize,
+    pub max_bytes: usize,
     uses: AtomicU64,
     hits: AtomicU64,
     misses: AtomicU64,
@@ -32,7 +32,7 @@ pub struct Slot {
     floor: AtomicI64,
     last_used: AtomicU64,
     /// Held while a new version is made. It keeps the last failure, for those who waited behind it.
-    pub updating: tokio::sync::Mutex<Option<(Instant, Error)>>,
+    pub updating: Arc<tokio::sync::Mutex<Option<(Instant, Error)>>>,
     pub compacting: AtomicBool,
 }
 
@@ -134,6 +134,10 @@ impl Cache {
 
     /// Drops unused empty slots, then the least recently used mazes until the rest fit.
     pub fn trim(&self) {
+        self.shrink_to(self.max_bytes);
+    }
+
+    pub fn shrink_to(&self, target: usize) {
         let mut slots = lock(&self.slots);
         let mut total = 0;
         slots.retain(|_, slot| {
@@ -142,7 +146,7 @@ impl Cache {
             total += if fits { bytes } else { 0 };
             fits && (bytes > 0 || Arc::strong_count(slot) > 1)
         });
-        while total > self.max_bytes {
+        while total > target {
             let oldest = slots
                 .iter()
                 .min_by_key(|(_, slot)| slot.last_used.load(Relaxed));

@@ -10,6 +10,8 @@ use crate::error::{Error, ErrorKind, Result};
 
 /// Up to this size, work is done sooner than a thread could be woken for it.
 pub const INLINE_BYTES: usize = 128 << 10;
+/// Up to this size, work takes about as long as a slice.
+pub const SLICE_BYTES: usize = 4 << 20;
 /// The search budget between two looks at the clock.
 pub const STEP: usize = 1 << 14;
 /// How long a search keeps its thread before others get a turn, or its cancellation is noticed.
@@ -19,6 +21,8 @@ pub struct Cpu {
     slice_turns: Arc<Semaphore>,
     /// Work that cannot pause has turns of its own, so that it never holds up the slices.
     whole_turns: Arc<Semaphore>,
+    /// So has work that may run for the whole search time.
+    long_turns: Arc<Semaphore>,
     max_search_time: Duration,
 }
 
@@ -27,6 +31,7 @@ impl Cpu {
         Self {
             slice_turns: Arc::new(Semaphore::new(threads)),
             whole_turns: Arc::new(Semaphore::new(threads)),
+            long_turns: Arc::new(Semaphore::new(threads)),
             max_search_time,
         }
     }
@@ -70,14 +75,22 @@ impl Cpu {
         }
     }
 
-    /// Runs work that cannot pause. It may poll its argument to learn that it should give up.
+    /// Runs work that cannot pause.
     pub async fn whole<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        on_thread(&self.whole_turns, work).await
+    }
+
+    /// Runs long work that cannot pause, but polls its argument to learn that it should give up.
+    pub async fn abandonable<T: Send + 'static>(
         &self,
         work: impl FnOnce(&dyn Fn() -> bool) -> T + Send + 'static,
     ) -> Result<T> {
         let (abandoned, limit) = (CancellationToken::new(), self.max_search_time);
         let _abandon_on_drop = abandoned.clone().drop_guard();
-        on_thread(&self.whole_turns, move || {
+        on_thread(&self.long_turns, move || {
             let began = Instant::now();
             work(&|| abandoned.is_cancelled() || began.elapsed() > limit)
         })

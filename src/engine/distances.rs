@@ -17,24 +17,26 @@ struct MatrixJob {
     sources: Vec<Cell>,
     targets: Vec<Cell>,
     diagonal: Diagonal,
-    open_margin: bool,
     next_row: AtomicUsize,
 }
 
-struct RowWorker {
+/// One search from a source.
+struct Sweep {
     job: Arc<MatrixJob>,
     source: Cell,
+    targets: Vec<Cell>,
+    open_margin: bool,
     search: Option<Distances>,
     lease: Lease,
 }
 
-impl RowWorker {
+impl Sweep {
     fn step(&mut self) -> Option<Vec<f64>> {
         let (job, workspaces) = (&*self.job, &self.job.engine.workspaces);
-        let terrain = job.board.terrain(job.open_margin);
+        let terrain = job.board.terrain(self.open_margin);
         let search = self.search.get_or_insert_with(|| {
             let workspace = workspaces.take(self.lease.bytes());
-            Distances::new(terrain, self.source, &job.targets, job.diagonal, workspace)
+            Distances::new(terrain, self.source, &self.targets, job.diagonal, workspace)
         });
         let costs = search.advance(terrain, STEP)?;
         workspaces.give_back(self.search.take()?.into_workspace());
@@ -46,22 +48,44 @@ impl MatrixJob {
     /// Computes rows until none is left, and returns each with its place.
     async fn work(self: Arc<Self>, bytes: usize) -> Result<Vec<(usize, Vec<f64>)>> {
         let mut lease = self.engine.admission.memory(bytes).await?;
-        let mut rows = Vec::new();
+        let (maze, mut rows) = (self.board.maze(), Vec::new());
         loop {
             let row = self.next_row.fetch_add(1, Relaxed);
             let Some(&source) = self.sources.get(row) else {
                 return Ok(rows);
             };
-            let worker = RowWorker {
-                job: self.clone(),
-                source,
-                search: None,
-                lease,
-            };
-            let (worker, costs) = (self.engine.cpu)
-                .until_done(worker, |worker| Ok(worker.step()))
-                .await?;
-            lease = worker.lease;
+            let mut costs = vec![0.0; self.targets.len()];
+            // As in a query, the margin is open only to a pair that has an end in it.
+            for open_margin in [false, true] {
+                let belongs = |&target: &Cell| {
+                    open_margin == (maze.in_margin(source) || maze.in_margin(target))
+                };
+                let sweep = Sweep {
+                    job: self.clone(),
+                    source,
+                    targets: self.targets.iter().copied().filter(belongs).collect(),
+                    open_margin,
+                    search: None,
+                    lease,
+                };
+                if sweep.targets.is_empty() {
+                    lease = sweep.lease;
+                    continue;
+                }
+                let (sweep, found) = self
+                    .engine
+                    .cpu
+                    .until_done(sweep, |sweep| Ok(sweep.step()))
+                    .await?;
+                lease = sweep.lease;
+                let entries = costs
+                    .iter_mut()
+                    .zip(&self.targets)
+                    .filter(|(_, target)| belongs(target));
+                entries
+                    .zip(found)
+                    .for_each(|((entry, _), cost)| *entry = cost);
+            }
             rows.push((row, costs));
         }
     }
@@ -140,12 +164,12 @@ impl Engine {
         let _place = self.admission.search().await?;
 
         let bytes = Distances::memory_bound(board.terrain(false), diagonal) + 32 * targets.len();
-        self.admission.check_fits(board.bytes() + bytes)?;
+        self.make_room(board.bytes() + bytes)?;
         let workers = self.workers_for(sources.len(), bytes);
         let job = Arc::new(MatrixJob {
             engine: self.clone(),
             board: board.clone(),
-            open_margin: board.any_in_margin(&sources) || board.any_in_margin(&targets),
+
             sources,
             targets,
             diagonal,
@@ -184,7 +208,7 @@ impl Engine {
         check_cells(board, &goals, "goals")?;
 
         let bytes = Field::memory_bound(board.terrain(false), diagonal) + size_of_val(&*goals);
-        self.admission.check_fits(board.bytes() + bytes + buffers)?;
+        self.make_room(board.bytes() + bytes + buffers)?;
         let stream_lease = self
             .admission
             .stream(buffers, bytes + board.bytes_if_inline())
@@ -192,7 +216,7 @@ impl Engine {
         let job = FieldJob {
             engine: self.clone(),
             board: board.clone(),
-            open_margin: board.any_in_margin(&goals),
+            open_margin: goals.iter().any(|&goal| board.maze().in_margin(goal)),
             goals,
             diagonal,
             max_cost,

@@ -76,19 +76,24 @@ impl Indexes {
         self.by_rule.iter().map(bytes).sum()
     }
 
-    fn build(&self, kind: Kind, maze: &Maze, diagonal: Diagonal, mut lease: Lease) {
+    /// Keeps the index if it fits in `room`: a larger one would push its own maze out of the cache.
+    fn build(&self, kind: Kind, maze: &Maze, diagonal: Diagonal, mut lease: Lease, room: usize) {
         let rule = &self.by_rule[diagonal as usize];
         match kind {
             Kind::Components => {
                 let components = Components::build(maze, diagonal);
                 lease.shrink_to(components.bytes());
-                rule.components.get_or_init(|| (components, lease));
+                if lease.bytes() <= room {
+                    rule.components.get_or_init(|| (components, lease));
+                }
             }
             Kind::Routes => {
                 let retired = || self.retired.load(Relaxed);
                 if let Some(routes) = RouteIndex::build(maze, diagonal, &retired) {
                     lease.shrink_to(routes.bytes());
-                    rule.routes.get_or_init(|| (routes, lease));
+                    if lease.bytes() <= room {
+                        rule.routes.get_or_init(|| (routes, lease));
+                    }
                 }
             }
         }
@@ -161,9 +166,10 @@ impl Engine {
             drop((board, turn));
             sleep_until(due).await;
         };
+        let room = self.cache.max_bytes.saturating_sub(board.bytes());
         let build = tokio::task::spawn_blocking(move || {
             let (indexes, began) = (board.indexes.as_ref()?, Instant::now());
-            indexes.build(kind, board.maze(), diagonal, lease);
+            indexes.build(kind, board.maze(), diagonal, lease, room);
             let rested_at = Instant::now() + began.elapsed() * REST_FACTOR;
             lock(&indexes.rests)[kind as usize] = (board.version, rested_at);
             Some(())

@@ -46,6 +46,10 @@ pub struct Limits {
     #[arg(long, env = "LABYRINTH_MAX_STREAMS", value_name = "COUNT", default_value = "256", value_parser = count())]
     pub max_streams: usize,
 
+    /// Writes on their way to the database
+    #[arg(long, env = "LABYRINTH_MAX_WRITES", value_name = "COUNT", default_value = "256", value_parser = count())]
+    pub max_writes: usize,
+
     /// Calls that may wait, for a second at most, when the server is full
     #[arg(
         long,

@@ -52,12 +52,14 @@ pub struct Stats {
 impl Engine {
     /// Call this inside a tokio runtime: it starts the task that follows other servers' writes.
     pub fn start(limits: Limits, database: Location) -> Arc<Self> {
+        let spare_workspaces = (limits.max_memory / 16).min(256 << 20);
+        let budget = limits.max_memory - spare_workspaces;
         let quota = Quota {
             mazes: limits.max_stored_mazes,
             bytes: limits.max_stored_size,
+            // Loading a maze takes several times its size.
+            one_maze: budget / 5,
         };
-        let spare_workspaces = (limits.max_memory / 16).min(256 << 20);
-        let budget = limits.max_memory - spare_workspaces;
         let engine = Arc::new(Self {
             admission: Admission::new(budget, &limits),
             cpu: cpu::Cpu::new(limits.threads(), limits.max_search_time),
@@ -88,6 +90,7 @@ impl Engine {
         bytes: usize,
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<(T, Lease)> {
+        self.make_room(bytes)?;
         let lease = self.admission.memory(bytes).await?;
         self.run(bytes, move || Ok((work()?, lease))).await?
     }
@@ -101,8 +104,20 @@ impl Engine {
         if bytes <= cpu::INLINE_BYTES {
             return Ok(work());
         }
+        Box::pin(self.run_on_thread(bytes, work)).await
+    }
+
+    async fn run_on_thread<T: Send + 'static>(
+        &self,
+        bytes: usize,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
         let place = self.admission.search().await?;
-        self.cpu.whole(move |_| (work(), place).0).await
+        let work = move || (work(), place).0;
+        if bytes <= cpu::SLICE_BYTES {
+            return Ok(self.cpu.slice((), |()| work()).await?.1);
+        }
+        self.cpu.whole(work).await
     }
 
     /// A generated maze, and the lease that covers it.
@@ -115,9 +130,22 @@ impl Engine {
         let _place = self.admission.search().await?;
         let work = self
             .cpu
-            .whole(move |stop| (generate(&recipe, max_cells, stop), lease));
+            .abandonable(move |stop| (generate(&recipe, max_cells, stop), lease));
         let (maze, lease) = work.await?;
         Ok((maze?.ok_or_else(|| self.cpu.out_of_time())?, lease))
+    }
+
+    /// Refuses a call that needs `bytes` in all if they can never fit, and shrinks the cache if
+    /// that alone would stand in their way.
+    fn make_room(&self, bytes: usize) -> Result<()> {
+        self.admission.check_fits(bytes)?;
+        let capacity = self.admission.capacity();
+        if bytes > capacity / 8 {
+            // A quarter is left for the call's request.
+            self.cache
+                .shrink_to((capacity - bytes).saturating_sub(capacity / 4));
+        }
+        Ok(())
     }
 
     fn count_visits(&self, visits: usize) {

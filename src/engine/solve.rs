@@ -18,7 +18,7 @@ pub(super) struct Run {
     open_margin: bool,
     /// The task until the first step, which sets the search up.
     task: Option<Task>,
-    search: Option<Search>,
+    search: Option<Box<Search>>,
     lease: Lease,
 }
 
@@ -47,7 +47,11 @@ impl Run {
         let terrain = self.board.terrain(self.open_margin);
         if let Some(task) = self.task.take() {
             let workspace = self.engine.workspaces.take(self.lease.bytes());
-            self.search = Some(Search::new(terrain, task, workspace).map_err(in_query)?);
+            self.search = Some(
+                Search::new(terrain, task, workspace)
+                    .map_err(in_query)?
+                    .into(),
+            );
         }
         let advanced = self
             .search
@@ -105,7 +109,7 @@ impl Engine {
         mut query: Query,
         route: String,
     ) -> Result<(Ruling, f64)> {
-        (query.algorithm, query.nearest) = (Algorithm::Auto, false);
+        query.algorithm = Algorithm::Auto;
         let task = self.task(board, query).await?;
         let work = 8 * route.len() + usize::from(task.uses_margin(board.maze())) * board.cells();
         let walked = board.clone();
@@ -126,7 +130,7 @@ impl Engine {
             return Ok(solution);
         }
         let bytes = Run::memory_bound(board, &task);
-        self.admission.check_fits(board.bytes() + bytes)?;
+        self.make_room(board.bytes() + bytes)?;
         let lease = self.admission.memory(bytes).await?;
         let mut run = Run::new(self, board, task, lease);
         if board.cells() <= INLINE_CELLS
@@ -134,7 +138,10 @@ impl Engine {
         {
             return Ok(solution);
         }
-        let _place = self.admission.search().await?;
-        Ok(self.cpu.until_done(run, Run::step_unobserved).await?.1)
+        Box::pin(async {
+            let _place = self.admission.search().await?;
+            Ok(self.cpu.until_done(run, Run::step_unobserved).await?.1)
+        })
+        .await
     }
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::{Board, Engine, Lease, cache::Slot, indexes::Indexes, task_failure};
 use crate::error::{Error, ErrorKind, Result};
 use crate::maze::{Diagonal, Edit, Maze};
-use crate::store::{Clock, Encoded, Info, check_name};
+use crate::store::{Clock, Edited, Encoded, Info, check_name};
 
 /// How often the database is asked for other servers' writes.
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
@@ -59,11 +59,11 @@ impl Engine {
         let bytes = COPIES_IN_TRANSIT * maze.bytes();
         let encode = move || Ok((Encoded::new(&maze), maze));
         let ((encoded, maze), transit) = self.compute(bytes, encode).await?;
-        let engine = self.clone();
+        let (engine, admitted) = (self.clone(), self.admission.write(0).await?);
         to_the_end(async move {
             let slot = engine.cache.slot(&name);
             let info = engine.store.put(&name, encoded, expected).await?;
-            drop(transit);
+            drop((transit, admitted));
             engine.note_write(&info);
             // A failure leaves the maze to be read from the database when it is first used.
             if let Ok(board) = engine.install(&slot, maze, lease, info.version).await
@@ -95,8 +95,13 @@ impl Engine {
             );
             return Err(Error::too_large(message).within("edits"));
         }
+        let admitted = self
+            .admission
+            .write(COPIES_IN_TRANSIT * size_of_val(&*edits))
+            .await?;
         let engine = self.clone();
         to_the_end(async move {
+            let _admitted = admitted;
             let edited = engine.store.edit(&name, &edits, expected).await?;
             let version = edited.info.version;
             if let Some(slot) = engine.note_write(&edited.info) {
@@ -106,15 +111,7 @@ impl Engine {
                     .held()
                     .filter(|old| old.version == edited.previous_version)
                 {
-                    let work = edited.bytes.max(area as usize / 8);
-                    let apply = move || {
-                        let mut maze = old.maze().clone();
-                        maze.apply(&edits);
-                        Ok(maze)
-                    };
-                    if let Ok((maze, lease)) = engine.compute(work, apply).await {
-                        engine.install(&slot, maze, lease, version).await.ok();
-                    }
+                    engine.apply(&slot, old, edits, &edited).await.ok();
                 }
             }
             if edited.log_is_long {
@@ -127,13 +124,34 @@ impl Engine {
 
     pub async fn delete(self: &Arc<Self>, name: String, expected: Option<i64>) -> Result<()> {
         check_name(&name)?;
-        let engine = self.clone();
+        let (engine, admitted) = (self.clone(), self.admission.write(0).await?);
         to_the_end(async move {
+            let _admitted = admitted;
             engine.store.delete(&name, expected).await?;
             engine.cache.remove(&name);
             Ok(())
         })
         .await
+    }
+
+    /// Caches the version that `edits` made of `old`.
+    async fn apply(
+        &self,
+        slot: &Slot,
+        old: Arc<Board>,
+        edits: Vec<Edit>,
+        edited: &Edited,
+    ) -> Result<Arc<Board>> {
+        let lease = self.admission.memory(edited.bytes).await?;
+        // Copying and filling are far quicker, byte for byte, than reading.
+        let work = (edited.bytes + edits.iter().map(Edit::area).sum::<u64>() as usize) / 16;
+        let copy = self.run(work, move || {
+            let mut maze = old.maze().clone();
+            maze.apply(&edits);
+            maze
+        });
+        self.install(slot, copy.await?, lease, edited.info.version)
+            .await
     }
 
     /// Makes sure that no later query here is answered from an older version.
@@ -157,25 +175,28 @@ impl Engine {
     }
 
     /// Brings a maze up to date. Callers that want the same one share a single read.
-    async fn refresh(&self, name: &str, min_version: i64) -> Result<Arc<Board>> {
+    async fn refresh(self: &Arc<Self>, name: &str, min_version: i64) -> Result<Arc<Board>> {
         let (slot, asked_at) = (self.cache.slot(name), Instant::now());
-        let mut last_failure = slot.updating.lock().await;
+        let mut last_failure = slot.updating.clone().lock_owned().await;
         if let Some(board) = slot.current(min_version) {
             return Ok(board);
         }
         if let Some((_, error)) = last_failure.as_ref().filter(|(at, _)| *at > asked_at) {
             return Err(error.clone());
         }
-        let outcome = self.read(name, &slot).await;
-        match &outcome {
-            Ok(_) => {}
-            Err(error) if error.kind() == ErrorKind::NotFound => self.cache.remove(name),
-            Err(error) => *last_failure = Some((Instant::now(), error.clone())),
-        }
-        drop(last_failure);
-        drop(slot);
-        self.cache.trim();
-        outcome
+        let (engine, name) = (self.clone(), name.to_owned());
+        to_the_end(async move {
+            let outcome = engine.read(&name, &slot).await;
+            match &outcome {
+                Ok(_) => {}
+                Err(error) if error.kind() == ErrorKind::NotFound => engine.cache.remove(&name),
+                Err(error) => *last_failure = Some((Instant::now(), error.clone())),
+            }
+            drop((last_failure, slot));
+            engine.cache.trim();
+            outcome
+        })
+        .await
     }
 
     async fn read(&self, name: &str, slot: &Slot) -> Result<Arc<Board>> {
@@ -185,6 +206,7 @@ impl Engine {
             held => held.filter(|held| held.version < head.version),
         };
         let bytes = COPIES_IN_TRANSIT * head.bytes;
+        self.make_room(bytes)?;
         let lease = self.admission.memory(bytes).await?;
         let held_version = held.as_ref().map_or(0, |held| held.version);
         let record = self.store.read(name, held_version, head.bytes).await?;
@@ -249,11 +271,12 @@ impl Engine {
     }
 }
 
-/// Runs a write to its end even if its caller leaves, so that the cache never misses a commit.
+/// Runs database work to its end even if its caller leaves, so that the cache never misses a
+/// commit, and a maze gets loaded even for callers whose deadlines are shorter than that takes.
 async fn to_the_end<T: Send + 'static>(
-    write: impl Future<Output = Result<T>> + Send + 'static,
+    work: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Result<T> {
-    tokio::spawn(write).await.map_err(task_failure)?
+    tokio::spawn(work).await.map_err(task_failure)?
 }
 
 /// Follows other servers' writes for as long as the engine lives.

@@ -76,8 +76,7 @@ impl Engine {
         let search_bytes = Run::memory_bound(board, &task);
         let sightings = chunk.min(NEIGHBOURS * board.cells());
         let buffers = CHUNKS_IN_FLIGHT * sightings * size_of::<Sighting>();
-        self.admission
-            .check_fits(board.bytes() + search_bytes + buffers)?;
+        self.make_room(board.bytes() + search_bytes + buffers)?;
         let pinned = search_bytes + board.bytes_if_inline();
         let stream_lease = self.admission.stream(buffers, pinned).await?;
         let lease = self.admission.unreserved_memory(search_bytes).await?;

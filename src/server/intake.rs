@@ -4,7 +4,9 @@ use std::io::Read;
 use std::time::Duration;
 
 use bytes::{BufMut, Bytes};
+use futures_util::FutureExt;
 use http::Request;
+use http_body::Frame;
 use http_body_util::{BodyExt, Full};
 use prost_reflect::MessageDescriptor;
 use tokio::time::{Instant, timeout_at};
@@ -63,7 +65,7 @@ pub async fn take_in(
         let census = engine.run(frame.len() / 8, move || {
             decoded_size(&message, &schema, &limits)
         });
-        decoded_lease = engine.admission.body(census.await??).await?;
+        decoded_lease = engine.admission.memory(census.await??).await?;
     }
     Ok((
         Request::from_parts(head, Body::new(Full::new(frame))),
@@ -71,7 +73,7 @@ pub async fn take_in(
     ))
 }
 
-async fn admit(length: usize, engine: &Engine) -> Result<Lease> {
+async fn admit(length: usize, is_awaited: bool, engine: &Engine) -> Result<Lease> {
     let limit = engine.limits.max_request_size;
     if length > limit {
         return Err(Error::too_large(format!(
@@ -80,7 +82,7 @@ async fn admit(length: usize, engine: &Engine) -> Result<Lease> {
         )));
     }
     let bytes = CALL_BYTES + COPIES * length + WORST_GROWTH * length.min(SMALL_BYTES);
-    engine.admission.body(bytes).await
+    engine.admission.body(bytes, is_awaited).await
 }
 
 /// The first message with its prefix.
@@ -92,8 +94,8 @@ async fn receive(sender: &mut Sender, engine: &Engine) -> Result<(Bytes, Lease),
         }
         first = [first, sender.next().await?].concat().into();
     };
-    let lease = admit(length, engine).await?;
     let total = PREFIX + length;
+    let lease = admit(length, first.len() < total, engine).await?;
     if first.len() >= total {
         return Ok((first.slice(..total), lease));
     }
@@ -107,11 +109,13 @@ async fn receive(sender: &mut Sender, engine: &Engine) -> Result<(Bytes, Lease),
 }
 
 /// gzip ends with the original's length. That much is admitted, and no more is ever inflated.
-async fn inflate(frame: Bytes, compressed: Lease, engine: &Engine) -> Result<(Bytes, Lease)> {
+async fn inflate(frame: Bytes, mut compressed: Lease, engine: &Engine) -> Result<(Bytes, Lease)> {
     let damaged = || Error::invalid("the request is not one well-formed gzip member");
     let declared = u32::from_le_bytes(*frame[PREFIX..].last_chunk().ok_or_else(damaged)?);
     let length = declared as usize;
-    let lease = admit(length, engine).await?;
+    // Else a large request would wait for the share that it holds itself.
+    compressed.leave_share();
+    let lease = admit(length, false, engine).await?;
     let work = move || {
         let mut plain = Vec::with_capacity(PREFIX + length + 1);
         plain.put_u8(0);
@@ -139,16 +143,23 @@ struct Sender {
 impl Sender {
     /// More of the body. Neither silence nor a trickle holds admitted memory for long.
     async fn next(&mut self) -> Result<Bytes, Status> {
-        let earned = Duration::from_secs((self.received / BYTES_A_SECOND) as u64);
-        let deadline = Instant::now().min(self.began + earned) + self.stall_timeout;
-        let Ok(frame) = timeout_at(deadline, self.body.frame()).await else {
-            let message = "the request arrived too slowly; send it faster or raise --stall-timeout";
-            return Err(Error::new(ErrorKind::TimedOut, message).into());
+        let frame = match self.body.frame().now_or_never() {
+            Some(frame) => frame,
+            None => Box::pin(self.wait()).await?,
         };
         let data = frame.transpose()?.and_then(|frame| frame.into_data().ok());
         let data =
             data.ok_or_else(|| Error::invalid("the request ends before its message does"))?;
         self.received += data.len();
         Ok(data)
+    }
+
+    async fn wait(&mut self) -> Result<Option<Result<Frame<Bytes>, Status>>> {
+        let earned = Duration::from_secs((self.received / BYTES_A_SECOND) as u64);
+        let deadline = Instant::now().min(self.began + earned) + self.stall_timeout;
+        timeout_at(deadline, self.body.frame()).await.map_err(|_| {
+            let message = "the request arrived too slowly; send it faster or raise --stall-timeout";
+            Error::new(ErrorKind::TimedOut, message)
+        })
     }
 }

@@ -13,7 +13,7 @@ use tonic_health::server::{HealthReporter, HealthService};
 use tonic_web::GrpcWebLayer;
 use tower::util::BoxCloneSyncService;
 use tower::{Layer, Service, ServiceExt, service_fn};
-use tower_http::cors::CorsLayer;
+use tower_http::{cors::CorsLayer, timeout::TimeoutBody};
 
 use super::access::{Permission, Tokens};
 use super::metrics::{self, Metrics};
@@ -155,6 +155,8 @@ impl Router {
                 if deadline.0.is_some() {
                     request.extensions_mut().insert(deadline);
                 }
+            } else {
+                request = request.map(|body| Body::new(TimeoutBody::new(self.stall_timeout, body)));
             }
             let Ok(response) = route.service.clone().oneshot(request).await;
             Ok(response)

@@ -14,6 +14,7 @@ mod write;
 pub use codec::Encoded;
 pub use location::Location;
 pub use read::Clock;
+pub use write::Edited;
 
 use crate::error::{Error, ErrorKind, Result, quoted};
 
@@ -31,6 +32,8 @@ pub struct Info {
 pub struct Quota {
     pub mazes: usize,
     pub bytes: usize,
+    /// The bytes past which a maze could no longer be loaded.
+    pub one_maze: usize,
 }
 
 pub struct Store {

@@ -90,6 +90,7 @@ impl Store {
             let Some(mut view) = self.database.read().await? else {
                 return Ok(Vec::new());
             };
+            clock(&mut view).await?;
             let rows: Vec<(String, i64, i64, i64)> = sqlx::query_as(
                 "SELECT name, version, height, width FROM labyrinth_mazes \
                  WHERE name > $1 ORDER BY name LIMIT $2",

@@ -183,11 +183,13 @@ impl Store {
             (self.quota.mazes, "mazes", "--max-stored-mazes")
         } else if total as usize + growth > self.quota.bytes {
             (self.quota.bytes, "bytes", "--max-stored-size")
+        } else if bytes > self.quota.one_maze {
+            (self.quota.one_maze, "bytes a maze", "--max-memory")
         } else {
             return Ok(());
         };
         Err(Error::too_large(format!(
-            "the store would pass its limit of {limit} {unit}; delete a maze or raise {flag}"
+            "the store would pass its limit of {limit} {unit}; store less or raise {flag}"
         )))
     }
 }

@@ -158,3 +158,17 @@ async fn a_large_field_comes_in_runs_that_cover_the_maze() {
     }
     assert_eq!(offset, 150 * 150);
 }
+
+#[tokio::test]
+async fn a_matrix_opens_the_margin_only_to_pairs_that_end_in_it() {
+    let server = Server::start(&[]);
+    // Rows of margin, `.#.`, `.#.` and `...`.
+    let grid =
+        json!({"height": 4, "width": 3, "cells": "AQEBAAEAAAEAAAAA", "margin": "AQEBAAAAAAAAAAAA"});
+    let request = json!({"maze": {"grid": grid}, "sources": [cell(1, 0), cell(0, 0)], "targets": [cell(0, 2), cell(1, 2)]});
+    let matrix = server.client().call("ComputeMatrix", request).await;
+    assert_eq!(
+        matrix["rows"],
+        json!([{"costs": [3.0, 6.0]}, {"costs": [2.0, 3.0]}])
+    );
+}

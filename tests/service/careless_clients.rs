@@ -130,6 +130,35 @@ async fn a_request_that_never_ends_is_given_up() {
     all_work_stops(&server).await;
 }
 
+#[tokio::test]
+async fn unfinished_requests_fill_only_their_share_of_memory() {
+    let server = Server::start(&["--max-memory", "32MiB", "--max-queue", "0"]);
+    let stall = |_| {
+        let mut stream = TcpStream::connect(server.address()).unwrap();
+        write!(stream, "{}", web_headers("Solve", 1005)).unwrap();
+        stream.write_all(&[0, 0, 0, 3, 232]).unwrap();
+        stream
+    };
+    let _stalled: Vec<_> = (0..100).map(stall).collect();
+    let refused = "calls_total{method=\"Solve\",status=\"RESOURCE_EXHAUSTED\"}";
+    eventually("some are turned away", async || server.metric(refused) > 0).await;
+    assert_eq!(
+        server.client().solve(puzzle(), json!({})).await["steps"],
+        18
+    );
+}
+
+#[test]
+fn an_unfinished_health_check_is_given_up() {
+    let server = Server::start(&["--stall-timeout", "500ms"]);
+    let mut stream = TcpStream::connect(server.address()).unwrap();
+    let headers =
+        web_headers("Check", 5).replace("labyrinth.v1.SolverService", "grpc.health.v1.Health");
+    write!(stream, "{headers}").unwrap();
+    stream.set_read_timeout(PATIENCE).unwrap();
+    assert!(stream.read_to_end(&mut Vec::new()).is_ok());
+}
+
 #[test]
 fn a_silent_connection_is_closed() {
     let server = Server::start(&["--idle-timeout", "200ms"]);

@@ -312,3 +312,39 @@ fn the_operations_page_lists_every_setting_with_its_default() {
         }
     }
 }
+
+#[tokio::test]
+async fn the_cache_gives_way_to_a_large_search() {
+    let server = Server::start(&["--max-memory", "64MiB"]);
+    let client = server.client();
+    for number in 0..8 {
+        client.put(&format!("m{number}"), floor(1000)).await;
+    }
+    let query = json!({"algorithm": "ALGORITHM_BFS", "goals": [cell(0, 1)]});
+    assert_eq!(client.solve(floor(1800), query).await["route"], "E");
+}
+
+#[tokio::test]
+async fn an_edit_cannot_make_a_maze_too_large_to_load() {
+    let server = Server::start(&["--max-memory", "64MiB"]);
+    let client = server.client();
+    client.put("a", floor(1500)).await;
+    let adds_costs = json!({"name": "a", "edits": [{"cell": cell(0, 0), "cost": 2}]});
+    client
+        .refuses("EditMaze", adds_costs, OutOfRange, &["--max-memory"])
+        .await;
+}
+
+#[tokio::test]
+async fn writes_are_counted() {
+    let server = Server::start(&["--max-writes", "1", "--max-queue", "0"]);
+    let client = server.client();
+    let put = |_| client.try_call("PutMaze", json!({"name": "a", "maze": floor(2)}));
+    let outcomes = join_all((0..50).map(put)).await;
+    let refusal = outcomes
+        .iter()
+        .find_map(|outcome| outcome.as_ref().err())
+        .unwrap();
+    assert_eq!(refusal.code(), ResourceExhausted);
+    assert_mentions(refusal.message(), &["--max-writes"]);
+}

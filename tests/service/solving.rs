@@ -192,6 +192,11 @@ async fn the_referee_names_the_first_bad_step() {
             "{route}"
         );
     }
+    let at_a_wall = json!({"maze": text("S.#"), "query": {"goals": [cell(0, 2)], "nearest": true}, "route": "E"});
+    assert_eq!(
+        client.call("CheckRoute", at_a_wall).await["verdict"],
+        "VERDICT_STOPS_SHORT"
+    );
     let sealed = client
         .call("CheckRoute", json!({"maze": text("S#G")}))
         .await;

@@ -15,6 +15,7 @@ crate::on_both_databases!(
     edits_are_logged_and_the_log_stays_short,
     indexes_are_used_and_never_stale,
     the_cache_keeps_to_its_size,
+    a_maze_loads_even_for_callers_who_cannot_wait,
 );
 
 pub fn stored(name: &str) -> Value {
@@ -315,4 +316,18 @@ async fn the_cache_keeps_to_its_size(database: Database) {
     let misses = server.metric("cache_misses_total");
     client.solve(stored("small"), json!({})).await;
     assert_eq!(server.metric("cache_misses_total"), misses);
+}
+
+async fn a_maze_loads_even_for_callers_who_cannot_wait(database: Database) {
+    database.serve(&[]).client().put("a", floor(2000)).await;
+    let server = database.serve(&[]);
+    let hasty = server.client().with_header("grpc-timeout", "2m");
+    eventually("it is cached", async || {
+        hasty
+            .try_call("Solve", json!({"maze": stored("a")}))
+            .await
+            .ok();
+        server.metric("cache_mazes") == 1
+    })
+    .await;
 }
