@@ -91,7 +91,7 @@ pub fn with_random_costs(maze: &Maze) -> Maze {
 
 /// A maze of one-cell corridors, redrawn with wider ones.
 fn widened(maze: &Maze, corridor: u32) -> Maze {
-    let narrow = |place: u32| 2 * (place / (corridor + 1)) + u32::from(place % (corridor + 1) > 0);
+    let narrow = |place: u32| 2 * (place / (corridor + 1)) + (place % (corridor + 1)).min(1);
     let side = maze.width() / 2 * (corridor + 1) + 1;
     let cells = (0..side * side).map(|at| Cell::new(narrow(at / side), narrow(at % side)));
     Maze::new(

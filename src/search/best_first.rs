@@ -118,7 +118,7 @@ impl BestFirst {
         }
     }
 
-    /// Stops at each goal. Advancing again goes on to the next.
+    /// Stops at the first goal. Without a heuristic, advancing again goes on to the next.
     pub fn advance(
         &mut self,
         terrain: &Terrain,
@@ -169,6 +169,13 @@ impl BestFirst {
             let (place, cost) = (graph.maze.cell_at(cell), costs[cell]);
             if O::WATCHING {
                 observer.visit(graph.event(cell, mark, cost, self.rank(place, cost).estimate));
+            }
+            if mark & GOAL != 0 && !self.heuristic.is_blind() {
+                // A cheaper goal may share this one's bucket.
+                let goals = frontier.rivals().filter(|&it| marks.get(it) & GOAL != 0);
+                let cheaper =
+                    |best: usize, it: usize| if costs[it] < costs[best] { it } else { best };
+                return Progress::Reached(goals.fold(cell, cheaper));
             }
             if mark & GOAL != 0 {
                 marks.set(cell, mark & !GOAL);

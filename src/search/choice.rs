@@ -4,6 +4,7 @@ use super::Terrain;
 use super::fast::Dial;
 use super::layout::Tiles;
 use super::method::Method;
+use super::pruning::cuts_corners;
 use crate::error::{Error, Result};
 use crate::maze::{Algorithm, Diagonal, Task};
 
@@ -11,6 +12,8 @@ use crate::maze::{Algorithm, Diagonal, Task};
 const TINY: usize = 400;
 /// With fewer corners than this to an open cell, four-way jumps are long enough to beat tiles.
 const FEW_CORNERS: f32 = 0.025;
+/// With more than this, eight-way jumps are too short to pay.
+const MANY_CORNERS: f32 = 0.4;
 /// A* beats Dial's blind search only if its estimates are good: the mean cost within this factor
 /// of the least.
 const GOOD_ESTIMATES: f64 = 1.25;
@@ -70,10 +73,27 @@ pub fn fastest(terrain: &Terrain, task: &Task) -> Method {
         Diagonal::BothSidesOpen => !terrain.has_open_square(),
         _ => false,
     };
-    if is_narrow && has_one_goal && is_four_way() {
+    // Endpoints that lie closer might share a junction.
+    let may_skip_passages = || {
+        let goal = task.goals[0];
+        let gap = goal.row.abs_diff(task.start.row) + goal.col.abs_diff(task.start.col);
+
+        gap > 2
+            && task.blocked.is_empty()
+            && !cuts_corners(task.diagonal)
+            && terrain.lattice().is_some()
+    };
+    if is_narrow && has_one_goal && may_skip_passages() {
+        Method::Junctions
+    } else if is_narrow && has_one_goal && is_four_way() {
         Method::Corridors
     } else if task.diagonal != Diagonal::Never {
-        Method::BentJps
+        let is_cluttered = !is_narrow && terrain.texture().corners > MANY_CORNERS;
+        if is_cluttered && has_one_goal {
+            Method::Canonical
+        } else {
+            Method::BentJps
+        }
     } else if is_narrow {
         Method::Bidirectional
     } else if may_jump(terrain, task) && (!may_tile || terrain.texture().corners < FEW_CORNERS) {
@@ -98,7 +118,9 @@ pub fn candidates(terrain: &Terrain, task: &Task) -> impl Iterator<Item = Method
         (Method::Bfs, is_four_way),
         (Method::BucketAStar, has_costs || !(is_four_way || is_large)),
         (Method::Dial, is_large && has_costs && is_four_way),
+        (Method::Canonical, is_large && !is_four_way),
         (Method::Corridors, is_large),
+        (Method::Junctions, is_large),
         (Method::TileFlood, is_large && is_four_way),
         (Method::BentJps, is_large && may_jump(terrain, task)),
         (Method::Bidirectional, is_large && is_four_way),

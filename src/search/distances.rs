@@ -30,7 +30,10 @@ impl Distances {
             ],
             _ => &[Method::BucketAStar],
         };
-        workspace_bound(terrain, diagonal, methods.iter().copied())
+        let bounds = methods
+            .iter()
+            .map(|&method| workspace_bound(terrain, diagonal, &[method]));
+        bounds.fold(0, usize::max)
     }
 
     /// The source and the targets are open cells. Targets may repeat.

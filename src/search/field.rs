@@ -16,7 +16,7 @@ pub struct Field {
 impl Field {
     /// An upper bound on the memory of a field that is given a fresh workspace.
     pub fn memory_bound(terrain: &Terrain, diagonal: Diagonal) -> usize {
-        workspace_bound(terrain, diagonal, [Method::BucketAStar])
+        workspace_bound(terrain, diagonal, &[Method::BucketAStar])
     }
 
     /// The goals are open cells. Cells that cost more than `max_cost` count as unreachable.

@@ -29,7 +29,7 @@ pub fn entered(mark: u8, step: Move) -> u8 {
 }
 
 /// The cells that are wiped together.
-const PAGE: usize = 512;
+const PAGE: usize = 128;
 
 /// A byte a cell, zero until written. Wiping clears only the pages that were written to.
 #[derive(Debug, Default)]
@@ -110,6 +110,11 @@ impl MarksMut<'_> {
     pub fn set(&mut self, cell: usize, mark: u8) {
         self.bytes[cell] = mark;
         self.written[cell / PAGE] = true;
+    }
+
+    /// As [`Self::set`], for a cell that has been set before.
+    pub fn amend(&mut self, cell: usize, mark: u8) {
+        self.bytes[cell] = mark;
     }
 
     pub fn add(&mut self, cell: usize, flags: u8) {

@@ -1,7 +1,7 @@
 //! The most memory that a search can take, worked out without looking at the cells.
 
 use super::Terrain;
-use super::fast::{Corridors, DialBuckets, TileScratch};
+use super::fast::{Canonical, Corridors, DialBuckets, TileScratch};
 use super::frontier::{Buckets, Heap};
 use super::marks::Marks;
 use super::method::Method;
@@ -13,16 +13,11 @@ use crate::maze::Diagonal;
 const OVERHEAD: usize = 1024;
 
 /// An upper bound on a fresh workspace that any or all of these methods go on to use.
-pub fn workspace_bound(
-    terrain: &Terrain,
-    diagonal: Diagonal,
-    methods: impl IntoIterator<Item = Method>,
-) -> usize {
-    let bit = |method: Method| 1_u32 << method as u32;
-    let methods = methods.into_iter().fold(0, |all, method| all | bit(method));
-    let uses = |users: &[Method]| users.iter().any(|&user| methods & bit(user) != 0);
-
-    let jumps = uses(&[Method::Jps, Method::BentJps]);
+pub fn workspace_bound(terrain: &Terrain, diagonal: Diagonal, methods: &[Method]) -> usize {
+    let uses = |users: &[Method]| methods.iter().any(|method| users.contains(method));
+    // Canonical A* may hand over to jumps, and corridor BFS to plain BFS.
+    let jumps = uses(&[Method::Jps, Method::BentJps, Method::Canonical]);
+    let corridors = uses(&[Method::Corridors, Method::Junctions]);
     let ranks = jumps
         || uses(&[
             Method::AStar,
@@ -39,17 +34,20 @@ pub fn workspace_bound(
         (jumps, cells * size_of::<u32>()),
         (uses(&[Method::BucketAStar]), Buckets::bytes_for(cells)),
         (
-            uses(&[Method::Bfs, Method::Bidirectional, Method::Corridors]),
+            corridors || uses(&[Method::Bfs, Method::Bidirectional]),
             Bfs::bytes_for(cells),
         ),
         (uses(&[Method::Bidirectional]), Bfs::bytes_for(cells)),
-        (uses(&[Method::Corridors]), Corridors::bytes_for(terrain)),
+        (corridors, Corridors::bytes_for(terrain)),
+        // The route between junctions, which is then written out in full.
+        (uses(&[Method::Junctions]), 2 * cells),
         (
             uses(&[Method::TileFlood]),
             TileScratch::bytes_for(terrain.maze()),
         ),
+        (uses(&[Method::Canonical]), Canonical::bytes_for(cells)),
         (uses(&[Method::Dial]), DialBuckets::bytes_for(cells)),
     ];
-    let used = buffers.map(|(is_used, bytes)| usize::from(is_used) * bytes);
-    OVERHEAD + size_of::<Scratch>() + Marks::bytes_for(cells) + used.iter().sum::<usize>()
+    let sizes = buffers.map(|(is_used, bytes)| usize::from(is_used) * bytes);
+    OVERHEAD + size_of::<Scratch>() + Marks::bytes_for(cells) + sizes.iter().sum::<usize>()
 }

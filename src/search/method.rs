@@ -1,7 +1,8 @@
 //! Every way to search, behind one interface.
 
 use super::best_first::BestFirst;
-use super::fast::{Corridors, Dial, TileFlood};
+use super::fast::{Canonical, Corridors, Dial, TileFlood};
+use super::layout::Lattice;
 use super::named::{Bfs, Bidirectional, Dfs, Jps};
 use super::route::Trail;
 use super::workspace::Scratch;
@@ -19,8 +20,10 @@ pub enum Method {
     Jps,
     BentJps,
     BucketAStar,
+    Canonical,
     Corridors,
     Dial,
+    Junctions,
     TileFlood,
 }
 
@@ -48,7 +51,9 @@ impl Method {
             Self::Bidirectional => "bidirectional BFS",
             Self::Jps | Self::BentJps => "jump point search",
             Self::BucketAStar => "bucket A*",
+            Self::Canonical => "canonical A*",
             Self::Corridors => "corridor BFS",
+            Self::Junctions => "junction BFS",
             Self::Dial => "bucket Dijkstra",
             Self::TileFlood => "bit-parallel A*",
         }
@@ -63,8 +68,24 @@ impl Method {
         }
     }
 
+    /// The smaller maze that it searches instead, if any.
+    pub fn lattice(self, terrain: &Terrain) -> Option<&Lattice> {
+        (self == Self::Junctions)
+            .then(|| terrain.lattice())
+            .flatten()
+    }
+
+    /// What takes over if it gives up.
+    pub fn fallback(self) -> Self {
+        if self == Self::Canonical {
+            Self::BentJps
+        } else {
+            Self::Bfs
+        }
+    }
+
     pub fn start(self, terrain: &Terrain, task: &Task, scratch: &mut Scratch) -> Running {
-        if self != Self::TileFlood {
+        if !matches!(self, Self::Corridors | Self::Junctions | Self::TileFlood) {
             scratch.mark_goals(terrain.maze(), &task.goals);
         }
         let toward = |goals| BestFirst::new(terrain, goals, task.diagonal);
@@ -82,7 +103,18 @@ impl Method {
             }
             Self::Jps => Running::Jps(Jps::new(terrain, task, false, scratch)),
             Self::BentJps => Running::Jps(Jps::new(terrain, task, true, scratch)),
-            Self::Corridors => Running::Corridors(Corridors::new(terrain, task, scratch)),
+            Self::Canonical => Running::Canonical(Canonical::new(terrain, task, scratch)),
+            Self::Corridors | Self::Junctions => {
+                let ends = [task.start, task.goals[0]];
+                Running::Corridors(match self.lattice(terrain) {
+                    Some(lattice) => Corridors::new(
+                        &lattice.junctions,
+                        ends.map(|end| lattice.junctions_at(terrain.maze(), end)),
+                        scratch,
+                    ),
+                    None => Corridors::new(terrain, ends.map(std::iter::once), scratch),
+                })
+            }
             Self::Dial => Running::Dial(Dial::new(terrain, task.start, scratch)),
             Self::TileFlood => {
                 Running::TileFlood(TileFlood::toward_goal(terrain, task, &mut scratch.tiles))
@@ -98,12 +130,14 @@ pub enum Running {
     BestFirst(BestFirst),
     Bidirectional(Bidirectional),
     Jps(Jps),
+    Canonical(Canonical),
     Corridors(Corridors),
     Dial(Dial),
     TileFlood(TileFlood),
 }
 
 impl Running {
+    /// `None` if the method gives up, because the maze is too open for its frontier to fit.
     pub fn advance(
         &mut self,
         terrain: &Terrain,
@@ -111,23 +145,21 @@ impl Running {
         scratch: &mut Scratch,
         meter: &mut Meter,
         observer: &mut impl Observer,
-    ) -> Progress<Trail> {
+    ) -> Option<Progress<Trail>> {
         let arrivals = |progress: Progress<usize>| progress.map(Trail::Arrivals);
-        match self {
+        Some(match self {
             Self::Bfs(it) => arrivals(it.advance(terrain, scratch, meter, observer)),
             Self::Dfs(it) => arrivals(it.advance(terrain, scratch, meter, observer)),
             Self::BestFirst(it) => arrivals(it.advance(terrain, scratch, meter, observer)),
+            Self::Canonical(it) => arrivals(it.advance(terrain, task, scratch, meter)?),
             Self::Dial(it) => arrivals(it.advance(terrain, scratch, meter)),
             Self::Bidirectional(it) => it.advance(terrain, task, scratch, meter, observer),
+            Self::Corridors(it) => it.advance(terrain, scratch, meter)?,
             Self::Jps(it) => it.advance(terrain, task, scratch, meter, observer),
             Self::TileFlood(it) => {
                 let progress = it.advance(terrain, &mut scratch.tiles, meter);
                 progress.map(|_| Trail::Layers(terrain.maze().offset(task.goals[0])))
             }
-            Self::Corridors(it) => it.advance(terrain, scratch, meter).unwrap_or_else(|| {
-                *self = Method::Bfs.start(terrain, task, scratch);
-                Progress::Paused
-            }),
-        }
+        })
     }
 }

@@ -7,7 +7,7 @@ use super::graph::{Strides, between};
 use super::marks::{ORIGIN, arrival};
 use super::workspace::{Scratch, growth};
 use super::{Meter, Terrain};
-use crate::maze::{Cell, Diagonal, Move, Outcome, Solution, Task};
+use crate::maze::{Diagonal, Move, Outcome, Solution, Task};
 
 /// Where a finished search left its route. Cells are given by offset.
 #[derive(Clone, Copy)]
@@ -27,6 +27,7 @@ pub enum Trail {
 pub struct RouteWriter {
     trail: Trail,
     cell: usize,
+    start: usize,
     end: usize,
     /// The move last written from a tile flood, which is the likeliest next.
     heading: Move,
@@ -53,6 +54,7 @@ impl RouteWriter {
         Self {
             trail,
             cell,
+            start: cell,
             end: cell,
             heading: Move::S,
             turned_round: false,
@@ -82,7 +84,7 @@ impl RouteWriter {
                 return false;
             }
             self.route.letters.reverse();
-            self.turned_round = true;
+            (self.start, self.turned_round) = (self.cell, true);
             let Trail::Meeting(near_side, step) = self.trail else {
                 return true;
             };
@@ -171,7 +173,7 @@ impl RouteWriter {
     }
 
     /// The complete route, as a solution that says nothing yet of how it was found.
-    pub fn finish(&mut self, terrain: &Terrain, start: Cell) -> Solution {
+    pub fn finish(&mut self, terrain: &Terrain) -> Solution {
         let Route {
             letters,
             diagonals,
@@ -191,7 +193,7 @@ impl RouteWriter {
                 cost + lost
             },
             end: Some(terrain.maze().cell_at(self.end)),
-            ..Solution::no_route(start, "", 0)
+            ..Solution::no_route(terrain.maze().cell_at(self.start), "", 0)
         }
     }
 }

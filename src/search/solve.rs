@@ -15,6 +15,8 @@ use crate::maze::{Outcome, Solution, Task};
 /// A search for one task's route. Give each call the terrain that it was made for.
 pub struct Search {
     task: Task,
+    /// The method that the solution names, and the one that is running.
+    chosen: Method,
     method: Method,
     stage: Stage,
     /// No goal can be reached, and the nearest cells now stand in for the task's goals.
@@ -34,11 +36,19 @@ impl Search {
     /// An upper bound on the memory of a search that is given a fresh workspace. It derives nothing.
     pub fn memory_bound(terrain: &Terrain, task: &Task) -> usize {
         let named = Method::named(task.algorithm);
-        let automatic = candidates(terrain, task).filter(|_| named.is_none() || task.nearest);
-        let methods = automatic
-            .chain(named)
-            .chain(task.nearest.then_some(Method::Bfs));
-        workspace_bound(terrain, task.diagonal, methods)
+        let bound = |methods: &[Method]| workspace_bound(terrain, task.diagonal, methods);
+        let workspace = match named {
+            // The first search, a flood and a second search all leave their buffers behind.
+            _ if task.nearest => {
+                let all = candidates(terrain, task).chain(named).chain([Method::Bfs]);
+                bound(&all.collect::<Vec<_>>())
+            }
+            Some(method) => bound(&[method]),
+            None => candidates(terrain, task)
+                .map(|method| bound(&[method]))
+                .fold(0, usize::max),
+        };
+        workspace
             + RouteWriter::bytes_for(terrain.cells(), task.diagonal)
             + Jps::bytes_for(terrain, task)
             + usize::from(!task.blocked.is_empty()) * Marks::bytes_for(terrain.cells())
@@ -52,6 +62,7 @@ impl Search {
         Ok(Self {
             stage: Stage::Ready,
             task,
+            chosen: method,
             method,
             settling: false,
             visited: 0,
@@ -72,6 +83,8 @@ impl Search {
         let mut meter = Meter::new(budget);
         loop {
             let (task, scratch) = (&mut self.task, &mut *self.workspace.0);
+            let lattice = self.method.lattice(terrain);
+            let searched = lattice.map_or(terrain, |lattice| &lattice.junctions);
             self.stage = match &mut self.stage {
                 Stage::Ready => {
                     if self.method == Method::Bfs
@@ -86,45 +99,56 @@ impl Search {
                 }
                 Stage::Searching(running) => {
                     let progress = if self.settling {
-                        running.advance(terrain, task, scratch, &mut meter, &mut ())
+                        running.advance(searched, task, scratch, &mut meter, &mut ())
                     } else {
                         let progress =
-                            running.advance(terrain, task, scratch, &mut meter, observer);
-                        self.visited += meter.visits;
+                            running.advance(searched, task, scratch, &mut meter, observer);
+                        self.visited += std::mem::take(&mut meter.visits);
                         progress
                     };
                     match progress {
-                        Progress::Paused => return None,
-                        Progress::Reached(trail) => {
-                            Stage::Writing(RouteWriter::new(terrain, task.diagonal, trail))
+                        None => {
+                            self.method = self.method.fallback();
+                            Stage::Searching(self.method.start(terrain, task, scratch))
                         }
-                        Progress::Exhausted if task.nearest => {
+                        Some(Progress::Paused) => return None,
+                        Some(Progress::Reached(trail)) => {
+                            Stage::Writing(RouteWriter::new(searched, task.diagonal, trail))
+                        }
+                        Some(Progress::Exhausted) if task.nearest => {
                             Stage::FindingNearest(Box::new(Nearest::new(terrain, task, scratch)))
                         }
-                        Progress::Exhausted => {
-                            let method = self.method.name();
-                            return Some(Solution::no_route(task.start, method, self.visited));
+                        Some(Progress::Exhausted) => {
+                            return Some(Solution::no_route(
+                                task.start,
+                                self.chosen.name(),
+                                self.visited,
+                            ));
                         }
                     }
                 }
                 Stage::FindingNearest(nearest) => {
                     task.goals = nearest.advance(terrain, &task.goals, scratch, &mut meter)?;
                     (task.nearest, self.settling) = (false, true);
-                    Stage::Searching(fastest(terrain, task).start(terrain, task, scratch))
+                    self.method = fastest(terrain, task);
+                    Stage::Searching(self.method.start(terrain, task, scratch))
                 }
                 Stage::Writing(writer) => {
-                    if !writer.advance(terrain, task, scratch, &mut meter) {
+                    if !writer.advance(searched, task, scratch, &mut meter) {
                         return None;
                     }
-                    let found = writer.finish(terrain, task.start);
+                    let mut found = writer.finish(searched);
+                    if let Some(lattice) = lattice {
+                        found = lattice.refine(task, &found, terrain.cost_range().least);
+                    }
                     return Some(Solution {
                         outcome: if self.settling {
                             Outcome::Nearest
                         } else {
                             Outcome::Found
                         },
-                        optimal: self.settling || self.method.is_optimal(terrain, task.diagonal),
-                        method: self.method.name(),
+                        optimal: self.settling || self.chosen.is_optimal(terrain, task.diagonal),
+                        method: self.chosen.name(),
                         visited: self.visited,
                         ..found
                     });

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::layout::{BitLines, CostRange, Texture, Tiles, neighbour_masks};
+use super::layout::{BitLines, CostRange, Lattice, Texture, Tiles, neighbour_masks};
 use super::workspace::held;
 use crate::maze::{Diagonal, Maze};
 
@@ -18,6 +18,7 @@ pub struct Terrain {
     rows: OnceLock<BitLines>,
     columns: OnceLock<BitLines>,
     tiles: OnceLock<Tiles>,
+    lattice: OnceLock<Option<Box<Lattice>>>,
     byte_costs: OnceLock<Vec<u8>>,
     cost_range: OnceLock<CostRange>,
     texture: OnceLock<Texture>,
@@ -33,10 +34,18 @@ impl Terrain {
             rows: OnceLock::new(),
             columns: OnceLock::new(),
             tiles: OnceLock::new(),
+            lattice: OnceLock::new(),
             byte_costs: OnceLock::new(),
             cost_range: OnceLock::new(),
             texture: OnceLock::new(),
             has_open_square: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn with_four_neighbours(maze: Maze, masks: Vec<u8>) -> Self {
+        Self {
+            four_neighbours: masks.into(),
+            ..Self::new(maze)
         }
     }
 
@@ -50,7 +59,7 @@ impl Terrain {
         let byte_layouts = 2 + usize::from(self.maze.costs().is_some());
         let layouts =
             byte_layouts * self.cells() + self.bit_lines_bytes() + tiles * size_of::<u64>();
-        size_of::<Self>() + self.maze.bytes() + layouts
+        size_of::<Self>() + self.maze.bytes() + layouts + Lattice::bytes_for(&self.maze)
     }
 
     /// The memory of the maze and of the layouts derived so far.
@@ -62,7 +71,9 @@ impl Terrain {
         ]
         .map(OnceLock::get);
         let lines = [&self.rows, &self.columns].map(OnceLock::get);
+        let lattice = self.lattice.get().and_then(Option::as_ref);
         self.maze.bytes()
+            + lattice.map_or(0, |it| it.junctions.bytes())
             + self.tiles.get().map_or(0, |tiles| held(&tiles.open))
             + masks.into_iter().flatten().map(held).sum::<usize>()
             + lines
@@ -102,6 +113,12 @@ impl Terrain {
     pub(super) fn tiles(&self) -> &Tiles {
         self.tiles
             .get_or_init(|| Tiles::new(&self.maze, self.rows()))
+    }
+
+    pub(super) fn lattice(&self) -> Option<&Lattice> {
+        self.lattice
+            .get_or_init(|| Lattice::find(&self.maze).map(Box::new))
+            .as_deref()
     }
 
     pub(super) fn texture(&self) -> Texture {

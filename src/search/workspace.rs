@@ -22,6 +22,7 @@ impl Workspace {
             buckets,
             tiles,
             dial,
+            ring,
         } = &*self.0;
         size_of::<Scratch>()
             + marks.bytes()
@@ -33,6 +34,7 @@ impl Workspace {
             + buckets.bytes()
             + tiles.bytes()
             + dial.bytes()
+            + held(ring)
     }
 
     /// Wipes what a search wrote, so that the next one does not pay for it.
@@ -58,6 +60,8 @@ pub struct Scratch {
     pub buckets: Buckets,
     pub tiles: TileScratch,
     pub dial: DialBuckets,
+    /// The buckets of canonical A*.
+    pub ring: Vec<Cell>,
 }
 
 impl Scratch {

@@ -93,7 +93,7 @@ fn nearest_stops_beside_a_goal_that_is_a_wall() {
 #[test]
 fn nearest_takes_the_cheapest_of_equally_near_cells() {
     let found = solutions(draw(".9S.../.####./..#G#./.####./.9...."), |query| {
-        query.nearest = true
+        query.nearest = true;
     });
     assert_all(&found, Outcome::Nearest, "E");
 }
@@ -118,6 +118,15 @@ fn a_dear_route_is_never_called_optimal() {
             .iter()
             .all(|solution| solution.cost == 4.0 || !solution.optimal)
     );
+}
+
+#[test]
+fn the_cheapest_goal_wins_by_however_little() {
+    for (costs, route) in [([1.0, 1.0, 1.001], "W"), ([1.001, 1.0, 1.0], "E")] {
+        let mut found = solutions(draw("GSG").with_costs(costs.into()), |_| ());
+        found.retain(|solution| solution.optimal);
+        assert_all(&found, Outcome::Found, route);
+    }
 }
 
 #[test]
@@ -185,7 +194,7 @@ fn a_walled_in_goal_takes_at_most_a_visit_a_cell() {
     }
     for diagonal in [Diagonal::Never, Diagonal::BothSidesOpen] {
         let found = solutions(Maze::new(512, 512, cells.clone()), |query| {
-            query.diagonal = diagonal
+            query.diagonal = diagonal;
         });
         assert_all(&found, Outcome::NoRoute, "");
         assert!(found.iter().all(|solution| solution.visited <= cells.len()));

@@ -82,9 +82,10 @@ fn a_search_stays_within_its_bound() {
             if solve(&terrain, &task).is_none() {
                 continue;
             }
-            let (bound, task) = (Search::memory_bound(&terrain, &task), task.clone());
+            let task_bytes = size_of_val(&*task.goals) + size_of_val(&*task.blocked);
+            let bound = Search::memory_bound(&terrain, &task) + task_bytes;
             let (workspace, peak, _) = measure(|| {
-                let mut search = Search::new(&terrain, task, Workspace::default()).unwrap();
+                let mut search = Search::new(&terrain, task.clone(), Workspace::default()).unwrap();
                 search.advance(&terrain, usize::MAX, &mut Glance).unwrap();
                 search.into_workspace()
             });

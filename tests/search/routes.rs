@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use labyrinth::internal::maze::{Algorithm, Cell, Move, Outcome, Task};
+use labyrinth::internal::maze::{Algorithm, Cell, Maze, Move, Outcome, Style, Task};
 use labyrinth::internal::search::{Terrain, Workspace};
 use pathfinding::prelude::bfs;
 
 use crate::cases::{
-    any_maze, any_task, blocks, for_seeds, large_maze, scattered, with_any_features,
+    any_maze, any_task, blocks, for_seeds, generated, large_maze, open_cells, scattered,
+    with_any_features,
 };
 use crate::judge::{Answer, Rules};
-use crate::support::{ALGORITHMS, cells_of, solve, solve_in_slices};
+use crate::support::{ALGORITHMS, ask, cells_of, solve, solve_in_slices};
 
 /// Checks each algorithm's solution, and returns the methods that ran.
 fn check_all(
@@ -83,8 +84,10 @@ fn every_fast_path_agrees_with_the_judge_around_tile_and_word_edges() {
             "bit-parallel A*",
             "bucket A*",
             "bucket Dijkstra",
+            "canonical A*",
             "corridor BFS",
-            "jump point search"
+            "jump point search",
+            "junction BFS"
         ]
     );
 }
@@ -103,6 +106,26 @@ fn long_thin_mazes_agree_with_the_judge() {
             &ALGORITHMS,
             &mut workspace,
         );
+    });
+}
+
+#[test]
+fn damaged_and_cropped_lattices_agree_with_the_judge() {
+    let mut workspace = Workspace::default();
+    for_seeds(150, |rng| {
+        let whole = generated(Style::Loops, 31, 31, rng.u64(..));
+        let (top, left, height, width) =
+            (rng.u32(..2), rng.u32(..2), rng.u32(24..30), rng.u32(24..30));
+        let is_wall = |at: u32| {
+            !whole.is_open(Cell::new(top + at / width, left + at % width)) || rng.u8(..40) == 0
+        };
+        let cells = (0..height * width).map(is_wall).map(u8::from).collect();
+        let terrain = Terrain::new(Maze::new(height, width, cells));
+        let ends = open_cells(rng, terrain.maze(), 2);
+        let task = ask(terrain.maze(), |query| {
+            (query.start, query.goals) = (Some(ends[0]), vec![ends[1]]);
+        });
+        check_all(&terrain, task, &[Algorithm::Auto], &mut workspace);
     });
 }
 

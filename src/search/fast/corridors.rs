@@ -4,11 +4,12 @@
 //! visit queues every exit but the way back, unchecked, and the rare cell that comes up twice is
 //! dropped then.
 //!
-//! Invariant: each side takes cells in order of depth, so the first meeting is at most one step
-//! longer than the shortest route. All routes between two cells of a grid have the same parity, so
-//! it is no longer at all.
+//! Invariant: a side gives up its turn only at the end of a depth. So the first cell that both
+//! sides reach lies on a shortest route.
 
-use crate::maze::{Diagonal, Task};
+use std::hint::select_unpredictable;
+
+use crate::maze::{Cell, Diagonal};
 use crate::search::frontier::Queue;
 use crate::search::graph::{Graph, Moves, Strides, move_from_bits};
 use crate::search::marks::{BACKWARD, ORIGIN, REACHED};
@@ -19,7 +20,7 @@ use crate::search::{Meter, Progress, Terrain};
 /// The mark of each side's cells.
 const SIDES: [u8; 2] = [REACHED, REACHED | BACKWARD];
 
-/// The visits that a side makes before the smaller frontier is chosen again.
+/// The fewest visits that a side makes before the smaller frontier is chosen again.
 const TURN: usize = 128;
 
 /// For each arrival, the straight moves other than its opposite.
@@ -56,28 +57,36 @@ impl Offspring {
 pub struct Corridors {
     side: usize,
     left_in_turn: usize,
+    left_at_depth: usize,
 }
 
 impl Corridors {
-    /// The goal must be free, and not the start.
-    pub fn new(terrain: &Terrain, task: &Task, scratch: &mut Scratch) -> Self {
+    /// Sets out from the starts and from the goals, which are all free and distinct.
+    pub fn new(
+        terrain: &Terrain,
+        ends: [impl Iterator<Item = Cell>; 2],
+        scratch: &mut Scratch,
+    ) -> Self {
+        scratch.mark_goals(terrain.maze(), &[]);
         let graph = Graph::new(terrain, Diagonal::Never, &scratch.barred);
-        for (side, origin) in [task.start, task.goals[0]].into_iter().enumerate() {
-            let (origin, queue) = (terrain.maze().offset(origin), &mut scratch.queues[side]);
-            scratch.marks.edit().set(origin, SIDES[side] | ORIGIN);
+        for ((origins, side), queue) in ends.into_iter().zip(SIDES).zip(&mut scratch.queues) {
             queue.reset(Self::most_entries(terrain));
-            for step in graph.exits(origin) {
-                queue.push(graph.strides.after(origin, step) << 2 | step as usize);
+            for origin in origins.map(|cell| terrain.maze().offset(cell)) {
+                scratch.marks.edit().set(origin, side | ORIGIN);
+                for step in graph.exits(origin) {
+                    queue.push(graph.strides.after(origin, step) << 2 | step as usize);
+                }
             }
         }
         Self {
             side: 0,
             left_in_turn: 0,
+            left_at_depth: 0,
         }
     }
 
     fn widest_frontier(terrain: &Terrain) -> usize {
-        terrain.cells() / 16
+        terrain.cells() / 16 + 32
     }
 
     fn most_entries(terrain: &Terrain) -> usize {
@@ -99,11 +108,15 @@ impl Corridors {
         let (offspring, mut marks) = (Offspring::new(&graph.strides), scratch.marks.edit());
         while meter.has_budget() {
             if self.left_in_turn == 0 {
-                let [forward, backward] = scratch.queues.each_ref().map(Queue::len);
-                if forward.min(backward) > Self::widest_frontier(terrain) {
+                let lengths = scratch.queues.each_ref().map(Queue::len);
+                if self.left_at_depth == 0 {
+                    (self.side, self.left_in_turn) = (usize::from(lengths[1] < lengths[0]), TURN);
+                } else {
+                    self.left_in_turn = self.left_at_depth.min(TURN);
+                }
+                if lengths[self.side] > Self::widest_frontier(terrain) {
                     return None;
                 }
-                (self.side, self.left_in_turn) = (usize::from(backward < forward), TURN);
             }
             let (side, burst) = (SIDES[self.side], self.left_in_turn.min(meter.budget));
             self.left_in_turn -= burst;
@@ -111,7 +124,9 @@ impl Corridors {
 
             let (slots, waiting) = scratch.queues[self.side].with_room(3 * burst + 1);
             let (mut head, mut tail) = (waiting.start, waiting.end);
+            let mut depth_end = head + self.left_at_depth;
             for done in 0..burst {
+                depth_end = select_unpredictable(head == depth_end, tail, depth_end);
                 if head == tail {
                     meter.visits += done;
                     return Some(Progress::Exhausted);
@@ -134,7 +149,7 @@ impl Corridors {
                     }));
                 }
             }
-            *waiting = head..tail;
+            (*waiting, self.left_at_depth) = (head..tail, depth_end - head);
             meter.visits += burst;
         }
         Some(Progress::Paused)

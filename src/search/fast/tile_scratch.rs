@@ -123,6 +123,6 @@ impl<'a> Stack<'a> {
             tile: tile as u32,
             col,
         };
-        self.height += usize::from((before == 0) & (cells != 0));
+        self.height += usize::from(before == 0) & usize::from(cells != 0);
     }
 }

@@ -97,6 +97,11 @@ impl Buckets {
 }
 
 impl Ranked for Buckets {
+    fn rivals(&self) -> impl Iterator<Item = usize> {
+        let link = |place: u32| self.links.get(place as usize);
+        std::iter::successors(link(self.heads[self.current]), move |it| link(it.next))
+            .map(|it| it.cell as usize)
+    }
     #[inline]
     fn push(&mut self, rank: Rank, cell: usize) {
         if self.spare == NONE && !self.add_spare() {

@@ -24,6 +24,11 @@ pub trait Ranked {
 
     /// `waiting` ranks any cell that belongs on the frontier, should it have to be rebuilt.
     fn pop(&mut self, waiting: impl Fn(usize) -> Option<Rank>) -> Option<usize>;
+
+    /// The cells still held whose keys may be lower than that of the cell last taken.
+    fn rivals(&self) -> impl Iterator<Item = usize> {
+        std::iter::empty()
+    }
 }
 
 fn most_entries(cells: usize) -> usize {

@@ -2,12 +2,14 @@
 
 mod bit_lines;
 mod cost_range;
+mod lattice;
 mod neighbours;
 mod texture;
 mod tiles;
 
 pub use bit_lines::BitLines;
 pub use cost_range::CostRange;
+pub use lattice::Lattice;
 pub use neighbours::neighbour_masks;
 pub use texture::Texture;
 pub use tiles::{EAST_EDGE, Tiles, WEST_EDGE};

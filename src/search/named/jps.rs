@@ -194,10 +194,12 @@ impl<O: Observer> Slice<'_, O> {
                         self.sweep_vertically(from, step)
                     }
                     _ => {
-                        if let Some(steps) = self.scanner.scan::<CUTS_CORNERS>(from.cell, step) {
+                        let steps = self.scanner.scan::<CUTS_CORNERS>(from.cell, step);
+                        if let Some(steps) = steps {
                             self.land(from.along(step, steps), step);
                         }
-                        1
+                        // A far landing is slow, as it touches fresh memory.
+                        1 + steps.unwrap_or(0) / 8
                     }
                 };
                 meter.charge(2 * work as usize);

@@ -28,23 +28,39 @@ impl<const UP: bool> Band<UP> {
         if UP { bits >> 1 } else { bits << 1 }
     }
 
-    /// The first of these cells of the middle line that is a wall or forces a turn: how far along
-    /// it lies, and whether it is open.
+    /// The cells of the middle line at which a turn is forced, if they are open.
     #[inline]
-    fn first_stop<const CUTS_CORNERS: bool>(self, among: u64) -> Option<(u32, bool)> {
-        let [one, middle, other] = self.0;
-        let turns = if CUTS_CORNERS {
+    fn turns<const CUTS_CORNERS: bool>(self) -> u64 {
+        let [one, _, other] = self.0;
+        if CUTS_CORNERS {
             !one & Self::backward(one) | !other & Self::backward(other)
         } else {
             one & !Self::onward(one) | other & !Self::onward(other)
-        };
-        let stops = std::num::NonZero::new((turns | !middle) & among)?;
+        }
+    }
+
+    /// Whether, among these cells of the middle line, a wall comes before any forced turn.
+    #[inline]
+    fn is_dead_end<const CUTS_CORNERS: bool>(self, among: u64) -> bool {
+        let open = self.0[1] & among;
+        let (walls, turns) = (open ^ among, open & self.turns::<CUTS_CORNERS>());
+        if UP {
+            walls & (turns ^ turns.wrapping_sub(1)) != 0
+        } else {
+            walls > turns
+        }
+    }
+
+    /// The first of them that is a wall or forces a turn: how far along it lies, and if it is open.
+    #[inline]
+    fn first_stop<const CUTS_CORNERS: bool>(self, among: u64) -> Option<(u32, bool)> {
+        let stops = std::num::NonZero::new((self.turns::<CUTS_CORNERS>() | !self.0[1]) & among)?;
         let bit = if UP {
             stops.trailing_zeros()
         } else {
             stops.ilog2()
         };
-        Some((if UP { bit } else { 63 - bit }, middle >> bit & 1 != 0))
+        Some((if UP { bit } else { 63 - bit }, self.0[1] >> bit & 1 != 0))
     }
 }
 
@@ -124,8 +140,7 @@ pub struct Comb<'a, const UP: bool> {
     band: Band<UP>,
     next_position: usize,
     pitch: isize,
-    /// The places moved along the lines.
-    slant: u32,
+
     /// The current cell's bit, and those of the cells beyond it.
     here: u64,
     beyond: u64,
@@ -147,7 +162,7 @@ impl<'a, const UP: bool> Comb<'a, UP> {
             ]),
             next_position,
             pitch,
-            slant: 0,
+
             here: Band::<UP>::FIRST,
             beyond: Band::<UP>::REST,
         }
@@ -164,7 +179,6 @@ impl<'a, const UP: bool> Comb<'a, UP> {
             self.axis.lines.read::<UP>(self.next_position),
         ]);
         if slanting {
-            self.slant += 1;
             self.here = Band::<UP>::onward(self.here);
             self.beyond &= !self.here;
         }
@@ -187,15 +201,27 @@ impl<'a, const UP: bool> Comb<'a, UP> {
         !left & Band::<UP>::backward(left) & self.here != 0
     }
 
+    /// Whether a scan from the current cell is sure to find nothing, not even a goal on its line.
+    #[inline]
+    fn is_quiet<const CUTS_CORNERS: bool>(&self, line: u32) -> bool {
+        self.band.is_dead_end::<CUTS_CORNERS>(self.beyond) && !self.axis.may_have_goal(line)
+    }
+
     /// As a full scan from the current cell, which the band mostly spares.
     #[inline]
     pub fn scan<const CUTS_CORNERS: bool>(&self, from: Cell) -> Option<u32> {
+        if self.is_quiet::<CUTS_CORNERS>(from.row) {
+            return None;
+        }
+        let slant = if UP {
+            self.here.trailing_zeros()
+        } else {
+            self.here.leading_zeros()
+        };
         match self.band.first_stop::<CUTS_CORNERS>(self.beyond) {
             _ if self.axis.may_have_goal(from.row) => self.axis.scan::<UP, CUTS_CORNERS>(from, 0),
-            Some((stop, is_open)) => is_open.then(|| stop - self.slant),
-            None => self
-                .axis
-                .scan::<UP, CUTS_CORNERS>(from, STRETCH - self.slant),
+            Some((stop, is_open)) => is_open.then(|| stop - slant),
+            None => self.axis.scan::<UP, CUTS_CORNERS>(from, STRETCH - slant),
         }
     }
 }
