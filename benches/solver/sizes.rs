@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use labyrinth::internal::maze::{Algorithm, Cell, Diagonal, Maze, Style};
+use labyrinth::internal::maze::{Algorithm, Cell, Diagonal, Maze, Style, WALL};
 
 use crate::maps::{Map, Pair, styled};
 use crate::peers::PeerGrid;
@@ -54,14 +54,20 @@ pub fn perfect(_: &[Map]) {
         "Ratio",
     ];
     let mut table = Table::new(title, &headings);
-    for (name, style) in [("corridors", Style::Corridors), ("uniform", Style::Uniform)] {
-        let maze = styled(style, 4096);
+    // A generated maze with even sides has one thick wall each way, which breaks its lattice.
+    let mazes = [
+        ("corridors, padded", padded(&styled(Style::Corridors, 4095))),
+        ("uniform, padded", padded(&styled(Style::Uniform, 4095))),
+        ("corridors, thickened", styled(Style::Corridors, 4096)),
+        ("uniform, thickened", styled(Style::Uniform, 4096)),
+    ];
+    for (name, maze) in mazes {
         let (grid, pair) = (PeerGrid::new(&maze), marked_pair(&maze));
         let fresh =
-            |algorithm| [(); 3].map(|()| Solver::new(maze.clone(), algorithm, Diagonal::Never));
+            |algorithm| [(); 2].map(|()| Solver::new(maze.clone(), algorithm, Diagonal::Never));
         let (mut by_bfs, mut by_auto) = (fresh(Algorithm::Bfs), fresh(Algorithm::Auto));
         let [our_bfs, auto, bfs, bidirectional, astar] = race(
-            &[0, 1, 2],
+            &[0, 1],
             [
                 &mut |round| by_bfs[round].cost(pair),
                 &mut |round| by_auto[round].cost(pair),
@@ -126,6 +132,17 @@ pub fn scaling(_: &[Map]) {
             );
         }
     }
+}
+
+/// The maze with one more row and column of wall.
+fn padded(maze: &Maze) -> Maze {
+    let rows = maze.cells().chunks(maze.width() as usize);
+    let mut cells: Vec<_> = rows
+        .flat_map(|row| row.iter().copied().chain([WALL]))
+        .collect();
+    cells.extend(std::iter::repeat_n(WALL, maze.width() as usize + 1));
+    cells.shrink_to_fit();
+    Maze::new(maze.height() + 1, maze.width() + 1, cells).with_markers(maze.markers().clone())
 }
 
 fn marked_pair(maze: &Maze) -> Pair {
