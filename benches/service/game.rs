@@ -7,7 +7,7 @@ use labyrinth::internal::maze::{Cell, Change, Edit, Maze, Style};
 use labyrinth::internal::pb::{self, Diagonal};
 use tokio::time::{Instant, sleep_until};
 
-use crate::maps::{Pair, random_pairs, styled};
+use crate::maps::{Pair, islands, random_pairs, styled};
 use crate::peers::PeerGrid;
 use crate::process::Server;
 use crate::race::agree;
@@ -23,12 +23,17 @@ const CHECK_EVERY: usize = 37;
 pub async fn play() {
     let headings = ["Map", "Moves", "Share of a core", "Median", "p99"];
     let mut table = Table::new("500 queries and 10 edits a second", &headings);
-    for (name, style) in [("rooms", Style::Rooms), ("scattered", Style::Scattered)] {
+    let maps = [
+        ("islands", islands(512)),
+        ("rooms", styled(Style::Rooms, 512)),
+        ("scattered", styled(Style::Scattered, 512)),
+    ];
+    for (name, maze) in maps {
         for (moves, diagonal) in [
             ("four-way", Diagonal::Never),
             ("eight-way", Diagonal::BothSidesOpen),
         ] {
-            let (share, mut waits) = play_on(styled(style, 512), diagonal).await;
+            let (share, mut waits) = play_on(maze.clone(), diagonal).await;
             let [median, p99] = [50, 99].map(|percent| duration(percentile(&mut waits, percent)));
             table.row(
                 &[
@@ -46,7 +51,8 @@ pub async fn play() {
 
 /// The server's share of one core, and each query's seconds.
 async fn play_on(mut maze: Maze, diagonal: Diagonal) -> (f64, Vec<f64>) {
-    let server = Server::start(&[]);
+    // A server that falls behind shows it in the latency, not in refusals.
+    let server = Server::start(&["--max-searches", "10000", "--max-memory", "64GiB"]);
     let (solver, mazes) = (Solver::new(server.channel()), Mazes::new(server.channel()));
     let pairs = random_pairs(&maze);
     let mut random = fastrand::Rng::with_seed(1);

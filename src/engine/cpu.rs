@@ -18,6 +18,7 @@ pub const STEP: usize = 1 << 14;
 pub const SLICE: Duration = Duration::from_millis(4);
 
 pub struct Cpu {
+    threads: usize,
     slice_turns: Arc<Semaphore>,
     /// Work that cannot pause has turns of its own, so that it never holds up the slices.
     whole_turns: Arc<Semaphore>,
@@ -29,11 +30,16 @@ pub struct Cpu {
 impl Cpu {
     pub fn new(threads: usize, max_search_time: Duration) -> Self {
         Self {
+            threads,
             slice_turns: Arc::new(Semaphore::new(threads)),
             whole_turns: Arc::new(Semaphore::new(threads)),
             long_turns: Arc::new(Semaphore::new(threads)),
             max_search_time,
         }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.slice_turns.available_permits() == self.threads
     }
 
     /// Lends `state` to one short piece of work. Turns are taken in order of arrival.

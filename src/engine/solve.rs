@@ -1,6 +1,7 @@
 //! Answering one query, and refereeing a route.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::{Board, Engine, Lease, check_count, cpu::STEP};
 use crate::error::{Error, Result};
@@ -10,6 +11,8 @@ use crate::search::{Observer, Search};
 /// On mazes up to this size a search takes its first step on the async runtime. Most end there,
 /// and save the hand-over to a thread, which costs more than they do.
 const INLINE_CELLS: usize = 1 << 19;
+/// While no large search is running, it may go on there for this long.
+const INLINE_TIME: Duration = Duration::from_millis(1);
 
 /// One search with all that it needs, so that it can move between threads from step to step.
 pub(super) struct Run {
@@ -133,10 +136,16 @@ impl Engine {
         self.make_room(board.bytes() + bytes)?;
         let lease = self.admission.memory(bytes).await?;
         let mut run = Run::new(self, board, task, lease);
-        if board.cells() <= INLINE_CELLS
-            && let Some(solution) = run.step_unobserved()?
-        {
-            return Ok(solution);
+        if board.cells() <= INLINE_CELLS {
+            let began = Instant::now();
+            loop {
+                if let Some(solution) = run.step_unobserved()? {
+                    return Ok(solution);
+                }
+                if began.elapsed() > INLINE_TIME || !self.cpu.is_idle() {
+                    break;
+                }
+            }
         }
         Box::pin(async {
             let _place = self.admission.search().await?;
