@@ -102,7 +102,7 @@ fn widened(maze: &Maze, corridor: u32) -> Maze {
 }
 
 /// An open floor with round obstacles of many sizes, like a game's map.
-fn islands(side: u32) -> Maze {
+pub fn islands(side: u32) -> Maze {
     let mut rng = Rng::with_seed(1);
     let mut cells = vec![OPEN; (side * side) as usize];
     for _ in 0..side / 3 {
