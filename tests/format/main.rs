@@ -1,5 +1,7 @@
 //! Reading, writing and drawing mazes.
 
+#[path = "../common/allocator.rs"]
+mod allocator;
 mod art;
 mod docs;
 mod endpoints;

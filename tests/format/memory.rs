@@ -12,7 +12,7 @@ use crate::support::{options, utf16};
 fn measure(input: impl AsRef<[u8]>, flags: &str) -> (usize, usize) {
     let (input, options) = (input.as_ref(), options(flags));
     let reading = || drop(read(input, &options, DEFAULT_MAX_CELLS).unwrap());
-    let peak = allocation_counter::measure(reading).bytes_max as usize;
+    let peak = crate::allocator::measure(reading).1;
     let bound = memory_bound(input, &options, DEFAULT_MAX_CELLS).unwrap();
     assert!(
         peak <= bound,

@@ -2,6 +2,7 @@
 
 #![expect(clippy::float_cmp, reason = "whole costs are exact")]
 
+#[path = "../common/allocator.rs"]
 mod allocator;
 #[allow(dead_code, reason = "shared with the search tests")]
 #[path = "../search/cases.rs"]

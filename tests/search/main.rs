@@ -2,6 +2,8 @@
 
 #![expect(clippy::float_cmp, reason = "whole costs are exact")]
 
+#[path = "../common/allocator.rs"]
+mod allocator;
 mod cases;
 mod examples;
 mod fields;

@@ -1,4 +1,7 @@
 //! Counts what the allocator is really asked for.
+//!
+//! Unlike the ready-made counters, it takes a buffer that grows for one block and not two, as the
+//! system does for the large ones that matter.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
