@@ -1,5 +1,6 @@
 //! `SolveBatch`: how it uses the cores, and what a caller gains over the `pathfinding` crate.
 
+use std::process::Command;
 use std::time::Instant;
 
 use labyrinth::internal::maze::Style;
@@ -20,6 +21,21 @@ pub async fn two_cores_against_one() {
     let pairs = random_pairs(&maze).repeat(20);
     let request = request(&maze, &pairs, Diagonal::Never);
     let servers = ["1", "2"].map(|threads| Server::start(&["--threads", threads]));
+    // Else its one searching thread would still leave the transport to the other core.
+    let pin = [
+        "--all-tasks",
+        "--pid",
+        "1",
+        &servers[0].process.id().to_string(),
+    ];
+    assert!(
+        Command::new("taskset")
+            .args(pin)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     let mut seconds = [0.0; 2];
     let mut answers = Vec::new();
     for _ in 0..5 {
@@ -32,7 +48,7 @@ pub async fn two_cores_against_one() {
     assert!(answers.iter().all(|costs| *costs == answers[0]));
     let mut table = Table::new(
         "SolveBatch on two cores",
-        &["Threads", "A query", "Against one"],
+        &["Cores", "A query", "Against one"],
     );
     for (threads, total) in ["1", "2"].into_iter().zip(seconds) {
         table.row(

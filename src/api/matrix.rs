@@ -45,7 +45,8 @@ impl prost::Message for Matrix {
         {
             let whole = buffer.chunk().len() - rest.len() + length as usize;
             encoding::encode_key(VALUES, wire_type, &mut self.encoded);
-            self.encoded.put(buffer.take(whole));
+            self.encoded.put_slice(&buffer.chunk()[..whole]);
+            buffer.advance(whole);
             return Ok(());
         }
         // The row is malformed, or split across chunks.

@@ -15,7 +15,10 @@ use crate::error::{Error, ErrorKind, Result};
 
 /// Memory is counted in these units, since a semaphore hands out at most `u32::MAX` at once.
 const UNIT: usize = 1 << 10;
-const SMALL_BYTES: usize = 1 << 20;
+/// The largest lease that may draw on the reserve: enough for a request of some kilobytes.
+const SMALL_BYTES: usize = 192 << 10;
+/// Streams up to this size are bounded by their count alone.
+const SMALL_STREAM_BYTES: usize = 1 << 20;
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
 pub struct Admission {
@@ -167,7 +170,7 @@ impl Admission {
     pub async fn stream(&self, buffers: usize, pinned: usize) -> Result<Lease> {
         let place = Some(self.enter(&self.streams, 1).await?);
         let mut share = None;
-        if buffers + pinned > SMALL_BYTES {
+        if buffers + pinned > SMALL_STREAM_BYTES {
             share = Some(self.share(&self.stream_share, buffers + pinned).await?);
         }
         Ok(Lease {

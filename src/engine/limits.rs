@@ -63,7 +63,7 @@ pub struct Limits {
     #[arg(long, env = "LABYRINTH_MAX_MEMORY", value_name = "SIZE", default_value = "4GiB", value_parser = size)]
     pub max_memory: usize,
 
-    /// Memory for stored mazes and their indexes; at most half of --max-memory is used
+    /// Memory for stored mazes and their indexes; at most two fifths of --max-memory is used
     #[arg(long, env = "LABYRINTH_MAX_CACHE_SIZE", value_name = "SIZE", default_value = "1GiB", value_parser = size)]
     pub max_cache_size: usize,
 

@@ -53,7 +53,8 @@ impl Engine {
     /// Call this inside a tokio runtime: it starts the task that follows other servers' writes.
     pub fn start(limits: Limits, database: Location) -> Arc<Self> {
         let spare_workspaces = (limits.max_memory / 16).min(256 << 20);
-        let budget = limits.max_memory - spare_workspaces;
+        // An eighth is for what no lease covers: the transport's buffers and the allocator's slack.
+        let budget = limits.max_memory - limits.max_memory / 8 - spare_workspaces;
         let quota = Quota {
             mazes: limits.max_stored_mazes,
             bytes: limits.max_stored_size,

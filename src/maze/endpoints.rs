@@ -123,14 +123,16 @@ impl Frame {
             return Some((first, vec![last]));
         }
         let length = self.border_length();
-        let open_at = |place: usize| is_open(self.border_cell(place % length));
+        // No place goes round twice, and a division would cost as much as the puzzle's search.
+        let cell_at = |place: usize| self.border_cell(place.checked_sub(length).unwrap_or(place));
+        let open_at = |place: usize| is_open(cell_at(place));
         let is_ring = first.row < last.row && first.col < last.col;
         let follows_wall = |place| (place == 0 && !is_ring) || !open_at(place + length - 1);
         let begins = (0..length).filter(|&place| open_at(place) && follows_wall(place));
         let opening = |begin: usize| -> Vec<Cell> {
             let end = if is_ring { begin + length } else { length };
             let places = (begin..end).take_while(|&place| open_at(place));
-            let mut cells: Vec<_> = places.map(|at| self.border_cell(at % length)).collect();
+            let mut cells: Vec<_> = places.map(cell_at).collect();
             cells.sort_unstable();
             cells
         };

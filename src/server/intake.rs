@@ -147,7 +147,11 @@ impl Sender {
             Some(frame) => frame,
             None => Box::pin(self.wait()).await?,
         };
-        let data = frame.transpose()?.and_then(|frame| frame.into_data().ok());
+        let broken_off = |_| Status::cancelled("the request broke off");
+        let data = frame
+            .transpose()
+            .map_err(broken_off)?
+            .and_then(|frame| frame.into_data().ok());
         let data =
             data.ok_or_else(|| Error::invalid("the request ends before its message does"))?;
         self.received += data.len();
