@@ -45,6 +45,9 @@ export class Gestures {
     on("pointermove", this.onMove);
     on("pointerup", this.onUp);
     on("pointercancel", this.onUp);
+    // Chromium ends a quick swipe with an unseen fling, even under `touch-action: none`, and
+    // spends the next tap on stopping it.
+    on("touchmove", (event) => event.preventDefault());
     on("wheel", this.onWheel);
     on("keydown", this.onKey);
   }
