@@ -30,6 +30,8 @@ pub fn entered(mark: u8, step: Move) -> u8 {
 
 /// The cells that are wiped together.
 const PAGE: usize = 128;
+/// The cells that are filled together: enough for the processor to see the pattern and read ahead.
+const STRETCH: usize = 16 * PAGE;
 
 /// A byte a cell, zero until written. Wiping clears only the pages that were written to.
 #[derive(Debug, Default)]
@@ -102,6 +104,20 @@ impl MarksMut<'_> {
         self.bytes[cell]
     }
 
+    /// As [`Self::get`], but if the cell is still blank, a stretch around it first goes to `fill`,
+    /// with its offset. A search that fills marks never calls [`Self::set`].
+    #[inline]
+    pub fn get_or_fill(&mut self, cell: usize, fill: impl FnOnce(usize, &mut [u8])) -> u8 {
+        if !self.written[cell / PAGE] {
+            let first = cell / STRETCH * STRETCH;
+            let pages = first / PAGE..self.written.len().min((first + STRETCH) / PAGE);
+            let end = self.bytes.len().min(pages.end * PAGE);
+            self.written[pages].fill(true);
+            fill(first, &mut self.bytes[first..end]);
+        }
+        self.bytes[cell]
+    }
+
     /// False outside the maze.
     pub fn is_reached(&self, cell: usize) -> bool {
         self.bytes.get(cell).is_some_and(|mark| mark & REACHED != 0)
@@ -112,7 +128,7 @@ impl MarksMut<'_> {
         self.written[cell / PAGE] = true;
     }
 
-    /// As [`Self::set`], for a cell that has been set before.
+    /// As [`Self::set`], for a cell that has been set or filled before.
     pub fn amend(&mut self, cell: usize, mark: u8) {
         self.bytes[cell] = mark;
     }

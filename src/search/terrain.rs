@@ -2,7 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::layout::{BitLines, CostRange, Lattice, Texture, Tiles, neighbour_masks};
+use super::layout::{
+    BitLines, CostRange, Lattice, Texture, Tiles, neighbour_masks, write_neighbour_masks,
+};
 use super::workspace::held;
 use crate::maze::{Diagonal, Maze};
 
@@ -100,6 +102,14 @@ impl Terrain {
             _ => (&self.eight_neighbours, 8),
         };
         layout.get_or_init(|| neighbour_masks(&self.maze, directions))
+    }
+
+    /// Turns zeros into a stretch of the four-way [`Self::neighbours`], without deriving the rest.
+    pub(super) fn write_four_neighbours(&self, first: usize, masks: &mut [u8]) {
+        match self.four_neighbours.get() {
+            Some(all) => masks.copy_from_slice(&all[first..][..masks.len()]),
+            None => write_neighbour_masks(&self.maze, 4, first, masks),
+        }
     }
 
     pub(super) fn rows(&self) -> &BitLines {

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use labyrinth::internal::maze::{Algorithm, Cell, Maze, Move, Outcome, Style, Task};
+use labyrinth::internal::maze::{
+    Algorithm, Cell, InnerWalls, Maze, Move, OPEN, Outcome, Style, Task,
+};
 use labyrinth::internal::search::{Terrain, Workspace};
 use pathfinding::prelude::bfs;
 
@@ -127,6 +129,36 @@ fn damaged_and_cropped_lattices_agree_with_the_judge() {
         });
         check_all(&terrain, task, &[Algorithm::Auto], &mut workspace);
     });
+}
+
+/// Corridor BFS works out exits some thousands of cells at a time, or copies them once BFS has.
+#[test]
+fn large_narrow_mazes_agree_with_the_judge_before_and_after_set_up() {
+    let (mut workspace, mut in_corridors) = (Workspace::default(), 0);
+    for_seeds(40, |rng| {
+        let mut sides = rng
+            .choice([[4, 2048], [6, 2100], [64, 128], [90, 94]])
+            .unwrap();
+        rng.shuffle(&mut sides);
+        let [height, width] = sides;
+        let maze = if rng.bool() {
+            generated(Style::Loops, height, width, rng.u64(..))
+        } else {
+            let cells = (height * width) as usize;
+            let mut side = || (0..cells).map(|_| u8::from(rng.u8(..8) == 0)).collect();
+            let (east, south) = (side(), side());
+            Maze::new(height, width, vec![OPEN; cells]).with_inner_walls(InnerWalls { east, south })
+        };
+        let (ends, blocked) = (open_cells(rng, &maze, 2), open_cells(rng, &maze, 8));
+        let task = ask(&maze, |query| {
+            (query.start, query.goals) = (Some(ends[0]), vec![ends[1]]);
+            query.blocked = blocked;
+        });
+        let algorithms = [Algorithm::Auto, Algorithm::Bfs, Algorithm::Auto];
+        let ran = check_all(&Terrain::new(maze), task, &algorithms, &mut workspace);
+        in_corridors += usize::from(ran[0] == "corridor BFS");
+    });
+    assert!(in_corridors > 30, "{in_corridors}");
 }
 
 #[test]

@@ -2,16 +2,17 @@
 //!
 //! In a corridor the way on is a coin toss to the processor, so nothing here branches on it: a
 //! visit queues every exit but the way back, unchecked, and the rare cell that comes up twice is
-//! dropped then.
+//! dropped then. Until a cell is reached its mark holds its exits, so that a visit waits for
+//! memory once, and only the parts of the maze that the search comes to are prepared.
 //!
 //! Invariant: a side gives up its turn only at the end of a depth. So the first cell that both
 //! sides reach lies on a shortest route.
 
 use std::hint::select_unpredictable;
 
-use crate::maze::{Cell, Diagonal};
+use crate::maze::Cell;
 use crate::search::frontier::Queue;
-use crate::search::graph::{Graph, Moves, Strides, move_from_bits};
+use crate::search::graph::{Moves, Strides, move_from_bits};
 use crate::search::marks::{BACKWARD, ORIGIN, REACHED};
 use crate::search::route::Trail;
 use crate::search::workspace::Scratch;
@@ -19,6 +20,9 @@ use crate::search::{Meter, Progress, Terrain};
 
 /// The mark of each side's cells.
 const SIDES: [u8; 2] = [REACHED, REACHED | BACKWARD];
+
+/// Where a mark without `REACHED` keeps its cell's exits.
+const EXITS_SHIFT: u8 = 4;
 
 /// The fewest visits that a side makes before the smaller frontier is chosen again.
 const TURN: usize = 128;
@@ -54,6 +58,23 @@ impl Offspring {
     }
 }
 
+/// Writes the exits of the cells from offset `first` on into their blank marks.
+#[inline(never)]
+fn write_exits(terrain: &Terrain, barred: &[u8], first: usize, marks: &mut [u8]) {
+    let cells = marks.len().min(terrain.cells() - first);
+    let marks = &mut marks[..cells];
+    terrain.write_four_neighbours(first, marks);
+    for (mark, barred) in marks
+        .iter_mut()
+        .zip(barred.get(first..).unwrap_or_default())
+    {
+        *mark &= !barred;
+    }
+    for mark in marks {
+        *mark <<= EXITS_SHIFT;
+    }
+}
+
 pub struct Corridors {
     side: usize,
     left_in_turn: usize,
@@ -68,13 +89,16 @@ impl Corridors {
         scratch: &mut Scratch,
     ) -> Self {
         scratch.mark_goals(terrain.maze(), &[]);
-        let graph = Graph::new(terrain, Diagonal::Never, &scratch.barred);
+        let (strides, barred) = (Strides::new(terrain.maze()), scratch.barred.as_slice());
+        let fill = |first, marks: &mut [u8]| write_exits(terrain, barred, first, marks);
+        let mut marks = scratch.marks.edit();
         for ((origins, side), queue) in ends.into_iter().zip(SIDES).zip(&mut scratch.queues) {
             queue.reset(Self::most_entries(terrain));
             for origin in origins.map(|cell| terrain.maze().offset(cell)) {
-                scratch.marks.edit().set(origin, side | ORIGIN);
-                for step in graph.exits(origin) {
-                    queue.push(graph.strides.after(origin, step) << 2 | step as usize);
+                let exits = Moves(marks.get_or_fill(origin, fill) >> EXITS_SHIFT);
+                marks.amend(origin, side | ORIGIN);
+                for step in exits {
+                    queue.push(strides.after(origin, step) << 2 | step as usize);
                 }
             }
         }
@@ -104,8 +128,9 @@ impl Corridors {
         scratch: &mut Scratch,
         meter: &mut Meter,
     ) -> Option<Progress<Trail>> {
-        let graph = Graph::new(terrain, Diagonal::Never, &scratch.barred);
-        let (offspring, mut marks) = (Offspring::new(&graph.strides), scratch.marks.edit());
+        let (strides, barred) = (Strides::new(terrain.maze()), scratch.barred.as_slice());
+        let fill = |first, marks: &mut [u8]| write_exits(terrain, barred, first, marks);
+        let (offspring, mut marks) = (Offspring::new(&strides), scratch.marks.edit());
         while meter.has_budget() {
             if self.left_in_turn == 0 {
                 let lengths = scratch.queues.each_ref().map(Queue::len);
@@ -136,15 +161,15 @@ impl Corridors {
                     move_from_bits(slots[head] as u8 & 3),
                 );
                 head += 1;
-                let mark = marks.get(cell);
-                if mark == 0 {
-                    marks.set(cell, side | step as u8);
-                    let onward = graph.open_neighbours(cell) & NOT_BACK[step as usize];
+                let mark = marks.get_or_fill(cell, fill);
+                if mark & REACHED == 0 {
+                    marks.amend(cell, side | step as u8);
+                    let onward = (mark >> EXITS_SHIFT) & NOT_BACK[step as usize];
                     tail += offspring.write(cell, onward, &mut slots[tail..]);
                 } else if (mark ^ side) & BACKWARD != 0 {
                     meter.visits += done;
                     return Some(Progress::Reached(match self.side {
-                        0 => Trail::Meeting(graph.strides.before(cell, step), step),
+                        0 => Trail::Meeting(strides.before(cell, step), step),
                         _ => Trail::Meeting(cell, step.opposite()),
                     }));
                 }

@@ -10,6 +10,6 @@ mod tiles;
 pub use bit_lines::BitLines;
 pub use cost_range::CostRange;
 pub use lattice::Lattice;
-pub use neighbours::neighbour_masks;
+pub use neighbours::{neighbour_masks, write_neighbour_masks};
 pub use texture::Texture;
 pub use tiles::{EAST_EDGE, Tiles, WEST_EDGE};

@@ -14,36 +14,59 @@ const fn bit(step: Move) -> u8 {
 
 /// The masks for the first `directions` moves.
 pub fn neighbour_masks(maze: &Maze, directions: usize) -> Vec<u8> {
-    let (cells, width) = (maze.cells(), maze.width() as usize);
-    let mut masks = vec![0; cells.len()];
+    let mut masks = vec![0; maze.cells().len()];
     for (chunk, first) in masks.chunks_mut(CHUNK).zip((0..).step_by(CHUNK)) {
-        for &step in &Move::ALL[..directions] {
-            let (down, right) = step.delta();
-            let source = first + down as isize * width as isize + right as isize;
-            let masks = chunk
-                .get_mut((-source).max(0) as usize..)
-                .unwrap_or_default();
-            let neighbours = cells.get(source.max(0) as usize..).unwrap_or_default();
-            for (mask, &neighbour) in masks.iter_mut().zip(neighbours) {
-                *mask |= if neighbour == OPEN { bit(step) } else { 0 };
-            }
-        }
-    }
-    for row in masks.chunks_exact_mut(width) {
-        row[0] &= !(bit(Move::W) | bit(Move::NW) | bit(Move::SW));
-        row[width - 1] &= !(bit(Move::E) | bit(Move::NE) | bit(Move::SE));
-    }
-    if let Some(walls) = maze.inner_walls() {
-        bar(&mut masks, &walls.east, Move::E);
-        bar(&mut masks[1..], &walls.east, Move::W);
-        bar(&mut masks, &walls.south, Move::S);
-        bar(&mut masks[width..], &walls.south, Move::N);
+        write_neighbour_masks(maze, directions, first, chunk);
     }
     masks
 }
 
-fn bar(masks: &mut [u8], walls: &[u8], step: Move) {
-    for (mask, &wall) in masks.iter_mut().zip(walls) {
-        *mask &= !(wall << step as u8);
+/// Turns zeros into the masks of the cells from offset `first` on.
+#[inline]
+pub fn write_neighbour_masks(maze: &Maze, directions: usize, first: usize, masks: &mut [u8]) {
+    let width = maze.width() as usize;
+    let beyond = |step: Move| {
+        let (down, right) = step.delta();
+        first as isize + down as isize * width as isize + right as isize
+    };
+    for &step in &Move::ALL[..directions] {
+        for (mask, &neighbour) in paired(masks, maze.cells(), beyond(step)) {
+            *mask |= if neighbour == OPEN { bit(step) } else { 0 };
+        }
     }
+
+    let to_last_column = width - 1 - first % width;
+    let to_first_column = (to_last_column + 1) % width;
+    for (skipped, outward) in [
+        (to_first_column, [Move::W, Move::NW, Move::SW]),
+        (to_last_column, [Move::E, Move::NE, Move::SE]),
+    ] {
+        for mask in masks.iter_mut().skip(skipped).step_by(width) {
+            *mask &= !outward.map(bit).iter().sum::<u8>();
+        }
+    }
+
+    if let Some(walls) = maze.inner_walls() {
+        for (step, walls, from) in [
+            (Move::E, &walls.east, first as isize),
+            (Move::W, &walls.east, beyond(Move::W)),
+            (Move::S, &walls.south, first as isize),
+            (Move::N, &walls.south, beyond(Move::N)),
+        ] {
+            for (mask, &wall) in paired(masks, walls, from) {
+                *mask &= !(wall << step as u8);
+            }
+        }
+    }
+}
+
+/// Pairs the masks with the bytes of `plane` from offset `from` on, where the plane has any.
+fn paired<'a>(
+    masks: &'a mut [u8],
+    plane: &'a [u8],
+    from: isize,
+) -> impl Iterator<Item = (&'a mut u8, &'a u8)> {
+    let masks = masks.get_mut((-from).max(0) as usize..).unwrap_or_default();
+    let plane = plane.get(from.max(0) as usize..).unwrap_or_default();
+    masks.iter_mut().zip(plane)
 }
