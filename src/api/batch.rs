@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use futures_util::future::try_join_all;
+use futures_util::future::{try_join, try_join_all};
 use prost::Message;
 
 use super::pb::{self, batch_result};
 use super::query::{self, Extras};
 use super::stream::{Deadline, Outbox, Replies};
 use super::{source, status};
-use crate::engine::{Answer, Engine, Lease, Worker, check_count};
+use crate::engine::{Answer, Answers, Engine, Lease, check_count};
 use crate::error::Result;
 
 /// Only a single result that is larger by itself makes a larger message.
@@ -38,11 +38,9 @@ pub async fn open(
     let (workers, lease) = engine.batch(&board, queries).await?;
     let engine = engine.clone();
     let produce = |outbox| async move {
-        try_join_all(
-            workers
-                .into_iter()
-                .map(|worker| drain(&engine, worker, &packing, &outbox)),
-        )
+        try_join_all(workers.into_iter().map(|(worker, answers)| {
+            try_join(worker.run(), drain(&engine, answers, &packing, &outbox))
+        }))
         .await?;
         Ok(())
     };
@@ -51,23 +49,18 @@ pub async fn open(
 
 async fn drain(
     engine: &Engine,
-    worker: Worker,
+    mut handovers: Answers,
     packing: &Arc<Packing>,
     outbox: &Outbox<Reply>,
 ) -> Result<()> {
-    let mut next = Some(worker);
-    while let Some(worker) = next {
-        let answers;
-        (next, answers) = worker.advance().await?;
-        if !answers.is_empty() {
-            let (bytes, packing) = (packing.memory_bound(&answers), packing.clone());
-            let lease = engine.admission.memory(bytes).await?;
-            // Without paths, packing only moves the routes, which takes next to no time.
-            let messages = engine
-                .run(bytes / 16, move || packing.messages(answers))
-                .await?;
-            outbox.send_leased(messages, lease).await;
-        }
+    while let Some(answers) = handovers.recv().await {
+        let (bytes, packing) = (packing.memory_bound(&answers), packing.clone());
+        let lease = engine.admission.memory(bytes).await?;
+        // Without paths, packing only moves the routes, which takes next to no time.
+        let messages = engine
+            .run(bytes / 16, move || packing.messages(answers))
+            .await?;
+        outbox.send_leased(messages, lease).await;
     }
     Ok(())
 }

@@ -5,19 +5,25 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use std::{mem, vec};
 
+use tokio::sync::mpsc;
+
 use super::{Board, Engine, Lease, cpu::SLICE, lock, solve::Run};
 use crate::error::{ErrorKind, Result};
 use crate::maze::{Query, Solution, Task};
 
 /// A worker hands its answers over once their routes have this many steps in all.
-const HANDOVER_STEPS: usize = 1 << 18;
-/// What a worker's answers may hold, their routes aside, while they wait for the reader.
-const BUFFER_BYTES: usize = 16 * HANDOVER_STEPS;
+const HANDOVER_STEPS: usize = 1 << 17;
+/// What a worker's answers may hold, their routes aside, while they wait for the reader: three
+/// hand-overs, in the worker, in its outlet and on their way out.
+const BUFFER_BYTES: usize = 32 * HANDOVER_STEPS;
 /// A generous guess at a search's memory, to decide how many can run side by side.
 const SEARCH_BYTES_A_CELL: usize = 32;
 
 /// A query's place in the batch, and what came of it.
 pub type Answer = (usize, Result<Solution>);
+
+/// One worker's answers, a slice's worth at a time.
+pub type Answers = mpsc::Receiver<Vec<Answer>>;
 
 /// One of the workers that draw on a batch's queries.
 pub struct Worker {
@@ -25,6 +31,8 @@ pub struct Worker {
     board: Arc<Board>,
     queries: Arc<Mutex<Enumerate<vec::IntoIter<Result<Query>>>>>,
     state: State,
+    answers: Vec<Answer>,
+    outlet: mpsc::Sender<Vec<Answer>>,
 }
 
 enum State {
@@ -40,7 +48,7 @@ impl Engine {
         self: &Arc<Self>,
         board: &Arc<Board>,
         queries: Vec<Result<Query>>,
-    ) -> Result<(Vec<Worker>, Lease)> {
+    ) -> Result<(Vec<(Worker, Answers)>, Lease)> {
         let search_bytes = SEARCH_BYTES_A_CELL * board.cells();
         let count = self.workers_for(queries.len(), search_bytes);
         let listed = queries
@@ -54,11 +62,17 @@ impl Engine {
         let lease = self.admission.stream(held + answers, pinned).await?;
 
         let queries = Arc::new(Mutex::new(queries.into_iter().enumerate()));
-        let worker = |_| Worker {
-            engine: self.clone(),
-            board: board.clone(),
-            queries: queries.clone(),
-            state: State::Idle,
+        let worker = |_| {
+            let (outlet, answers) = mpsc::channel(1);
+            let worker = Worker {
+                engine: self.clone(),
+                board: board.clone(),
+                queries: queries.clone(),
+                state: State::Idle,
+                answers: Vec::new(),
+                outlet,
+            };
+            (worker, answers)
         };
         Ok(((0..count).map(worker).collect(), lease))
     }
@@ -71,37 +85,53 @@ impl Engine {
 }
 
 impl Worker {
-    /// Works for one slice, and returns its answers. It comes back unless the queries have run out.
-    pub async fn advance(mut self) -> Result<(Option<Self>, Vec<Answer>)> {
+    /// Answers queries until they run out, or nobody takes the answers.
+    pub async fn run(mut self) -> Result<()> {
         let engine = self.engine.clone();
-        let mut answers = Vec::new();
-        self.state = match mem::replace(&mut self.state, State::Idle) {
-            State::NeedsMemory(index, task) => {
-                match engine
-                    .admission
-                    .memory(Run::memory_bound(&self.board, &task))
+        loop {
+            (self, ()) = engine.cpu.slices(self, Self::slice).await?;
+            if !self.answers.is_empty()
+                && self
+                    .outlet
+                    .send(mem::take(&mut self.answers))
                     .await
-                {
-                    Ok(lease) => self.searching(index, task, lease),
-                    Err(error) if error.kind() == ErrorKind::Busy => return Err(error),
-                    Err(error) => {
-                        answers.push((index, Err(error)));
-                        State::Idle
-                    }
-                }
+                    .is_err()
+            {
+                return Ok(());
             }
-            other => other,
-        };
-        let work = move |worker: &mut Self| {
-            worker.work(&mut answers);
-            answers
-        };
-        let (worker, answers) = engine.cpu.slice(self, work).await?;
-        let goes_on = !matches!(worker.state, State::Finished);
-        Ok((goes_on.then_some(worker), answers))
+            self.state = match mem::replace(&mut self.state, State::Idle) {
+                State::Finished => return Ok(()),
+                State::NeedsMemory(index, task) => self.wait_for_memory(index, task).await?,
+                other => other,
+            };
+        }
     }
 
-    fn work(&mut self, answers: &mut Vec<Answer>) {
+    async fn wait_for_memory(&mut self, index: usize, task: Task) -> Result<State> {
+        let bytes = Run::memory_bound(&self.board, &task);
+        match self.engine.admission.memory(bytes).await {
+            Ok(lease) => Ok(self.searching(index, task, lease)),
+            Err(error) if error.kind() == ErrorKind::Busy => Err(error),
+            Err(error) => {
+                self.answers.push((index, Err(error)));
+                Ok(State::Idle)
+            }
+        }
+    }
+
+    /// Works for one slice and hands its answers over. `Some` if it cannot go straight on.
+    fn slice(&mut self) -> Option<()> {
+        self.work();
+        if !self.answers.is_empty()
+            && let Ok(place) = self.outlet.try_reserve()
+        {
+            place.send(mem::take(&mut self.answers));
+        }
+        let has_work = matches!(self.state, State::Idle | State::Searching(..));
+        (!has_work || !self.answers.is_empty()).then_some(())
+    }
+
+    fn work(&mut self) {
         let (began, mut steps) = (Instant::now(), 0);
         let mut now = began;
         while now - began < SLICE && steps < HANDOVER_STEPS {
@@ -117,7 +147,7 @@ impl Worker {
             };
             if let Some((index, result)) = answer {
                 steps += 16 + result.as_ref().map_or(0, |solution| solution.steps);
-                answers.push((index, result));
+                self.answers.push((index, result));
                 self.state = State::Idle;
             }
             now = Instant::now();

@@ -1,6 +1,7 @@
 //! Runs work off the async runtime, on a bounded number of threads.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use tokio::{sync::Semaphore, task::JoinError};
@@ -19,11 +20,11 @@ pub const SLICE: Duration = Duration::from_millis(4);
 
 pub struct Cpu {
     threads: usize,
-    slice_turns: Arc<Semaphore>,
+    slice_turns: Turns,
     /// Work that cannot pause has turns of its own, so that it never holds up the slices.
-    whole_turns: Arc<Semaphore>,
+    whole_turns: Turns,
     /// So has work that may run for the whole search time.
-    long_turns: Arc<Semaphore>,
+    long_turns: Turns,
     max_search_time: Duration,
 }
 
@@ -31,54 +32,74 @@ impl Cpu {
     pub fn new(threads: usize, max_search_time: Duration) -> Self {
         Self {
             threads,
-            slice_turns: Arc::new(Semaphore::new(threads)),
-            whole_turns: Arc::new(Semaphore::new(threads)),
-            long_turns: Arc::new(Semaphore::new(threads)),
+            slice_turns: Turns::new(threads),
+            whole_turns: Turns::new(threads),
+            long_turns: Turns::new(threads),
             max_search_time,
         }
     }
 
     pub fn is_idle(&self) -> bool {
-        self.slice_turns.available_permits() == self.threads
+        self.slice_turns.free.available_permits() == self.threads
     }
 
-    /// Lends `state` to one short piece of work. Turns are taken in order of arrival.
+    /// Lends `state` to one short piece of work.
     pub async fn slice<S: Send + 'static, T: Send + 'static>(
         &self,
         mut state: S,
         work: impl FnOnce(&mut S) -> T + Send + 'static,
     ) -> Result<(S, T)> {
-        on_thread(&self.slice_turns, move || {
-            let output = work(&mut state);
-            (state, output)
-        })
-        .await
+        self.slice_turns
+            .run(move || {
+                let output = work(&mut state);
+                (state, output)
+            })
+            .await
+    }
+
+    /// Calls `slice` until it gives a result. It keeps its thread while no other work wants a
+    /// turn, since every hand-over leaves a core idle for a while.
+    pub async fn slices<S: Send + 'static, T: Send + 'static>(
+        &self,
+        mut state: S,
+        slice: fn(&mut S) -> Option<T>,
+    ) -> Result<(S, T)> {
+        let abandoned = CancellationToken::new();
+        let _abandon_on_drop = abandoned.clone().drop_guard();
+        loop {
+            let (turns, abandoned) = (self.slice_turns.clone(), abandoned.clone());
+            let turn = self.slice(state, move |state| {
+                let mut output = slice(state);
+                while output.is_none() && !turns.are_awaited() && !abandoned.is_cancelled() {
+                    output = slice(state);
+                }
+                output
+            });
+            state = match turn.await? {
+                (state, Some(output)) => return Ok((state, output)),
+                (state, None) => state,
+            };
+        }
     }
 
     /// Calls `step` in slices until it gives a result or uses up the search time.
     pub async fn until_done<S: Send + 'static, T: Send + 'static>(
         &self,
-        mut state: S,
+        state: S,
         step: fn(&mut S) -> Result<Option<T>>,
     ) -> Result<(S, T)> {
-        let mut spent = Duration::ZERO;
-        loop {
-            let slice = self.slice(state, move |state| {
-                let began = Instant::now();
-                let mut output = step(state);
-                while matches!(output, Ok(None)) && began.elapsed() < SLICE {
-                    output = step(state);
-                }
-                (output, began.elapsed())
-            });
-            let (output, took);
-            (state, (output, took)) = slice.await?;
-            if let Some(output) = output? {
-                return Ok((state, output));
+        let job = (state, step, self.max_search_time);
+        let slices = self.slices(job, |(state, step, time_left)| {
+            let began = Instant::now();
+            let mut output = step(state);
+            while matches!(output, Ok(None)) && began.elapsed() < SLICE {
+                output = step(state);
             }
-            spent += took;
-            self.check_time(spent)?;
-        }
+            *time_left = time_left.saturating_sub(began.elapsed());
+            (!matches!(output, Ok(None)) || time_left.is_zero()).then_some(output)
+        });
+        let ((state, ..), output) = slices.await?;
+        Ok((state, output?.ok_or_else(|| self.out_of_time())?))
     }
 
     /// Runs work that cannot pause.
@@ -86,7 +107,7 @@ impl Cpu {
         &self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
-        on_thread(&self.whole_turns, work).await
+        self.whole_turns.run(work).await
     }
 
     /// Runs long work that cannot pause, but polls its argument to learn that it should give up.
@@ -96,11 +117,12 @@ impl Cpu {
     ) -> Result<T> {
         let (abandoned, limit) = (CancellationToken::new(), self.max_search_time);
         let _abandon_on_drop = abandoned.clone().drop_guard();
-        on_thread(&self.long_turns, move || {
-            let began = Instant::now();
-            work(&|| abandoned.is_cancelled() || began.elapsed() > limit)
-        })
-        .await
+        self.long_turns
+            .run(move || {
+                let began = Instant::now();
+                work(&|| abandoned.is_cancelled() || began.elapsed() > limit)
+            })
+            .await
     }
 
     pub fn check_time(&self, spent: Duration) -> Result<()> {
@@ -119,13 +141,41 @@ impl Cpu {
     }
 }
 
-async fn on_thread<T: Send + 'static>(
-    turns: &Arc<Semaphore>,
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T> {
-    let turn = turns.clone().acquire_owned().await;
-    let task = tokio::task::spawn_blocking(move || (work(), turn).0);
-    task.await.map_err(task_failure)
+/// A number of threads, lent out in order of arrival.
+#[derive(Clone)]
+struct Turns {
+    free: Arc<Semaphore>,
+    waiting: Arc<AtomicUsize>,
+}
+
+struct Waiter<'a>(&'a AtomicUsize);
+
+impl Drop for Waiter<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Relaxed);
+    }
+}
+
+impl Turns {
+    fn new(threads: usize) -> Self {
+        Self {
+            free: Arc::new(Semaphore::new(threads)),
+            waiting: Arc::default(),
+        }
+    }
+
+    fn are_awaited(&self) -> bool {
+        self.waiting.load(Relaxed) > 0
+    }
+
+    async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        self.waiting.fetch_add(1, Relaxed);
+        let waiter = Waiter(&self.waiting);
+        let turn = self.free.clone().acquire_owned().await;
+        drop(waiter);
+        let task = tokio::task::spawn_blocking(move || (work(), turn).0);
+        task.await.map_err(task_failure)
+    }
 }
 
 /// The error for a task that panicked. The panic's own text goes to the log, not to the caller.
@@ -135,4 +185,42 @@ pub fn task_failure(error: JoinError) -> Error {
         return Error::new(ErrorKind::Unavailable, "the server is stopping; try again");
     }
     Error::panicked()
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::sync::mpsc;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn long_work_lets_others_in_and_ends_when_dropped() {
+        let cpu = Cpu::new(1, Duration::MAX);
+        let (slice_ended, mut slices) = mpsc::channel(1);
+        // It is bounded only so that a failure ends the test.
+        let long = cpu.slices((slice_ended, Instant::now()), |(slice_ended, began)| {
+            slice_ended.try_send(()).ok();
+            std::thread::sleep(SLICE);
+            assert!(began.elapsed().as_secs() < 30, "it was never stopped");
+            None::<()>
+        });
+        let short = async {
+            slices.recv().await;
+            cpu.slice((), |()| ()).await.unwrap();
+            // The second of these comes after its return to the thread.
+            slices.recv().await;
+            slices.recv().await
+        };
+        tokio::select! {
+            biased;
+            _ = long => panic!("it kept its thread to the end"),
+            went_on = short => assert!(went_on.is_some()),
+        }
+
+        let mut later_slices = 0;
+        while slices.recv().await.is_some() {
+            later_slices += 1;
+        }
+        assert!(later_slices < 10, "{later_slices}");
+    }
 }

@@ -19,7 +19,7 @@ use std::sync::{
 };
 
 pub use admission::{Admission, Lease};
-pub use batch::{Answer, Worker};
+pub use batch::{Answer, Answers};
 pub use board::Board;
 pub use cpu::task_failure;
 pub use limits::{Limits, check_count};
