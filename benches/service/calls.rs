@@ -3,9 +3,11 @@
 use std::time::Instant;
 
 use futures_util::future::join_all;
+use labyrinth::internal::pb;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
+use crate::maps;
 use crate::process::Server;
 use crate::table::{Table, duration};
 use crate::wire::{self, PUZZLE_ROUTE, Solver, cpu_seconds};
@@ -17,11 +19,8 @@ const CALLS_EACH: usize = 150;
 pub async fn puzzle_against_health() {
     let server = Server::start(&[]);
     let channel = server.channel();
-    let (solver, health, puzzle) = (
-        Solver::new(channel.clone()),
-        HealthClient::new(channel),
-        wire::puzzle(),
-    );
+    let (solver, health) = (Solver::new(channel.clone()), HealthClient::new(channel));
+    let (matrix, grid) = (wire::puzzle(), wire::inline(&maps::puzzle()));
     let check = async || {
         let reply = health
             .clone()
@@ -30,20 +29,16 @@ pub async fn puzzle_against_health() {
             .unwrap();
         assert_eq!(reply.get_ref().status(), ServingStatus::Serving);
     };
-    let solve = async || {
-        assert_eq!(
-            wire::solve(&solver, puzzle.clone(), None)
-                .await
-                .unwrap()
-                .route,
-            PUZZLE_ROUTE
-        );
+    let solve = async |puzzle: &pb::Maze| {
+        let solution = wire::solve(&solver, puzzle.clone(), None).await.unwrap();
+        assert_eq!(solution.route, PUZZLE_ROUTE);
     };
 
-    let (mut checking, mut solving) = ([0.0; 2], [0.0; 2]);
+    let [mut checking, mut as_grid, mut as_matrix] = [[0.0; 2]; 3];
     for _ in 0..TURNS {
         take_turn(&server, &check, &mut checking).await;
-        take_turn(&server, &solve, &mut solving).await;
+        take_turn(&server, &async || solve(&grid).await, &mut as_grid).await;
+        take_turn(&server, &async || solve(&matrix).await, &mut as_matrix).await;
     }
     let calls = (TURNS * CALLERS * CALLS_EACH) as f64;
     let headings = [
@@ -53,7 +48,11 @@ pub async fn puzzle_against_health() {
         "Against health",
     ];
     let mut table = Table::new("The puzzle through gRPC", &headings);
-    for (name, [wall, cpu]) in [("health check", checking), ("Solve, as matrix", solving)] {
+    for (name, [wall, cpu]) in [
+        ("health check", checking),
+        ("Solve, as grid", as_grid),
+        ("Solve, as matrix", as_matrix),
+    ] {
         table.row(
             &[
                 name,

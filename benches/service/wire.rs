@@ -8,15 +8,13 @@ use prost::Message;
 use prost_reflect::prost_types::{ListValue, Value};
 use tonic::transport::Channel;
 
-use crate::maps::Pair;
+use crate::maps::{self, Pair};
 use crate::process::Server;
 
 pub type Solver = SolverServiceClient<Channel>;
 pub type Mazes = MazeServiceClient<Channel>;
 
 pub const PUZZLE_ROUTE: &str = "SSSSSEESEEESEEEESS";
-const PUZZLE: &str = "111111111111 100000000001 101111110111 101000000001 101011111101 101010000001 \
-                      100011011101 101000010111 101101000001 101001111101 100011000001 111111111111";
 
 pub fn maze(source: Source) -> pb::Maze {
     pb::Maze {
@@ -27,15 +25,9 @@ pub fn maze(source: Source) -> pb::Maze {
 
 /// The puzzle as its list of lists.
 pub fn puzzle() -> pb::Maze {
-    let row = |row: &str| {
-        Value::from(
-            row.bytes()
-                .map(|cell| Value::from(cell - b'0'))
-                .collect::<Vec<_>>(),
-        )
-    };
+    let row = |row: &[u8]| Value::from(row.iter().copied().map(Value::from).collect::<Vec<_>>());
     let rows = ListValue {
-        values: PUZZLE.split(' ').map(row).collect(),
+        values: maps::puzzle().cells().chunks(12).map(row).collect(),
     };
     maze(Source::Matrix(
         Message::decode(&*rows.encode_to_vec()).unwrap(),

@@ -68,6 +68,14 @@ pub fn generated() -> Vec<Map> {
 }
 
 /// A square maze, with its start and goal marked.
+pub fn puzzle() -> Maze {
+    const ROWS: &str = "\
+        111111111111 100000000001 101111110111 101000000001 101011111101 101010000001 \
+        100011011101 101000010111 101101000001 101001111101 100011000001 111111111111";
+    let digits = ROWS.bytes().filter(u8::is_ascii_digit);
+    Maze::new(12, 12, digits.map(|digit| digit - b'0').collect())
+}
+
 pub fn styled(style: Style, side: u32) -> Maze {
     let recipe = Recipe {
         height: side,

@@ -4,18 +4,13 @@ use std::hint::black_box;
 
 use labyrinth::internal::maze::{Algorithm, Cell, Diagonal, Maze, Style, WALL};
 
-use crate::maps::{Map, Pair, styled};
+use crate::maps::{self, Map, Pair, styled};
 use crate::peers::PeerGrid;
 use crate::race::{Solver, race, timed};
 use crate::table::{Table, duration, three_figures};
 
-const PUZZLE: &str = "\
-    111111111111 100000000001 101111110111 101000000001 101011111101 101010000001 \
-    100011011101 101000010111 101101000001 101001111101 100011000001 111111111111";
-
 pub fn puzzle(_: &[Map]) {
-    let digits = PUZZLE.bytes().filter(u8::is_ascii_digit);
-    let maze = Maze::new(12, 12, digits.map(|digit| digit - b'0').collect());
+    let maze = maps::puzzle();
     let pair = (Cell::new(1, 1), Cell::new(10, 10));
     let grid = PeerGrid::new(&maze);
     let solver = || Solver::new(maze.clone(), Algorithm::Bfs, Diagonal::Never);
