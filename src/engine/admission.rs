@@ -224,3 +224,39 @@ impl Admission {
         Err(Error::new(ErrorKind::Busy, message))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::pin::pin;
+
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    /// An admission whose unreserved memory is all under the returned lease.
+    async fn full(max_queue: usize) -> (Admission, Lease) {
+        let mut limits = Limits::local(1).unwrap();
+        limits.max_queue = max_queue;
+        let admission = Admission::new(64 << 20, &limits);
+        let all = admission.memory(admission.capacity()).await.unwrap();
+        (admission, all)
+    }
+
+    #[tokio::test]
+    async fn only_small_calls_draw_on_the_reserve() {
+        let (admission, _all) = full(0).await;
+        assert!(admission.try_memory(SMALL_BYTES).is_some());
+        assert!(admission.try_memory(SMALL_BYTES + 1).is_none());
+    }
+
+    #[tokio::test]
+    async fn a_call_beyond_the_queue_is_refused_at_once() {
+        let (admission, all) = full(1).await;
+        let mut queued = pin!(admission.memory(1 << 20));
+        assert!((&mut queued).now_or_never().is_none());
+        let beyond = admission.memory(1 << 20).now_or_never();
+        assert_eq!(beyond.unwrap().unwrap_err().kind(), ErrorKind::Busy);
+        drop(all);
+        assert!(queued.await.is_ok());
+    }
+}

@@ -83,6 +83,21 @@ async fn cancelling_stops_the_work() {
 }
 
 #[tokio::test]
+async fn cancelling_stops_a_generator() {
+    let server = Server::start(&["--max-search-time", "10m"]);
+    let client = server.client();
+    let recipe = json!({"height": 8191, "width": 8191, "style": "STYLE_UNIFORM"});
+    tokio::select! {
+        _ = client.open("GenerateMaze", recipe) => panic!("it ended by itself"),
+        () = eventually("it runs", async || server.metric("admitted_memory_bytes") > 8 << 20) => {}
+    }
+    all_work_stops(&server).await;
+    // The cells are drawn last, and would take 64 MiB.
+    #[cfg(target_os = "linux")]
+    assert!(server.memory("VmHWM") < 80 << 20);
+}
+
+#[tokio::test]
 async fn a_stalled_reader_is_dropped_with_an_error() {
     let server = Server::start(&["--stall-timeout", "1s"]);
     let long_path = json!({"maze": {"text": ".".repeat(600_000)}, "query": {"includePath": true}});
@@ -128,6 +143,21 @@ async fn a_request_that_never_ends_is_given_up() {
     stream.read_to_string(&mut response).unwrap();
     assert_mentions(&response, &["grpc-status: 4", "stall-timeout"]);
     all_work_stops(&server).await;
+}
+
+#[tokio::test]
+async fn a_request_that_trickles_in_is_given_up() {
+    let server = Server::start(&["--stall-timeout", "1s"]);
+    let mut stream = TcpStream::connect(server.address()).unwrap();
+    let body = framed("Solve", json!({"maze": floor(100)}));
+    write!(stream, "{}", web_headers("Solve", body.len())).unwrap();
+    let mut bytes = body.chunks(1);
+    eventually("it is given up", async || {
+        // The server may have hung up since the last look.
+        stream.write_all(bytes.next().unwrap()).ok();
+        server.metric("calls_total{method=\"Solve\",status=\"DEADLINE_EXCEEDED\"}") == 1
+    })
+    .await;
 }
 
 #[tokio::test]

@@ -1,6 +1,8 @@
 //! Each limit refuses by name, and a full server says to come back.
 
 use std::net::TcpStream;
+use std::pin::pin;
+use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde_json::json;
@@ -118,7 +120,7 @@ async fn a_compressed_request_counts_at_its_full_size() {
 
 #[test]
 fn lengths_that_lie_are_refused_unread() {
-    let server = Server::start(&["--max-request-size", "20kB"]);
+    let server = Server::start(&["--max-request-size", "1MB"]);
     let post = |headers: &[&str], body: &[u8]| {
         let headers = [&["content-type: application/grpc-web"], headers].concat();
         server.http("POST /labyrinth.v1.SolverService/Solve", &headers, body)
@@ -128,15 +130,18 @@ fn lengths_that_lie_are_refused_unread() {
         &["grpc-status: 11"],
     );
 
-    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    // 200 MB that claim to be 100 bytes.
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
     std::io::Write::write_all(&mut gzip, &encode("Solve", json!({"maze": floor(1000)}))).unwrap();
-    let mut packed = gzip.finish().unwrap();
+    let mut packed = gzip.finish().unwrap().repeat(200);
     *packed.last_chunk_mut().unwrap() = 100_u32.to_le_bytes();
     let frame = [&[1][..], &(packed.len() as u32).to_be_bytes(), &packed].concat();
     assert_mentions(
         &post(&["grpc-encoding: gzip"], &frame),
         &["grpc-status: 3", "gzip"],
     );
+    #[cfg(target_os = "linux")]
+    assert!(server.memory("VmHWM") < 100 << 20);
 }
 
 #[tokio::test]
@@ -168,6 +173,12 @@ async fn a_search_has_a_time_limit() {
             )
             .await;
     }
+    let batch = json!({"maze": request["maze"], "queries": [request["query"]]});
+    let reply = client.call("SolveBatch", batch).await;
+    assert_mentions(
+        &reply["results"][0]["error"].to_string(),
+        &["--max-search-time"],
+    );
     client
         .refuses(
             "GenerateMaze",
@@ -283,6 +294,18 @@ async fn connections_are_counted() {
             .is_ok()
     })
     .await;
+}
+
+#[tokio::test]
+async fn a_connection_queues_calls_past_its_limit() {
+    let server = Server::start(&["--max-calls-per-connection", "1"]);
+    let client = server.client();
+    let held = client.open("SolveTrace", long_trace()).await.unwrap();
+    let mut queued = pin!(client.solve(puzzle(), json!({})));
+    let pause = Duration::from_millis(300);
+    assert!(tokio::time::timeout(pause, &mut queued).await.is_err());
+    drop(held);
+    assert_eq!(queued.await["route"], BFS_ROUTE);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::sync::Arc;
+use std::time::Duration;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use tempfile::TempDir;
@@ -145,4 +146,14 @@ fn a_wrong_key_is_named() {
     );
     assert_eq!(ran.status, 2);
     assert_mentions(&ran.err, &["--tls-key", "--tls-cert"]);
+}
+
+#[test]
+fn a_handshake_that_never_comes_is_given_up() {
+    let server = Certificates::new().serve(&["--idle-timeout", "200ms"]);
+    let mut stream = TcpStream::connect(server.address()).unwrap();
+    stream
+        .set_read_timeout(Some(Duration::from_secs(30)))
+        .unwrap();
+    assert!(stream.read_to_end(&mut Vec::new()).is_ok());
 }
