@@ -266,6 +266,9 @@ impl<'a> Builder<'a> {
         if self.cells.capacity() > count + 1024 {
             self.cells.shrink_to_fit();
         }
+        // `mark` may add a goal out of turn, or a second time.
+        self.markers.goals.sort_unstable();
+        self.markers.goals.dedup();
         self.markers.goals.shrink_to_fit();
         let mut maze = Maze::new(self.rows as u32, self.width as u32, self.cells);
         if !self.costs.is_empty() {

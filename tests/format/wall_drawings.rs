@@ -1,3 +1,5 @@
+use labyrinth::Cell;
+
 use crate::support::{is_too_large, maze, reads, refuses, sketch};
 
 #[test]
@@ -69,4 +71,12 @@ fn a_damaged_drawing_is_refused_by_position() {
         &["line 2, column 2", "\"→\""],
     );
     is_too_large("+--+--+\n|     |\n+--+--+", 1);
+}
+
+#[test]
+fn goals_in_doors_and_in_rooms_are_listed_once_in_reading_order() {
+    let goals = |text| maze(text, "").markers().goals.clone();
+    let [left, right] = [0, 1].map(|col| Cell::new(0, col));
+    assert_eq!(goals("+G +--+\n|   G |\n+--+--+"), [left, right]);
+    assert_eq!(goals("+--+G +\n|   G |\n+--+--+"), [right]);
 }
