@@ -5,10 +5,13 @@
 //! stored cost: the search touches three bytes a cell, as against twenty for A*.
 
 use crate::maze::{Cell, Diagonal, Move};
-use crate::search::graph::{Graph, Moves};
+use crate::search::graph::{Graph, Moves, move_from_bits};
 use crate::search::marks::{GOAL, ORIGIN, REACHED, entered};
 use crate::search::workspace::{Scratch, held};
 use crate::search::{Meter, Progress, Terrain};
+
+/// The most cells that are visited before those they reach go to their buckets.
+const BURST: usize = 64;
 
 /// The cells of each cost that may be waiting, by that cost modulo their number.
 #[derive(Debug, Default)]
@@ -67,6 +70,8 @@ impl Dial {
         let graph = Graph::new(terrain, Diagonal::Never, &scratch.barred);
         let (entry_costs, mut marks) = (terrain.byte_costs(), scratch.marks.edit());
         let (ring, last) = (&mut scratch.dial.0[..self.buckets], self.buckets - 1);
+        // Each is the offset of the cell that it enters, then two bits for the move.
+        let mut moves = [0; 4 * BURST];
         while meter.has_budget() {
             if self.done == ring[self.cost & last].len() {
                 ring[self.cost & last].clear();
@@ -78,24 +83,32 @@ impl Dial {
                 meter.charge(rise / 16);
             }
             let (cost, bucket) = (self.cost, std::mem::take(&mut ring[self.cost & last]));
-            let burst = &bucket[self.done..][..meter.budget.min(bucket.len() - self.done)];
+            let burst = &bucket[self.done..];
+            let burst = &burst[..burst.len().min(meter.budget).min(BURST)];
+            let mut count = 0;
             let goal = burst.iter().position(|&cell| {
                 let cell = cell as usize;
                 if marks.get(cell) & GOAL != 0 {
                     return true;
                 }
-                let reached = |step| {
-                    u8::from(marks.is_reached(graph.strides.after(cell, step))) << step as u8
-                };
-                let behind =
-                    reached(Move::S) | reached(Move::N) | reached(Move::E) | reached(Move::W);
-                for step in Moves(graph.open_neighbours(cell) & !behind) {
+                // Which neighbours are new is a coin toss, so all four are listed, and only the
+                // new ones counted.
+                let exits = Moves(graph.open_neighbours(cell));
+                for step in [Move::S, Move::N, Move::E, Move::W] {
                     let next = graph.strides.after(cell, step);
-                    marks.set(next, entered(marks.get(next), step));
-                    ring[(cost + usize::from(entry_costs[next])) & last].push(next as u32);
+                    moves[count] = (next << 2) as u32 | step as u32;
+                    count += usize::from(exits.contains(step) & !marks.is_reached(next));
                 }
                 false
             });
+            for &entry in &moves[..count] {
+                let (next, step) = (entry as usize >> 2, move_from_bits(entry as u8 & 3));
+                let mark = marks.get(next);
+                if mark & REACHED == 0 {
+                    marks.set(next, entered(mark, step));
+                    ring[(cost + usize::from(entry_costs[next])) & last].push(next as u32);
+                }
+            }
             let (visits, goal) = (
                 goal.unwrap_or(burst.len()),
                 goal.map(|at| burst[at] as usize),
