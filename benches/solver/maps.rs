@@ -67,7 +67,6 @@ pub fn generated() -> Vec<Map> {
     mazes.map(with_queries).into()
 }
 
-/// A square maze, with its start and goal marked.
 pub fn puzzle() -> Maze {
     const ROWS: &str = "\
         111111111111 100000000001 101111110111 101000000001 101011111101 101010000001 \
@@ -76,6 +75,7 @@ pub fn puzzle() -> Maze {
     Maze::new(12, 12, digits.map(|digit| digit - b'0').collect())
 }
 
+/// A square maze, with its start and goal marked.
 pub fn styled(style: Style, side: u32) -> Maze {
     let recipe = Recipe {
         height: side,
