@@ -1,13 +1,19 @@
 //! Compiles the schema with protox, so that building needs no `protoc`.
 
-use std::{env, error::Error, fs, path::PathBuf};
+#[cfg(not(feature = "service"))]
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+}
 
-const SERVICES: [&str; 2] = [
-    "labyrinth/v1/solver_service.proto",
-    "labyrinth/v1/maze_service.proto",
-];
+#[cfg(feature = "service")]
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    use std::{env, fs, path::PathBuf};
 
-fn main() -> Result<(), Box<dyn Error>> {
+    const SERVICES: [&str; 2] = [
+        "labyrinth/v1/solver_service.proto",
+        "labyrinth/v1/maze_service.proto",
+    ];
+
     println!("cargo::rerun-if-changed=proto/labyrinth");
     let mut compiler = protox::Compiler::new(["proto"])?;
     // Source info carries the comments that `grpcurl describe` shows.
@@ -26,6 +32,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         .extern_path(".google.protobuf.ListValue", "crate::api::Matrix")
         .boxed(".labyrinth.v1.Maze.source.grid")
         .bytes(".labyrinth.v1.Maze.file")
+        .boxed(".labyrinth.v1.Query.profile")
+        .btree_map(".")
         .emit_rerun_if_changed(false)
         .compile_fds_with_config(compiler.file_descriptor_set(), messages)?;
     Ok(())

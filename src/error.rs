@@ -1,6 +1,9 @@
 //! The one error type, shared by every layer.
+//!
+//! An error is data: a reason, the field, the place, the cause and the remedies. The sentence that
+//! a person reads is put together by whoever shows it, with each setting in that person's terms.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -29,65 +32,247 @@ pub enum ErrorKind {
 
 /// A failure. Its text names the cause and the way out.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error {
-    kind: ErrorKind,
+pub struct Error(Box<Facts>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Facts {
+    pub kind: ErrorKind,
+    /// A fixed name for this sort of failure, in capitals.
+    pub reason: &'static str,
     /// The request field at fault as a proto JSON path, or empty.
-    field: String,
-    message: String,
+    pub field: String,
+    /// The row and column of the maze's cell at fault, from 0.
+    pub cell: Option<(u32, u32)>,
+    /// The line and column of the text at fault, from 1.
+    pub text_place: Option<(usize, usize)>,
+    /// What is wrong, and where, in words that suit every caller.
+    pub cause: String,
+    /// The ways out, any one of which may do.
+    pub remedies: Vec<Remedy>,
+}
+
+/// One way out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remedy {
+    /// What to do, naming no field or flag of a request.
+    pub advice: String,
+    /// The settings that do it, each with its value if that is known.
+    pub settings: Vec<(Setting, Option<String>)>,
+}
+
+/// Lists each setting once, with its request field and its flag.
+macro_rules! settings {
+    ($($name:ident $field:literal $flag:literal,)*) => {
+        /// A choice that a caller makes, which the API and the command line spell differently.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Setting { $($name,)* }
+
+        impl Setting {
+            pub const ALL: &[Self] = &[$(Self::$name,)*];
+
+            pub fn field(self) -> &'static str {
+                match self { $(Self::$name => $field,)* }
+            }
+
+            pub fn flag(self) -> &'static str {
+                match self { $(Self::$name => $flag,)* }
+            }
+        }
+    };
+}
+
+settings! {
+    Walls "read.walls" "--wall",
+    Open "read.open" "--open",
+    StartSymbol "read.start" "--start-symbol",
+    GoalSymbol "read.goal" "--goal-symbol",
+    Costs "read.costs" "--costs",
+    TerrainSymbols "read.terrain" "--terrain",
+    Arrows "read.arrows" "--arrows",
+    Format "read.format" "--format",
+    Threshold "read.threshold" "--threshold",
+    Sheet "read.sheet" "--sheet",
+    Attachments "attachments" "--attach",
+    Start "start" "--start",
+    Goals "goals" "--goal",
+    Algorithm "algorithm" "--algorithm",
+    Diagonal "diagonal" "--diagonal",
+    Blocked "blocked" "--blocked",
+    Nearest "nearest" "--nearest",
+    Within "within" "--within",
+    Snap "snap" "--snap",
+    Heading "heading" "--heading",
+    TerrainCosts "profile.terrainCosts" "--terrain",
+    Size "profile.size" "--size",
+    Radius "profile.radius" "--radius",
+    TurnCost "profile.turnCost" "--turn-cost",
+    MaxCost "maxCost" "--max-cost",
+    ImproveFor "improveFor" "--improve-for",
+}
+
+impl Setting {
+    /// As a request spells it. A value is written as the command line takes it.
+    fn in_request(self, value: Option<&str>) -> String {
+        let (field, Some(value)) = (self.field(), value) else {
+            return self.field().to_owned();
+        };
+        let text = serde_json::Value::from(value);
+        match self {
+            Self::Walls | Self::Open | Self::TerrainSymbols => format!("{field}: [{text}]"),
+            Self::StartSymbol | Self::GoalSymbol | Self::Sheet => format!("{field}: {text}"),
+            Self::Format | Self::Algorithm | Self::Diagonal => {
+                let name = format!("{}_{value}", field.trim_start_matches("read."));
+                format!("{field}: {}", name.replace('-', "_").to_uppercase())
+            }
+            _ => format!("{field}: {value}"),
+        }
+    }
 }
 
 impl Error {
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self {
+    pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
+        let reason = match kind {
+            ErrorKind::Invalid => "INVALID",
+            ErrorKind::TooLarge => "TOO_LARGE",
+            ErrorKind::NotFound => "NOT_FOUND",
+            ErrorKind::Stale => "STALE_VERSION",
+            ErrorKind::Busy => "BUSY",
+            ErrorKind::TimedOut => "TIMED_OUT",
+            ErrorKind::Unavailable => "UNAVAILABLE",
+            ErrorKind::Internal => "INTERNAL",
+        };
+        Self(Box::new(Facts {
             kind,
+            reason,
             field: String::new(),
-            message: message.into(),
-        }
+            cell: None,
+            text_place: None,
+            cause: cause.into(),
+            remedies: Vec::new(),
+        }))
     }
 
-    pub(crate) fn invalid(message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Invalid, message)
+    pub(crate) fn invalid(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid, cause)
     }
 
-    pub(crate) fn too_large(message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::TooLarge, message)
+    pub(crate) fn too_large(cause: impl Into<String>) -> Self {
+        Self::new(ErrorKind::TooLarge, cause)
     }
 
     pub(crate) fn panicked() -> Self {
-        let message = "a fault in labyrinth ended this call; its log has the details to report";
-        Self::new(ErrorKind::Internal, message)
+        Self::new(ErrorKind::Internal, "a fault in labyrinth ended this call")
+            .advise("its log has the details to report")
+    }
+
+    /// Gives a reason that says more than the kind does. Programs match on it, so it never changes.
+    pub(crate) fn because(mut self, reason: &'static str) -> Self {
+        self.0.reason = reason;
+        self
+    }
+
+    /// Adds a way out that takes no setting.
+    pub(crate) fn advise(self, advice: impl Into<String>) -> Self {
+        self.remedy(advice.into(), Vec::new())
+    }
+
+    /// Adds a way out through settings whose values the caller has to choose.
+    pub(crate) fn advise_using(self, advice: impl Into<String>, settings: &[Setting]) -> Self {
+        let unset = settings.iter().map(|&setting| (setting, None));
+        self.remedy(advice.into(), unset.collect())
+    }
+
+    /// Adds a way out that works as it stands. A switch's value is "true".
+    pub(crate) fn advise_setting(
+        self,
+        advice: impl Into<String>,
+        settings: &[(Setting, &str)],
+    ) -> Self {
+        let set = settings.iter().map(|&(it, value)| (it, Some(value.into())));
+        self.remedy(advice.into(), set.collect())
+    }
+
+    fn remedy(mut self, advice: String, settings: Vec<(Setting, Option<String>)>) -> Self {
+        self.0.remedies.push(Remedy { advice, settings });
+        self
+    }
+
+    /// Records the cell at fault, which the cause names in words.
+    pub(crate) fn at_cell(mut self, cell: impl Into<(u32, u32)>) -> Self {
+        self.0.cell = Some(cell.into());
+        self
+    }
+
+    /// Records the place in a text, which the cause names in words.
+    pub(crate) fn at_line(mut self, line: usize, column: usize) -> Self {
+        self.0.text_place = Some((line, column));
+        self
+    }
+
+    /// Puts words before the cause, and keeps all else.
+    pub(crate) fn prefaced(mut self, words: impl fmt::Display) -> Self {
+        self.0.cause = format!("{words}{}", self.0.cause);
+        self
     }
 
     /// Names the field at fault. Each call adds an outer level: `start`, then `query.start`.
     pub(crate) fn within(mut self, field: impl fmt::Display) -> Self {
-        self.field = if self.field.is_empty() {
+        self.0.field = if self.0.field.is_empty() {
             field.to_string()
         } else {
-            format!("{field}.{}", self.field)
+            format!("{field}.{}", self.0.field)
         };
         self
     }
 
     /// What kind of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.0.kind
+    }
+
+    /// A fixed name for this sort of failure, such as `ON_A_WALL`.
+    pub fn reason(&self) -> &'static str {
+        self.0.reason
+    }
+
+    pub(crate) fn facts(&self) -> &Facts {
+        &self.0
     }
 
     pub(crate) fn field(&self) -> &str {
-        &self.field
+        &self.0.field
     }
 
-    pub(crate) fn message(&self) -> &str {
-        &self.message
+    /// The cause and the remedies, in a request's terms.
+    pub(crate) fn message(&self) -> String {
+        self.0.worded(Setting::in_request, ", ")
+    }
+}
+
+impl Facts {
+    /// The cause and the remedies, with each remedy's settings spelled by `spell`.
+    pub fn worded(&self, spell: fn(Setting, Option<&str>) -> String, between: &str) -> String {
+        let mut text = self.cause.clone();
+        for (place, Remedy { advice, settings }) in self.remedies.iter().enumerate() {
+            text += if place == 0 { "; " } else { ", or " };
+            text += advice;
+            let spelled = settings
+                .iter()
+                .map(|(it, value)| spell(*it, value.as_deref()));
+            if !settings.is_empty() {
+                _ = write!(text, " ({})", spelled.collect::<Vec<_>>().join(between));
+            }
+        }
+        text
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.field.is_empty() {
-            write!(f, "{}: ", self.field)?;
+        if !self.field().is_empty() {
+            write!(f, "{}: ", self.field())?;
         }
-        f.write_str(&self.message)
+        f.write_str(&self.message())
     }
 }
 

@@ -17,29 +17,37 @@
 //! # Ok::<(), labyrinth::Error>(())
 //! ```
 
+#[cfg(feature = "service")]
 mod api;
+#[cfg(feature = "service")]
 mod cli;
+#[cfg(feature = "service")]
 mod engine;
 mod error;
 mod format;
 mod index;
 mod library;
 mod maze;
+mod planner;
 mod render;
 mod search;
+#[cfg(feature = "service")]
 mod server;
+#[cfg(feature = "service")]
 mod store;
 
 pub use error::{Error, ErrorKind};
-pub use format::ReadOptions;
-pub use library::Maze;
+pub use format::{Format, ReadOptions};
+pub use library::{Maze, fleet};
 pub use maze::{Algorithm, Cell, Diagonal, Outcome, Query, Solution};
 
 /// What this package's binary, tests, benchmarks and fuzz targets need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(feature = "service")]
     pub use crate::api::{SCHEMA, pb};
 
+    #[cfg(feature = "service")]
     pub mod cli {
         pub use crate::cli::main;
     }
@@ -54,6 +62,9 @@ pub mod internal {
     }
     pub mod maze {
         pub use crate::maze::*;
+    }
+    pub mod planner {
+        pub use crate::planner::*;
     }
     pub mod render {
         pub use crate::render::*;

@@ -117,7 +117,7 @@ fn peer(map: &Map, diagonal: Diagonal) -> (f64, Vec<f64>) {
 }
 
 fn request(
-    maze: &labyrinth::internal::maze::Maze,
+    maze: &labyrinth::internal::maze::Grid,
     pairs: &[Pair],
     diagonal: Diagonal,
 ) -> pb::SolveBatchRequest {
@@ -127,6 +127,7 @@ fn request(
             .iter()
             .map(|&pair| wire::query(pair, diagonal))
             .collect(),
+        ..Default::default()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use labyrinth::internal::maze::{Cell, Change, Edit, Maze, Style};
+use labyrinth::internal::maze::{Cell, Change, Edit, Grid, Style};
 use labyrinth::internal::pb::{self, Diagonal};
 use tokio::time::{Instant, sleep_until};
 
@@ -50,7 +50,7 @@ pub async fn play() {
 }
 
 /// The server's share of one core, and each query's seconds.
-async fn play_on(mut maze: Maze, diagonal: Diagonal) -> (f64, Vec<f64>) {
+async fn play_on(mut maze: Grid, diagonal: Diagonal) -> (f64, Vec<f64>) {
     // A server that falls behind shows it in the latency, not in refusals.
     let server = Server::start(&["--max-searches", "10000", "--max-memory", "64GiB"]);
     let (solver, mazes) = (Solver::new(server.channel()), Mazes::new(server.channel()));
@@ -113,7 +113,7 @@ async fn play_on(mut maze: Maze, diagonal: Diagonal) -> (f64, Vec<f64>) {
     )
 }
 
-fn check(maze: &Maze, pair: Pair, diagonal: Diagonal, solution: &pb::Solution) {
+fn check(maze: &Grid, pair: Pair, diagonal: Diagonal, solution: &pb::Solution) {
     let grid = PeerGrid::new(maze);
     let right = if diagonal == Diagonal::Never {
         grid.astar(pair)

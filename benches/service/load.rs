@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use labyrinth::internal::maze::{Cell, Maze, OPEN, Style};
+use labyrinth::internal::maze::{Cell, Grid, OPEN, Style};
 use labyrinth::internal::pb::{self, maze::Source, solve_trace_response::Event};
 use tokio::task::{JoinSet, LocalSet, spawn_local};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
@@ -143,7 +143,7 @@ impl Load {
         let large = styled(Style::Rooms, 1023);
         let peer = PeerGrid::new(&large);
         let mazes = Mazes::new(server.channel());
-        wire::put(&mazes, "floor", &Maze::new(512, 512, vec![OPEN; 512 * 512])).await;
+        wire::put(&mazes, "floor", &Grid::new(512, 512, vec![OPEN; 512 * 512])).await;
         Self {
             solvers: (0..=CONNECTIONS)
                 .map(|_| Solver::new(server.channel()))

@@ -1,6 +1,6 @@
 //! Requests, clients, and what the kernel says of a server.
 
-use labyrinth::internal::maze::Maze;
+use labyrinth::internal::maze::Grid;
 use labyrinth::internal::pb::maze_service_client::MazeServiceClient;
 use labyrinth::internal::pb::solver_service_client::SolverServiceClient;
 use labyrinth::internal::pb::{self, maze::Source};
@@ -20,6 +20,7 @@ pub fn maze(source: Source) -> pb::Maze {
     pb::Maze {
         source: Some(source),
         read: None,
+        ..Default::default()
     }
 }
 
@@ -34,7 +35,7 @@ pub fn puzzle() -> pb::Maze {
     ))
 }
 
-pub fn inline(cells: &Maze) -> pb::Maze {
+pub fn inline(cells: &Grid) -> pb::Maze {
     maze(Source::Grid(Box::new(cells.into())))
 }
 
@@ -67,7 +68,7 @@ pub async fn solve(
     Ok(reply.into_inner().solution.unwrap())
 }
 
-pub async fn put(mazes: &Mazes, name: &str, maze: &Maze) -> i64 {
+pub async fn put(mazes: &Mazes, name: &str, maze: &Grid) -> i64 {
     let request = pb::PutMazeRequest {
         name: name.to_owned(),
         maze: Some(inline(maze)),

@@ -6,7 +6,7 @@ use std::path::Path;
 use fastrand::Rng;
 use labyrinth::internal::format::{ReadOptions, read, read_scenario};
 use labyrinth::internal::maze::{
-    Cell, DEFAULT_MAX_CELLS, Maze, OPEN, Recipe, Style, WALL, generate,
+    Cell, DEFAULT_MAX_CELLS, Grid, OPEN, Recipe, Style, WALL, generate,
 };
 use pathfinding::prelude::bfs_reach;
 
@@ -20,7 +20,7 @@ pub type Pair = (Cell, Cell);
 
 pub struct Map {
     pub name: String,
-    pub maze: Maze,
+    pub maze: Grid,
     /// Each has a route.
     pub pairs: Vec<Pair>,
 }
@@ -59,7 +59,7 @@ pub fn generated() -> Vec<Map> {
         ("scattered", styled(Style::Scattered, 512)),
         ("islands", islands(768)),
     ];
-    let with_queries = |(name, maze): (&str, Maze)| Map {
+    let with_queries = |(name, maze): (&str, Grid)| Map {
         name: name.to_owned(),
         pairs: random_pairs(&maze),
         maze,
@@ -67,16 +67,16 @@ pub fn generated() -> Vec<Map> {
     mazes.map(with_queries).into()
 }
 
-pub fn puzzle() -> Maze {
+pub fn puzzle() -> Grid {
     const ROWS: &str = "\
         111111111111 100000000001 101111110111 101000000001 101011111101 101010000001 \
         100011011101 101000010111 101101000001 101001111101 100011000001 111111111111";
     let digits = ROWS.bytes().filter(u8::is_ascii_digit);
-    Maze::new(12, 12, digits.map(|digit| digit - b'0').collect())
+    Grid::new(12, 12, digits.map(|digit| digit - b'0').collect())
 }
 
 /// A square maze, with its start and goal marked.
-pub fn styled(style: Style, side: u32) -> Maze {
+pub fn styled(style: Style, side: u32) -> Grid {
     let recipe = Recipe {
         height: side,
         width: side,
@@ -90,7 +90,7 @@ pub fn styled(style: Style, side: u32) -> Maze {
 }
 
 /// The maze with a cost from 1 to 9 on each cell.
-pub fn with_random_costs(maze: &Maze) -> Maze {
+pub fn with_random_costs(maze: &Grid) -> Grid {
     let mut rng = Rng::with_seed(1);
     let cost = |&cell: &u8| f64::from(if cell == OPEN { rng.u8(1..=9) } else { 1 });
     maze.clone()
@@ -98,11 +98,11 @@ pub fn with_random_costs(maze: &Maze) -> Maze {
 }
 
 /// A maze of one-cell corridors, redrawn with wider ones.
-fn widened(maze: &Maze, corridor: u32) -> Maze {
+fn widened(maze: &Grid, corridor: u32) -> Grid {
     let narrow = |place: u32| 2 * (place / (corridor + 1)) + (place % (corridor + 1)).min(1);
     let side = maze.width() / 2 * (corridor + 1) + 1;
     let cells = (0..side * side).map(|at| Cell::new(narrow(at / side), narrow(at % side)));
-    Maze::new(
+    Grid::new(
         side,
         side,
         cells.map(|cell| u8::from(!maze.is_open(cell))).collect(),
@@ -110,7 +110,7 @@ fn widened(maze: &Maze, corridor: u32) -> Maze {
 }
 
 /// An open floor with round obstacles of many sizes, like a game's map.
-pub fn islands(side: u32) -> Maze {
+pub fn islands(side: u32) -> Grid {
     let mut rng = Rng::with_seed(1);
     let mut cells = vec![OPEN; (side * side) as usize];
     for _ in 0..side / 3 {
@@ -121,11 +121,11 @@ pub fn islands(side: u32) -> Maze {
             cells[(line * side) as usize..][span].fill(WALL);
         }
     }
-    Maze::new(side, side, cells)
+    Grid::new(side, side, cells)
 }
 
 /// Pairs from the region that holds most of the open cells.
-pub fn random_pairs(maze: &Maze) -> Vec<Pair> {
+pub fn random_pairs(maze: &Grid) -> Vec<Pair> {
     let (grid, mut rng) = (PeerGrid::new(maze), Rng::with_seed(1));
     let cells = (0..maze.cells().len()).map(|offset| maze.cell_at(offset));
     let open: Vec<_> = cells.filter(|&cell| maze.is_open(cell)).collect();

@@ -1,7 +1,7 @@
 //! A matrix of costs from 100 cells to 100 others.
 
-use labyrinth::internal::maze::{Cell, Diagonal, Maze};
-use labyrinth::internal::search::{Distances, Terrain, Workspace};
+use labyrinth::internal::maze::{Cell, Diagonal, Grid};
+use labyrinth::internal::search::{Distances, Floor, Workspace};
 
 use crate::maps::{Map, with_random_costs};
 use crate::peers::PeerGrid;
@@ -12,16 +12,16 @@ pub fn matrix(maps: &[Map]) {
     on_mazes(
         "A 100x100 matrix, against dijkstra_all from each source",
         maps,
-        Maze::clone,
+        Grid::clone,
     );
     on_mazes("The same matrix with costs 1 to 9", maps, with_random_costs);
 }
 
-fn on_mazes(title: &str, maps: &[Map], prepare: fn(&Maze) -> Maze) {
+fn on_mazes(title: &str, maps: &[Map], prepare: fn(&Grid) -> Grid) {
     let mut table = Table::new(title, &["Map", "Labyrinth", "Peer", "Ratio"]);
     for map in maps {
-        let terrain = Terrain::new(prepare(&map.maze));
-        let grid = PeerGrid::new(terrain.maze());
+        let floor = Floor::new(prepare(&map.maze)).unwrap();
+        let grid = PeerGrid::new(floor.maze());
         let (sources, targets): (Vec<_>, Vec<_>) = map.pairs.iter().copied().unzip();
         let mut workspace = Workspace::default();
         let (mut our_costs, mut peer_costs) = (Vec::new(), Vec::new());
@@ -34,7 +34,7 @@ fn on_mazes(title: &str, maps: &[Map], prepare: fn(&Maze) -> Maze) {
             [
                 &mut |source| {
                     keep(
-                        row(&terrain, source, &targets, &mut workspace),
+                        row(&floor, source, &targets, &mut workspace),
                         &mut our_costs,
                     )
                 },
@@ -48,11 +48,11 @@ fn on_mazes(title: &str, maps: &[Map], prepare: fn(&Maze) -> Maze) {
     table.sum_up();
 }
 
-fn row(terrain: &Terrain, source: Cell, targets: &[Cell], workspace: &mut Workspace) -> Vec<f64> {
+fn row(floor: &Floor, source: Cell, targets: &[Cell], workspace: &mut Workspace) -> Vec<f64> {
     let used = std::mem::take(workspace);
-    let mut distances = Distances::new(terrain, source, targets, Diagonal::Never, used);
+    let mut distances = Distances::new(floor, source, targets, Diagonal::Never, used);
     loop {
-        if let Some(row) = distances.advance(terrain, SLICE) {
+        if let Some(row) = distances.advance(floor, SLICE) {
             *workspace = distances.into_workspace();
             return row;
         }

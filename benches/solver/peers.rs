@@ -3,7 +3,7 @@
 
 use std::hint::black_box;
 
-use labyrinth::internal::maze::{Cell, Maze};
+use labyrinth::internal::maze::{Cell, Grid};
 use pathfinding::prelude::{astar, bfs, bfs_bidirectional, dijkstra_all};
 
 use crate::maps::Pair;
@@ -20,7 +20,7 @@ pub struct PeerGrid {
 
 impl PeerGrid {
     /// The maze's costs must be whole numbers below 256.
-    pub fn new(maze: &Maze) -> Self {
+    pub fn new(maze: &Grid) -> Self {
         let stride = maze.width() + 2;
         let costs = vec![0; (maze.height() as usize + 2) * stride as usize];
         let mut grid = Self { costs, stride };

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use fast_paths::{FastGraph, InputGraph, PathCalculator};
-use labyrinth::internal::maze::{Maze, Move};
+use labyrinth::internal::maze::{Grid, Move};
 
 use crate::maps::Pair;
 use crate::race::timed;
@@ -15,7 +15,7 @@ use crate::race::timed;
 pub const PATIENCE: Duration = Duration::from_mins(2);
 
 pub struct PreparedPeer<'a> {
-    maze: &'a Maze,
+    maze: &'a Grid,
     /// Each open cell's node.
     nodes: Vec<usize>,
     graph: FastGraph,
@@ -24,7 +24,7 @@ pub struct PreparedPeer<'a> {
 
 impl<'a> PreparedPeer<'a> {
     /// The four-way peer and the seconds that it took to prepare, unless it ran out of patience.
-    pub fn new(maze: &'a Maze) -> Option<(Self, f64)> {
+    pub fn new(maze: &'a Grid) -> Option<(Self, f64)> {
         let cells = (0..maze.cells().len()).map(|offset| maze.cell_at(offset));
         let (mut nodes, mut input) = (vec![0; maze.cells().len()], InputGraph::new());
         for (node, cell) in cells.filter(|&cell| maze.is_open(cell)).enumerate() {

@@ -4,9 +4,9 @@ use std::hint::black_box;
 
 use cpu_time::ThreadTime;
 use labyrinth::internal::maze::{
-    Algorithm, Diagonal, Maze, Query, Solution, Task, Verdict, referee,
+    Algorithm, Diagonal, Grid, Query, Solution, Task, Verdict, referee,
 };
-use labyrinth::internal::search::{Search, Terrain, Workspace};
+use labyrinth::internal::search::{Floor, Search, Workspace};
 
 use crate::maps::Pair;
 
@@ -53,7 +53,7 @@ pub fn agree(a: f64, b: f64) -> bool {
     a.total_cmp(&b).is_eq() || (a - b).abs() <= 1e-9 * a.min(b)
 }
 
-pub fn task(maze: &Maze, (start, goal): Pair, algorithm: Algorithm, diagonal: Diagonal) -> Task {
+pub fn task(maze: &Grid, (start, goal): Pair, algorithm: Algorithm, diagonal: Diagonal) -> Task {
     let mut query = Query::default();
     (query.start, query.goals) = (Some(start), vec![goal]);
     (query.algorithm, query.diagonal) = (algorithm, diagonal);
@@ -62,16 +62,16 @@ pub fn task(maze: &Maze, (start, goal): Pair, algorithm: Algorithm, diagonal: Di
 
 /// The solver, on one maze and with one workspace.
 pub struct Solver {
-    pub terrain: Terrain,
+    pub floor: Floor,
     pub algorithm: Algorithm,
     pub diagonal: Diagonal,
     pub workspace: Option<Workspace>,
 }
 
 impl Solver {
-    pub fn new(maze: Maze, algorithm: Algorithm, diagonal: Diagonal) -> Self {
+    pub fn new(maze: Grid, algorithm: Algorithm, diagonal: Diagonal) -> Self {
         Self {
-            terrain: Terrain::new(maze),
+            floor: Floor::new(maze).unwrap(),
             algorithm,
             diagonal,
             workspace: None,
@@ -79,19 +79,19 @@ impl Solver {
     }
 
     /// Moves on to another maze, keeping the workspace.
-    pub fn load(&mut self, maze: Maze) {
-        self.terrain = Terrain::new(maze);
+    pub fn load(&mut self, maze: Grid) {
+        self.floor = Floor::new(maze).unwrap();
     }
 
     fn task(&self, pair: Pair) -> Task {
-        task(self.terrain.maze(), pair, self.algorithm, self.diagonal)
+        task(self.floor.maze(), pair, self.algorithm, self.diagonal)
     }
 
     pub fn solve(&mut self, pair: Pair) -> Solution {
         let workspace = self.workspace.take().unwrap_or_default();
-        let mut search = Search::new(&self.terrain, self.task(pair), workspace).unwrap();
+        let mut search = Search::new(&self.floor, self.task(pair), workspace).unwrap();
         loop {
-            if let Some(solution) = search.advance(&self.terrain, SLICE, &mut ()) {
+            if let Some(solution) = search.advance(&self.floor, SLICE, &mut ()) {
                 self.workspace = Some(search.into_workspace());
                 return solution;
             }
@@ -108,7 +108,7 @@ impl Solver {
         let mut methods = Vec::new();
         for &pair in pairs {
             let solution = self.solve(pair);
-            let ruling = referee(self.terrain.maze(), &self.task(pair), &solution.route);
+            let ruling = referee(self.floor.maze(), &self.task(pair), &solution.route);
             assert_eq!(
                 (ruling.verdict, ruling.step),
                 (Verdict::ReachesGoal, solution.steps)

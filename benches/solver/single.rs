@@ -1,6 +1,6 @@
 //! Single queries on a maze that has no index.
 
-use labyrinth::internal::maze::{Algorithm, Diagonal, Maze};
+use labyrinth::internal::maze::{Algorithm, Diagonal, Grid};
 
 use crate::maps::{Map, Pair, with_random_costs};
 use crate::peers::PeerGrid;
@@ -26,7 +26,7 @@ struct Solvers {
 }
 
 impl Solvers {
-    fn new(maze: &Maze, pairs: &[Pair], diagonal: Diagonal) -> Self {
+    fn new(maze: &Grid, pairs: &[Pair], diagonal: Diagonal) -> Self {
         let [mut warm, mut cold] =
             [(); 2].map(|()| Solver::new(maze.clone(), Algorithm::Auto, diagonal));
         cold.check(pairs);
@@ -80,7 +80,7 @@ pub fn eight_way(maps: &[Map]) {
     against_one(
         title,
         maps,
-        Maze::clone,
+        Grid::clone,
         Diagonal::BothSidesOpen,
         PeerGrid::astar_eight_way,
     );
@@ -100,7 +100,7 @@ pub fn costs(maps: &[Map]) {
 fn against_one(
     title: &str,
     maps: &[Map],
-    prepare: fn(&Maze) -> Maze,
+    prepare: fn(&Grid) -> Grid,
     diagonal: Diagonal,
     peer: fn(&PeerGrid, Pair) -> f64,
 ) {

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use labyrinth::internal::maze::{Algorithm, Cell, Diagonal, Maze, Style, WALL};
+use labyrinth::internal::maze::{Algorithm, Cell, Diagonal, Grid, Style, WALL};
 
 use crate::maps::{self, Map, Pair, styled};
 use crate::peers::PeerGrid;
@@ -30,7 +30,7 @@ pub fn puzzle(_: &[Map]) {
         ],
     );
     let title = "The puzzle by BFS, against the best of bfs, bfs_bidirectional and astar";
-    let mut table = Table::new(title, &["Maze", "Labyrinth", "Peer", "Ratio"]);
+    let mut table = Table::new(title, &["Grid", "Labyrinth", "Peer", "Ratio"]);
     let peer = bfs.min(bidirectional).min(astar);
     for (name, ours) in [("already loaded", ours), ("new each time", with_set_up)] {
         table.row(&[name, &duration(ours), &duration(peer)], &[peer / ours]);
@@ -40,7 +40,7 @@ pub fn puzzle(_: &[Map]) {
 pub fn perfect(_: &[Map]) {
     let title = "A 4096x4096 perfect maze, corner to corner, set-up included";
     let headings = [
-        "Maze",
+        "Grid",
         "Method",
         "Bytes a cell",
         "Labyrinth",
@@ -101,7 +101,7 @@ pub fn perfect(_: &[Map]) {
 pub fn scaling(_: &[Map]) {
     let title = "Growth up to the size limit: one query, corner to corner, set-up included";
     let headings = [
-        "Maze",
+        "Grid",
         "Method",
         "Side",
         "Time",
@@ -130,17 +130,17 @@ pub fn scaling(_: &[Map]) {
 }
 
 /// The maze with one more row and column of wall.
-fn padded(maze: &Maze) -> Maze {
+fn padded(maze: &Grid) -> Grid {
     let rows = maze.cells().chunks(maze.width() as usize);
     let mut cells: Vec<_> = rows
         .flat_map(|row| row.iter().copied().chain([WALL]))
         .collect();
     cells.extend(std::iter::repeat_n(WALL, maze.width() as usize + 1));
     cells.shrink_to_fit();
-    Maze::new(maze.height() + 1, maze.width() + 1, cells).with_markers(maze.markers().clone())
+    Grid::new(maze.height() + 1, maze.width() + 1, cells).with_markers(maze.markers().clone())
 }
 
-fn marked_pair(maze: &Maze) -> Pair {
+fn marked_pair(maze: &Grid) -> Pair {
     (maze.markers().start.unwrap(), maze.markers().goals[0])
 }
 
@@ -148,6 +148,6 @@ fn marked_pair(maze: &Maze) -> Pair {
 fn bytes_a_cell(solver: &mut Solver, pair: Pair) -> String {
     let route = solver.solve(pair).route.capacity();
     let workspace = solver.workspace.as_ref().unwrap().bytes();
-    let bytes = solver.terrain.bytes() + workspace + route;
-    three_figures(bytes as f64 / solver.terrain.maze().cells().len() as f64)
+    let bytes = solver.floor.bytes() + workspace + route;
+    three_figures(bytes as f64 / solver.floor.maze().cells().len() as f64)
 }

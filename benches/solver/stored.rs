@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use labyrinth::internal::index::{RouteIndex, Scratch};
-use labyrinth::internal::maze::{Algorithm, Diagonal, Maze, Solution, Style, Verdict, referee};
+use labyrinth::internal::maze::{Algorithm, Diagonal, Grid, Solution, Style, Verdict, referee};
 
 use crate::maps::{Map, Pair, random_pairs, styled};
 use crate::peers::PeerGrid;
@@ -13,7 +13,7 @@ use crate::table::{Table, duration, three_figures};
 
 /// The solver as a server runs it on a stored maze: the index, and a search for what that declines.
 struct Stored<'a> {
-    maze: &'a Maze,
+    maze: &'a Grid,
     index: Option<RouteIndex>,
     seconds_to_prepare: f64,
     scratch: Scratch,

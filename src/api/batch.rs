@@ -7,8 +7,8 @@ use prost::Message;
 
 use super::pb::{self, batch_result};
 use super::query::{self, Extras};
+use super::source;
 use super::stream::{Deadline, Outbox, Replies};
-use super::{source, status};
 use crate::engine::{Answer, Answers, Engine, Lease, check_count};
 use crate::error::Result;
 
@@ -105,10 +105,7 @@ impl Packing {
             Ok(solution) => batch_result::Result::Solution(
                 self.extras[index].solution(solution, self.maze_version),
             ),
-            Err(error) => batch_result::Result::Error(pb::QueryError {
-                code: status::code(&error).into(),
-                message: error.to_string(),
-            }),
+            Err(error) => batch_result::Result::Error((&error).into()),
         };
         pb::BatchResult {
             index: index as i32,

@@ -18,7 +18,7 @@ pub async fn open(
     request: pb::ComputeFieldRequest,
     deadline: Deadline,
 ) -> Result<(Replies<Reply>, Lease)> {
-    let goals = query::each(request.goals, "goals")?;
+    let goals = query::each(request.goals, "goals", TryFrom::try_from)?;
     let diagonal = query::diagonal(request.diagonal)?;
     let max_cost = request.max_cost.unwrap_or(f64::INFINITY);
     let board = source::board(engine, request.maze).await?;
@@ -42,6 +42,7 @@ pub async fn open(
                 costs,
                 moves,
                 maze_version: board.version,
+                links: Vec::new(),
             };
             outbox.send([reply]).await;
         }

@@ -1,19 +1,27 @@
 //! The `Grid` message, to and from a maze.
 
 use super::pb;
-use super::query::{each, not_negative, optional_cell, wire_cells};
-use crate::error::{Error, Result};
-use crate::maze::{Cell, InnerWalls, MARGIN, Markers, Maze, OPEN, WALL, check_size, entry_cost};
+use super::query::{each, not_negative, wire_cells};
+use crate::error::{Error, Result, quoted};
+use crate::maze::{
+    Cell, Frame, Grid, InnerWalls, LEAST_COST, Link, MARGIN, Markers, OPEN, Point, Terrain, WALL,
+    check_link_cost, check_link_count, check_size, check_terrain_count, check_terrain_name,
+    entry_cost,
+};
 
 impl pb::Grid {
     /// An upper bound on the memory of the maze that [`Self::into_maze`] makes.
     pub fn memory_bound(&self) -> usize {
         let has_inner_walls = !(self.east_walls.is_empty() && self.south_walls.is_empty());
-        self.cells.len() * (1 + 2 * usize::from(has_inner_walls))
-            + 8 * (self.costs.len() + self.goals.len())
+        let openings = self.openings.as_ref().map_or(0, |it| it.cells.len());
+        let names = self.terrain_names.iter().map(String::len).sum::<usize>();
+        self.cells.len() * (1 + 2 * usize::from(has_inner_walls) + usize::from(names > 0))
+            + (self.terrain.len() + names + self.no_exit.len())
+            + 8 * (self.costs.len() + self.goals.len() + openings)
+            + size_of::<Link>() * self.links.len()
     }
 
-    pub fn into_maze(self, max_cells: usize) -> Result<Maze> {
+    pub fn into_maze(self, max_cells: usize) -> Result<Grid> {
         let height = not_negative(self.height, "height")?;
         let width = not_negative(self.width, "width")?;
         let count = check_size(height, width, max_cells)?;
@@ -23,13 +31,15 @@ impl pb::Grid {
             ("eastWalls", self.east_walls.len(), true),
             ("southWalls", self.south_walls.len(), true),
             ("margin", self.margin.len(), true),
+            ("terrain", self.terrain.len(), true),
+            ("noExit", self.no_exit.len(), true),
         ] {
             if length != count && !(is_optional && length == 0) {
-                let message = format!(
-                    "it has {length} entries, but {height} rows by {width} columns make {count} \
-                     cells; give one a cell, row by row"
+                let cause = format!(
+                    "it has {length} entries, but {height} rows by {width} columns make {count} cells"
                 );
-                return Err(Error::invalid(message).within(field));
+                let error = Error::invalid(cause).because("WRONG_LENGTH");
+                return Err(error.advise("give one a cell, row by row").within(field));
             }
         }
 
@@ -44,8 +54,8 @@ impl pb::Grid {
         {
             *cell = MARGIN;
         }
-        let costs = read_costs(&self.costs, &mut cells, width as usize)?;
-        let mut maze = Maze::new(height as u32, width as u32, cells);
+        let costs = read_costs(&self.costs, &self.exact_costs, &mut cells, width as usize)?;
+        let mut maze = Grid::new(height as u32, width as u32, cells);
         if !costs.is_empty() {
             maze = maze.with_costs(costs);
         }
@@ -56,40 +66,111 @@ impl pb::Grid {
             maze = maze.with_inner_walls(InnerWalls { east, south });
         }
 
-        let markers = Markers {
-            start: optional_cell(self.start, "start")?,
-            goals: each(self.goals, "goals")?,
-        };
-        let goals = markers.goals.iter().map(|&goal| (goal, "goals"));
-        for (cell, field) in goals.chain(markers.start.map(|start| (start, "start"))) {
-            maze.check_inside(cell)
-                .map_err(|error| error.within(field))?;
+        if !(self.terrain.is_empty() && self.terrain_names.is_empty()) {
+            let terrain = read_terrain(self.terrain, self.terrain_names, &maze)?;
+            maze = maze.with_terrain(terrain);
         }
+        if !self.no_exit.is_empty() {
+            maze = maze.with_no_exit(self.no_exit);
+        }
+        if let Some(frame) = self.frame.map(Frame::from) {
+            frame.check().map_err(|error| error.within("frame"))?;
+            maze = maze.with_frame(frame);
+        }
+        if !self.links.is_empty() {
+            check_link_count(self.links.len()).map_err(|error| error.within("links"))?;
+            let links = each(self.links, "links", |link| read_link(link, &maze))?;
+            maze = maze.with_links(links);
+        }
+        if let Some(openings) = self.openings {
+            let cells = each(openings.cells, "openings.cells", |it| inside(it, &maze))?;
+            maze = maze.with_openings(cells);
+        }
+        let start = self.start.map(|it| inside(it, &maze)).transpose();
+        let markers = Markers {
+            start: start.map_err(|error| error.within("start"))?,
+            goals: each(self.goals, "goals", |it| inside(it, &maze))?,
+        };
         Ok(maze.with_markers(markers))
     }
 
     /// An upper bound on the memory of `maze` as a grid, decoded and encoded.
-    pub fn reply_bound(maze: &Maze) -> usize {
-        2 * (maze.bytes() + maze.cells().len()) + 32 * maze.markers().goals.len()
+    pub fn reply_bound(maze: &Grid) -> usize {
+        let openings = maze.openings().map_or(0, <[_]>::len);
+        let cells = maze.markers().goals.len() + openings + 2 * maze.links().len();
+        // Exact costs may travel beside the floats.
+        let costs = maze.costs().map_or(0, size_of_val);
+        2 * (maze.bytes() + maze.cells().len()) + costs + 2 * size_of::<pb::Cell>() * cells
     }
 }
 
+fn inside(cell: pb::Cell, maze: &Grid) -> Result<Cell> {
+    let cell = cell.on(maze)?;
+    maze.check_inside(cell).map(|()| cell)
+}
+
+fn read_link(link: pb::Link, maze: &Grid) -> Result<Link> {
+    let end = |cell: Option<pb::Cell>, field| {
+        let missing = || Error::invalid("there is none").advise("give both ends of a link");
+        (cell.ok_or_else(missing).and_then(|it| inside(it, maze))).map_err(|e| e.within(field))
+    };
+    check_link_cost(link.cost).map_err(|error| error.within("cost"))?;
+    Ok(Link {
+        source: end(link.source, "source")?,
+        target: end(link.target, "target")?,
+        cost: link.cost,
+    })
+}
+
+fn read_terrain(mut cells: Vec<u8>, names: Vec<String>, maze: &Grid) -> Result<Terrain> {
+    check_terrain_count(names.len()).map_err(|error| error.within("terrainNames"))?;
+    for (place, name) in names.iter().enumerate() {
+        let at_fault = |error: Error| error.within(format_args!("terrainNames[{place}]"));
+        check_terrain_name(name).map_err(at_fault)?;
+        if names[..place].contains(name) {
+            let error = Error::invalid(format!("{} is listed twice", quoted(name)));
+            return Err(at_fault(error.advise("list each name once")));
+        }
+    }
+    cells.resize(maze.cells().len(), 0);
+    if let Some(offset) = cells.iter().position(|&it| usize::from(it) >= names.len()) {
+        let (cell, listed) = (maze.cell_at(offset), names.len());
+        let cause = format!(
+            "{cell} has terrain {}, but {listed} names are listed",
+            cells[offset]
+        );
+        return Err(Error::invalid(cause)
+            .because("UNKNOWN_TERRAIN")
+            .at_cell(cell)
+            .advise("give each cell a place in terrainNames, from 0")
+            .within("terrain"));
+    }
+    Ok(Terrain { cells, names })
+}
+
 /// Checks the costs of open cells, and turns those that mean a wall into one.
-fn read_costs(costs: &[f32], cells: &mut [u8], width: usize) -> Result<Vec<f64>> {
+fn read_costs(costs: &[f32], exact: &[f64], cells: &mut [u8], width: usize) -> Result<Vec<f64>> {
     let mut read = Vec::with_capacity(costs.len());
     for (offset, (&cost, cell)) in costs.iter().zip(cells).enumerate() {
-        read.push(match entry_cost(as_written(cost)) {
-            Ok(Some(cost)) if *cell != WALL => cost,
-            _ if *cell != OPEN => 1.0,
-            Ok(_) => {
-                *cell = WALL;
-                1.0
-            }
-            Err(cause) => {
-                let at = Cell::new((offset / width) as u32, (offset % width) as u32);
-                return Err(Error::invalid(format!("{at}: {cause}")).within("costs"));
-            }
-        });
+        // A client that knows only the floats may have changed one, and passed the rest on.
+        let exact = (exact.get(offset)).filter(|&&it| (it as f32).to_bits() == cost.to_bits());
+        read.push(
+            match entry_cost(exact.copied().unwrap_or_else(|| as_written(cost))) {
+                Ok(Some(cost)) if *cell != WALL => cost,
+                _ if *cell != OPEN => 1.0,
+                Ok(_) => {
+                    *cell = WALL;
+                    1.0
+                }
+                Err(cause) => {
+                    let at = Cell::new((offset / width) as u32, (offset % width) as u32);
+                    return Err(Error::invalid(format!("{at}: {cause}"))
+                        .because("BAD_NUMBER")
+                        .at_cell(at)
+                        .within("costs"));
+                }
+            },
+        );
     }
     Ok(read)
 }
@@ -97,6 +178,10 @@ fn read_costs(costs: &[f32], cells: &mut [u8], width: usize) -> Result<Vec<f64>>
 /// Widens a float to the short decimal that its sender wrote: 0.2, not 0.20000000298.
 fn as_written(cost: f32) -> f64 {
     let exact = f64::from(cost);
+    // The least cost allowed rounds down to this float.
+    if cost.to_bits() == (LEAST_COST as f32).to_bits() {
+        return LEAST_COST;
+    }
     // Adding a half and truncating rounds without a call into the maths library.
     let decimal = (exact * 1e4 + 0.5) as i64 as f64 / 1e4;
     if (decimal as f32).to_bits() == cost.to_bits() {
@@ -106,8 +191,8 @@ fn as_written(cost: f32) -> f64 {
     }
 }
 
-impl From<&Maze> for pb::Grid {
-    fn from(maze: &Maze) -> Self {
+impl From<&Grid> for pb::Grid {
+    fn from(maze: &Grid) -> Self {
         let cells = maze.cells();
         let marked = |is_marked: fn(u8) -> bool| {
             cells
@@ -119,16 +204,28 @@ impl From<&Maze> for pb::Grid {
         let (east_walls, south_walls) = walls
             .map(|walls| (walls.east, walls.south))
             .unwrap_or_default();
+        let terrain = maze.terrain().cloned().map(|it| (it.cells, it.names));
+        let (terrain, terrain_names) = terrain.unwrap_or_default();
+        let costs = maze.costs().unwrap_or_default();
+        let survives = |&cost: &f64| as_written(cost as f32).to_bits() == cost.to_bits();
         Self {
             height: maze.height() as i32,
             width: maze.width() as i32,
             cells: marked(|cell| cell != OPEN),
-            costs: maze
-                .costs()
-                .unwrap_or_default()
-                .iter()
-                .map(|&cost| cost as f32)
-                .collect(),
+            costs: costs.iter().map(|&cost| cost as f32).collect(),
+            exact_costs: if costs.iter().all(survives) {
+                Vec::new()
+            } else {
+                costs.to_vec()
+            },
+            terrain,
+            terrain_names,
+            no_exit: maze.no_exit().unwrap_or_default().to_vec(),
+            links: maze.links().iter().map(|&link| link.into()).collect(),
+            frame: maze.frame().map(|&frame| frame.into()),
+            openings: maze.openings().map(|cells| pb::Openings {
+                cells: wire_cells(cells.iter().copied()),
+            }),
             east_walls,
             south_walls,
             start: maze.markers().start.map(Into::into),
@@ -138,6 +235,40 @@ impl From<&Maze> for pb::Grid {
             } else {
                 Vec::new()
             },
+        }
+    }
+}
+
+impl From<Link> for pb::Link {
+    fn from(link: Link) -> Self {
+        Self {
+            source: Some(link.source.into()),
+            target: Some(link.target.into()),
+            cost: link.cost,
+        }
+    }
+}
+
+impl From<pb::Frame> for Frame {
+    fn from(frame: pb::Frame) -> Self {
+        Self {
+            resolution: frame.resolution,
+            origin: Point {
+                x: frame.origin_x,
+                y: frame.origin_y,
+            },
+            yaw: frame.yaw,
+        }
+    }
+}
+
+impl From<Frame> for pb::Frame {
+    fn from(frame: Frame) -> Self {
+        Self {
+            resolution: frame.resolution,
+            origin_x: frame.origin.x,
+            origin_y: frame.origin.y,
+            yaw: frame.yaw,
         }
     }
 }

@@ -9,7 +9,7 @@ use prost::encoding::{self, DecodeContext, WireType};
 
 use crate::error::{Error, Result};
 use crate::format::{MatrixReader, ReadOptions};
-use crate::maze::{Cell, Maze};
+use crate::maze::{Cell, Grid};
 
 /// `ListValue.values`.
 const VALUES: u32 = 1;
@@ -80,7 +80,7 @@ impl Matrix {
         self.encoded.len() * if options.costs { 8 } else { 4 } + 1024
     }
 
-    pub fn read(&self, options: &ReadOptions, max_cells: usize) -> Result<Maze> {
+    pub fn read(&self, options: &ReadOptions, max_cells: usize) -> Result<Grid> {
         let mut reader = MatrixReader::new(options, max_cells)?;
         let (mut rows, mut at) = (&self.encoded[..], Cell::default());
         while let Some(row) = next_value(&mut rows)? {

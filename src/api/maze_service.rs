@@ -5,8 +5,9 @@ use std::sync::Arc;
 use tonic::{Request, Response, Result};
 
 use super::pb::{self, maze_service_server::MazeService};
-use super::query::{self, known, not_negative, wire_cells};
-use super::{leased, source};
+use super::query::{known, not_negative, wire_cells};
+use super::stream::{Deadline, Replies};
+use super::{edit, leased, source, watch};
 use crate::engine::Engine;
 use crate::error::Error;
 use crate::maze::{Recipe, Style};
@@ -19,6 +20,8 @@ pub struct Mazes(pub Arc<Engine>);
 
 #[tonic::async_trait]
 impl MazeService for Mazes {
+    type WatchMazeStream = Replies<pb::WatchMazeResponse>;
+
     async fn parse_maze(
         &self,
         request: Request<pb::ParseMazeRequest>,
@@ -73,7 +76,7 @@ impl MazeService for Mazes {
         request: Request<pb::EditMazeRequest>,
     ) -> Result<Response<pb::EditMazeResponse>> {
         let request = request.into_inner();
-        let edits = query::edits(request.edits, &self.0.limits)?;
+        let edits = edit::edits(request.edits, &self.0.limits)?;
         let expected = expected_version(request.expected_version)?;
         let info = self.0.edit(request.name, edits, expected).await?;
         Ok(Response::new(pb::EditMazeResponse {
@@ -142,6 +145,16 @@ impl MazeService for Mazes {
             .delete(request.name, expected_version(request.expected_version)?)
             .await?;
         Ok(Response::new(pb::DeleteMazeResponse {}))
+    }
+
+    async fn watch_maze(
+        &self,
+        request: Request<pb::WatchMazeRequest>,
+    ) -> Result<Response<Self::WatchMazeStream>> {
+        let deadline = Deadline::of(&request);
+        Ok(leased(
+            watch::open(&self.0, request.into_inner(), deadline).await?,
+        ))
     }
 }
 

@@ -3,16 +3,21 @@
 mod batch;
 mod census;
 mod codec;
+mod edit;
 mod field;
+mod fleet;
 mod grid;
 mod matrix;
 mod maze_service;
 mod query;
+mod reach;
 mod solver_service;
 mod source;
 mod status;
 mod stream;
+mod tour;
 mod trace;
+mod watch;
 
 use std::sync::{Arc, LazyLock};
 
@@ -21,6 +26,7 @@ use tonic::Response;
 
 pub use census::decoded_size;
 pub use matrix::Matrix;
+pub use status::facts_of;
 pub use stream::Deadline;
 
 use crate::engine::{Engine, Lease};

@@ -1,10 +1,9 @@
-//! Cells, queries, solutions and edits, to and from the wire.
+//! Cells, queries and solutions, to and from the wire.
 
 use super::pb;
-use crate::engine::{Limits, check_count};
 use crate::error::{Error, Result};
 use crate::maze::{
-    Algorithm, Cell, Change, Diagonal, Edit, Move, Outcome, Query, Solution, Verdict, entry_cost,
+    Algorithm, Cell, Diagonal, Grid, Move, Outcome, Point, Query, Solution, Verdict,
 };
 
 impl From<Cell> for pb::Cell {
@@ -12,6 +11,7 @@ impl From<Cell> for pb::Cell {
         Self {
             row: cell.row as i32,
             col: cell.col as i32,
+            point: None,
         }
     }
 }
@@ -19,7 +19,7 @@ impl From<Cell> for pb::Cell {
 impl TryFrom<pb::Cell> for Cell {
     type Error = Error;
 
-    fn try_from(pb::Cell { row, col }: pb::Cell) -> Result<Self> {
+    fn try_from(pb::Cell { row, col, .. }: pb::Cell) -> Result<Self> {
         match (row.try_into(), col.try_into()) {
             (Ok(row), Ok(col)) => Ok(Self::new(row, col)),
             _ => Err(Error::invalid(format!(
@@ -29,10 +29,24 @@ impl TryFrom<pb::Cell> for Cell {
     }
 }
 
+impl pb::Cell {
+    /// The cell that it names on this maze, by its row and column or by its point.
+    pub fn on(self, maze: &Grid) -> Result<Cell> {
+        match self.point {
+            None => self.try_into(),
+            Some(_) if (self.row, self.col) != (0, 0) => {
+                Err(Error::invalid("it has a point, and a row or column too")
+                    .advise("give one or the other"))
+            }
+            Some(pb::Point { x, y }) => maze.cell_holding(Point { x, y }),
+        }
+    }
+}
+
 /// Converts each entry of a list, naming the one that fails.
-pub fn each<W, T: TryFrom<W, Error = Error>>(list: Vec<W>, field: &str) -> Result<Vec<T>> {
+pub fn each<W, T>(list: Vec<W>, field: &str, convert: impl Fn(W) -> Result<T>) -> Result<Vec<T>> {
     let convert = |(place, entry)| {
-        T::try_from(entry).map_err(|error| error.within(format_args!("{field}[{place}]")))
+        convert(entry).map_err(|error| error.within(format_args!("{field}[{place}]")))
     };
     list.into_iter().enumerate().map(convert).collect()
 }
@@ -104,10 +118,10 @@ impl TryFrom<pb::Query> for Query {
         let algorithm = known(query.algorithm, "algorithm", pb::Algorithm::as_str_name)?;
         Ok(Self {
             start: optional_cell(query.start, "start")?,
-            goals: each(query.goals, "goals")?,
+            goals: each(query.goals, "goals", Cell::try_from)?,
             algorithm: ALGORITHMS[algorithm as usize],
             diagonal: diagonal(query.diagonal)?,
-            blocked: each(query.blocked, "blocked")?,
+            blocked: each(query.blocked, "blocked", Cell::try_from)?,
             nearest: query.nearest,
         })
     }
@@ -170,6 +184,7 @@ impl Extras {
             method: solution.method.to_owned(),
             visited: solution.visited.try_into().unwrap_or(i32::MAX),
             maze_version,
+            ..pb::Solution::default()
         }
     }
 }
@@ -200,41 +215,4 @@ impl From<Option<Move>> for pb::Move {
             Some(Move::SW) => Self::Sw,
         }
     }
-}
-
-impl TryFrom<pb::Edit> for Edit {
-    type Error = Error;
-
-    fn try_from(edit: pb::Edit) -> Result<Self> {
-        let missing = |what: &str| Error::invalid(format!("give {what}"));
-        let cell = optional_cell(edit.cell, "cell")?;
-        let cell =
-            cell.ok_or_else(|| missing("the cell to change, as in {\"row\": 0, \"col\": 0}"))?;
-        let change = edit
-            .change
-            .ok_or_else(|| missing("one of wall, cost, eastWall and southWall"))?;
-        let change = match change {
-            pb::edit::Change::Wall(wall) => Change::Wall(wall),
-            pb::edit::Change::EastWall(wall) => Change::EastWall(wall),
-            pb::edit::Change::SouthWall(wall) => Change::SouthWall(wall),
-            pb::edit::Change::Cost(cost) => entry_cost(cost)
-                .map_err(|cause| Error::invalid(format!("{cell}: {cause}")).within("cost"))?
-                .map_or(Change::Wall(true), Change::Cost),
-        };
-        Ok(Self {
-            cell,
-            height: not_negative(edit.height, "height")?.max(1) as u32,
-            width: not_negative(edit.width, "width")?.max(1) as u32,
-            change,
-        })
-    }
-}
-
-pub fn edits(edits: Vec<pb::Edit>, limits: &Limits) -> Result<Vec<Edit>> {
-    if edits.is_empty() {
-        return Err(Error::invalid("there are none; give at least one edit").within("edits"));
-    }
-    check_count(edits.len(), limits.max_batch, "--max-batch")
-        .map_err(|error| error.within("edits"))?;
-    each(edits, "edits")
 }

@@ -6,7 +6,7 @@ use tonic::{Request, Response, Result};
 
 use super::pb::{self, solver_service_server::SolverService};
 use super::stream::{Deadline, Replies};
-use super::{batch, field, leased, query, source, trace};
+use super::{batch, field, fleet, leased, query, reach, source, tour, trace};
 use crate::engine::Engine;
 
 /// A reply this small is covered by its request's lease.
@@ -19,6 +19,8 @@ impl SolverService for Solver {
     type SolveTraceStream = Replies<pb::SolveTraceResponse>;
     type SolveBatchStream = Replies<pb::SolveBatchResponse>;
     type ComputeFieldStream = Replies<pb::ComputeFieldResponse>;
+    type ComputeReachStream = Replies<pb::ComputeReachResponse>;
+    type SolveFleetStream = Replies<pb::SolveFleetResponse>;
 
     async fn solve(
         &self,
@@ -83,8 +85,8 @@ impl SolverService for Solver {
         request: Request<pb::ComputeMatrixRequest>,
     ) -> Result<Response<pb::ComputeMatrixResponse>> {
         let request = request.into_inner();
-        let sources = query::each(request.sources, "sources")?;
-        let targets = query::each(request.targets, "targets")?;
+        let sources = query::each(request.sources, "sources", TryFrom::try_from)?;
+        let targets = query::each(request.targets, "targets", TryFrom::try_from)?;
         let diagonal = query::diagonal(request.diagonal)?;
         let board = source::board(&self.0, request.maze).await?;
         let (rows, lease) = self.0.matrix(&board, sources, targets, diagonal).await?;
@@ -106,5 +108,39 @@ impl SolverService for Solver {
         Ok(leased(
             field::open(&self.0, request.into_inner(), deadline).await?,
         ))
+    }
+
+    async fn compute_reach(
+        &self,
+        request: Request<pb::ComputeReachRequest>,
+    ) -> Result<Response<Self::ComputeReachStream>> {
+        let deadline = Deadline::of(&request);
+        Ok(leased(
+            reach::open(&self.0, request.into_inner(), deadline).await?,
+        ))
+    }
+
+    async fn solve_fleet(
+        &self,
+        request: Request<pb::SolveFleetRequest>,
+    ) -> Result<Response<Self::SolveFleetStream>> {
+        let deadline = Deadline::of(&request);
+        Ok(leased(
+            fleet::open(&self.0, request.into_inner(), deadline).await?,
+        ))
+    }
+
+    async fn solve_tour(
+        &self,
+        request: Request<pb::SolveTourRequest>,
+    ) -> Result<Response<pb::SolveTourResponse>> {
+        Ok(leased(tour::solve(&self.0, request.into_inner()).await?))
+    }
+
+    async fn check_fleet(
+        &self,
+        request: Request<pb::CheckFleetRequest>,
+    ) -> Result<Response<pb::CheckFleetResponse>> {
+        Ok(leased(fleet::check(&self.0, request.into_inner()).await?))
     }
 }

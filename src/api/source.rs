@@ -9,7 +9,7 @@ use super::query::not_negative;
 use crate::engine::{Board, Engine, Lease};
 use crate::error::{Error, Result};
 use crate::format::{self, Format, ReadOptions};
-use crate::maze::Maze;
+use crate::maze::Grid;
 
 /// The maze to search.
 pub async fn board(engine: &Arc<Engine>, maze: Option<pb::Maze>) -> Result<Arc<Board>> {
@@ -23,7 +23,7 @@ pub async fn board(engine: &Arc<Engine>, maze: Option<pb::Maze>) -> Result<Arc<B
 pub async fn owned(
     engine: &Arc<Engine>,
     maze: Option<pb::Maze>,
-) -> Result<(Maze, pb::Format, Lease)> {
+) -> Result<(Grid, pb::Format, Lease)> {
     match load(engine, maze).await? {
         Loaded::Inline(maze, format, lease) => Ok((maze, format, lease)),
         Loaded::Stored(board) => {
@@ -37,12 +37,12 @@ pub async fn owned(
 }
 
 enum Loaded {
-    Inline(Maze, pb::Format, Lease),
+    Inline(Grid, pb::Format, Lease),
     Stored(Arc<Board>),
 }
 
 async fn load(engine: &Arc<Engine>, maze: Option<pb::Maze>) -> Result<Loaded> {
-    let pb::Maze { source, read } = maze.unwrap_or_default();
+    let pb::Maze { source, read, .. } = maze.unwrap_or_default();
     let options = ReadOptions::from(read.unwrap_or_default());
     let max_cells = engine.limits.max_cells;
     let Some(source) = source else {

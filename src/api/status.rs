@@ -1,13 +1,19 @@
 //! Errors as gRPC statuses, with `google.rpc` details.
 
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
+use serde_json::{Value, json};
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
-use crate::error::{Error, ErrorKind};
+use super::pb;
+use crate::error::{Error, ErrorKind, Facts, Remedy, Setting};
 
-pub fn code(error: &Error) -> Code {
+/// `ErrorInfo.domain`.
+const DOMAIN: &str = "labyrinth.v1";
+
+fn code(error: &Error) -> Code {
     match error.kind() {
         ErrorKind::Invalid => Code::InvalidArgument,
         ErrorKind::TooLarge => Code::OutOfRange,
@@ -23,16 +29,78 @@ pub fn code(error: &Error) -> Code {
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let code = code(&error);
-        let details = match code {
+        let metadata: HashMap<_, _> = metadata(error.facts()).into_iter().collect();
+        let mut details = ErrorDetails::with_error_info(error.reason(), DOMAIN, metadata);
+        match code {
             Code::InvalidArgument | Code::OutOfRange if !error.field().is_empty() => {
-                ErrorDetails::with_bad_request_violation(error.field(), error.message())
+                details.add_bad_request_violation(error.field(), error.message());
             }
             Code::ResourceExhausted | Code::Unavailable => {
                 // Spread out, so that those refused together do not return together.
-                ErrorDetails::with_retry_info(Some(Duration::from_millis(fastrand::u64(250..750))))
+                details.set_retry_info(Some(Duration::from_millis(fastrand::u64(250..750))));
             }
-            _ => return Self::new(code, error.to_string()),
-        };
+            _ => {}
+        }
         Self::with_error_details(code, error.to_string(), details)
     }
+}
+
+impl From<&Error> for pb::QueryError {
+    fn from(error: &Error) -> Self {
+        Self {
+            code: code(error).into(),
+            message: error.to_string(),
+            reason: error.reason().to_owned(),
+            metadata: metadata(error.facts()),
+        }
+    }
+}
+
+/// `ErrorInfo.metadata`: all that a client needs to word the error in its own terms.
+fn metadata(facts: &Facts) -> BTreeMap<String, String> {
+    let remedy = |Remedy { advice, settings }: &Remedy| {
+        let set = |(it, value): &(Setting, _)| json!({"field": it.field(), "value": value});
+        json!({"advice": advice, "set": settings.iter().map(set).collect::<Value>()})
+    };
+    let remedies: Value = facts.remedies.iter().map(remedy).collect();
+    let mut entries = vec![
+        ("cause", facts.cause.clone()),
+        ("remedies", remedies.to_string()),
+    ];
+    if !facts.field.is_empty() {
+        entries.push(("field", facts.field.clone()));
+    }
+    if let Some((row, col)) = facts.cell {
+        entries.extend([("row", row.to_string()), ("col", col.to_string())]);
+    }
+    if let Some((line, column)) = facts.text_place {
+        entries.extend([("line", line.to_string()), ("column", column.to_string())]);
+    }
+    (entries.into_iter())
+        .map(|(key, value)| (key.to_owned(), value))
+        .collect()
+}
+
+/// The field, cause and remedies of an error that a server sent, by looking up its metadata.
+pub fn facts_of<'a>(entry: impl Fn(&str) -> Option<&'a String>) -> Option<Facts> {
+    let setting = |set: &Value| {
+        let known = Setting::ALL.iter().find(|it| set["field"] == it.field())?;
+        Some((*known, set["value"].as_str().map(str::to_owned)))
+    };
+    let remedy = |remedy: &Value| {
+        Some(Remedy {
+            advice: remedy["advice"].as_str()?.to_owned(),
+            settings: remedy["set"]
+                .as_array()?
+                .iter()
+                .filter_map(setting)
+                .collect(),
+        })
+    };
+    let remedies: Vec<Value> = serde_json::from_str(entry("remedies")?).ok()?;
+    Some(Facts {
+        field: entry("field").cloned().unwrap_or_default(),
+        remedies: remedies.iter().map(remedy).collect::<Option<_>>()?,
+        ..Error::invalid(entry("cause")?).facts().clone()
+    })
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::arguments::{MazeArguments, QueryArguments, cell, read_input};
+use super::arguments::{QueryArguments, cell};
+use super::input::{MazeArguments, read_input};
 use super::output::{self, tidy};
 use super::{Client, Failure, Result, Target};
 use crate::api::pb::{self, batch_result::Result as Answer};
@@ -133,6 +134,7 @@ pub async fn solve_all(
         let request = pb::SolveBatchRequest {
             maze: maze.clone(),
             queries: queries.to_vec(),
+            ..Default::default()
         };
         let mut stream = client.solver().solve_batch(request).await?.into_inner();
         while let Some(reply) = stream.message().await? {

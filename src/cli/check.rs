@@ -4,7 +4,8 @@ use std::path::Path;
 
 use clap::Args;
 
-use super::arguments::{Course, MazeArguments, read_input};
+use super::arguments::Course;
+use super::input::{MazeArguments, read_input};
 use super::output::{self, tidy};
 use super::{Client, Result, Target};
 use crate::api::pb::{self, Verdict};

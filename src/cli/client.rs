@@ -13,8 +13,8 @@ use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Status, server::NamedService};
 use tower::{ServiceExt, service_fn, util::BoxCloneService};
 
-use super::arguments::read_file;
 use super::failure::{Failure, Result, root_cause};
+use super::input::read_file;
 use crate::api::Services;
 use crate::api::pb::maze_service_client::MazeServiceClient;
 use crate::api::pb::solver_service_client::SolverServiceClient;

@@ -40,6 +40,7 @@ fn unpack(batch: &pb::VisitBatch, place: usize) -> Option<Seen> {
         Some(pb::Cell {
             row: *rows.get(place)?,
             col: *cols.get(place)?,
+            point: None,
         })
     };
     let cell = cell_in(&batch.rows, &batch.cols)?;

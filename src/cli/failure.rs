@@ -3,9 +3,11 @@
 use std::{fmt::Display, io, process::ExitCode};
 
 use tonic::{Code, Status};
+use tonic_types::StatusExt;
 
 use super::output::note;
-use crate::error::Error;
+use crate::api::facts_of;
+use crate::error::{Error, Facts, Setting};
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
@@ -41,6 +43,34 @@ pub fn root_cause(mut error: &dyn std::error::Error) -> String {
     error.to_string()
 }
 
+/// An error as the command line words it: with flags, where a request has fields.
+pub fn in_flags(facts: &Facts) -> String {
+    let message = facts.worded(flag_with, " ");
+    let path = facts.field.split('[').next().unwrap_or_default();
+    let path = path
+        .trim_start_matches("query.")
+        .trim_start_matches("maze.");
+    match Setting::ALL.iter().find(|it| it.field() == path) {
+        Some(setting) => format!("{}: {message}", setting.flag()),
+        // Every maze is sent as a file, so naming that field says nothing.
+        None if matches!(path, "" | "file" | "maze") => message,
+        None => format!("{}: {message}", facts.field),
+    }
+}
+
+/// A flag as it is typed into a shell.
+fn flag_with(setting: Setting, value: Option<&str>) -> String {
+    let is_bare = |c: char| c.is_alphanumeric() || ",.-_=/".contains(c);
+    let flag = setting.flag();
+    match (setting, value) {
+        (_, None) | (Setting::Costs | Setting::Arrows | Setting::Nearest, _) => flag.to_owned(),
+        (_, Some(value)) if !value.is_empty() && value.chars().all(is_bare) => {
+            format!("{flag} {value}")
+        }
+        (_, Some(value)) => format!("{flag} '{}'", value.replace('\'', r"'\''")),
+    }
+}
+
 impl From<Status> for Failure {
     fn from(status: Status) -> Self {
         if std::error::Error::source(&status).is_some() {
@@ -49,11 +79,13 @@ impl From<Status> for Failure {
                 "the connection failed: {cause}; check the server, and whether it wants https://"
             ));
         }
-        // On the command line every maze is sent as a file, so naming that field says nothing.
-        let message = status
-            .message()
-            .trim_start_matches("maze.file: ")
-            .to_owned();
+        let info = status.get_details_error_info();
+        let facts = info
+            .as_ref()
+            .and_then(|info| facts_of(|key| info.metadata.get(key)));
+        let message = facts
+            .as_ref()
+            .map_or_else(|| status.message().to_owned(), in_flags);
         match status.code() {
             Code::InvalidArgument | Code::OutOfRange | Code::NotFound => Self::BadInput(message),
             code if message.is_empty() => Self::other(code),

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use clap::Args;
 
-use super::arguments::{MazeArguments, Rules, cell};
+use super::arguments::{Rules, cell};
+use super::input::MazeArguments;
 use super::output::{self, tidy};
 use super::{Client, Result, Target};
 use crate::api::pb;
@@ -46,6 +47,7 @@ impl Field {
             goals: self.goals.clone(),
             diagonal: self.rules.diagonal(),
             max_cost: self.max_cost,
+            ..Default::default()
         };
         let mut stream = client.solver().compute_field(request).await?.into_inner();
         let mut out = output::stdout();

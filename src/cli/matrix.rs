@@ -4,7 +4,8 @@ use std::io::Write;
 
 use clap::Args;
 
-use super::arguments::{MazeArguments, Rules, cell};
+use super::arguments::{Rules, cell};
+use super::input::MazeArguments;
 use super::output::{self, tidy};
 use super::{Client, Result, Target};
 use crate::api::pb;
@@ -49,6 +50,7 @@ impl Matrix {
             sources: self.sources.clone(),
             targets: targets.clone(),
             diagonal: self.rules.diagonal(),
+            ..Default::default()
         };
         let reply = client.solver().compute_matrix(request).await?.into_inner();
         if self.json {

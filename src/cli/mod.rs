@@ -7,8 +7,10 @@ mod client;
 mod events;
 mod failure;
 mod field;
+mod fleet;
 mod generate;
 mod health;
+mod input;
 mod matrix;
 mod output;
 mod picture;
@@ -54,6 +56,7 @@ enum Command {
     Batch(batch::Batch),
     Matrix(matrix::Matrix),
     Field(field::Field),
+    Fleet(fleet::Fleet),
     Scenario(scenario::Scenario),
     Store(store::Store),
     Health(health::Health),
@@ -84,6 +87,7 @@ fn run(command: Command) -> Result<bool> {
         Command::Batch(batch) => with_client(&batch.target, async |client| batch.run(client).await),
         Command::Matrix(job) => with_client(&job.target, async |client| job.run(client).await),
         Command::Field(field) => with_client(&field.target, async |client| field.run(client).await),
+        Command::Fleet(fleet) => with_client(&fleet.target, async |client| fleet.run(client).await),
         Command::Scenario(job) => with_client(&job.target, async |client| job.run(client).await),
         Command::Store(store) => with_client(&store.target, async |client| store.run(client).await),
         Command::Health(health) => block_on(health.run()),

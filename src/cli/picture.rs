@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use super::events::{Seen, follow};
 use super::{Client, Failure, Result};
 use crate::api::pb;
-use crate::maze::{Cell, HIGHEST_MAX_CELLS, Maze, path};
+use crate::maze::{Cell, Grid, HIGHEST_MAX_CELLS, path};
 use crate::render::{self, Scene};
 
 pub struct Picture {
-    maze: Maze,
+    maze: Grid,
     start: Cell,
     goals: Vec<Cell>,
     blocked: Vec<Cell>,

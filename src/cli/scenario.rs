@@ -7,7 +7,8 @@ use std::time::Instant;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::arguments::{Algorithm, MazeArguments, read_input};
+use super::arguments::Algorithm;
+use super::input::{MazeArguments, read_input};
 use super::output::{self, tidy};
 use super::{Client, Failure, Result, Target, batch::solve_all};
 use crate::api::pb::{self, batch_result::Result as Answer};

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::arguments::{MazeArguments, QueryArguments};
+use super::arguments::QueryArguments;
+use super::input::MazeArguments;
 use super::picture::{Picture, image_path};
 use super::{Client, Failure, Result, Target, output};
 use crate::api::pb;

@@ -2,7 +2,8 @@
 
 use clap::{Args, Subcommand};
 
-use super::arguments::{MazeArguments, cell};
+use super::arguments::cell;
+use super::input::MazeArguments;
 use super::output::{self, Layout};
 use super::{Client, Result, Target};
 use crate::api::pb::{self, edit::Change};

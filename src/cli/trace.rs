@@ -6,8 +6,9 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use terminal_size::{Height, Width, terminal_size};
 
-use super::arguments::{MazeArguments, QueryArguments};
+use super::arguments::QueryArguments;
 use super::events::{Seen, follow};
+use super::input::MazeArguments;
 use super::output::{self, tidy};
 use super::{Client, Result, Target, picture::Picture, posthoc};
 use crate::api::pb;

@@ -4,14 +4,14 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Engine, Lease, indexes::Indexes};
 use crate::error::Result;
-use crate::maze::{MARGIN, Maze, Task};
-use crate::search::Terrain;
+use crate::maze::{Grid, MARGIN, Task};
+use crate::search::Floor;
 
 /// One version of a maze, which never changes: a call that holds it sees it throughout.
 pub struct Board {
-    terrain: Terrain,
+    floor: Floor,
     /// Made when a query first has an endpoint in the margin.
-    open_margin: OnceLock<Terrain>,
+    open_margin: OnceLock<Floor>,
     /// 0 unless the maze is stored.
     pub version: i64,
     /// Present if the maze is stored.
@@ -20,24 +20,24 @@ pub struct Board {
 }
 
 impl Board {
-    pub fn maze(&self) -> &Maze {
-        self.terrain.maze()
+    pub fn maze(&self) -> &Grid {
+        self.floor.maze()
     }
 
     pub(super) fn cells(&self) -> usize {
         self.maze().cells().len()
     }
 
-    /// The terrain to search. An open margin is as large, and takes a pass over the cells at first.
-    pub(super) fn terrain(&self, open_margin: bool) -> &Terrain {
+    /// The floor to search. An open margin is as large, and takes a pass over the cells at first.
+    pub(super) fn floor(&self, open_margin: bool) -> &Floor {
         if !open_margin {
-            return &self.terrain;
+            return &self.floor;
         }
-        (self.open_margin).get_or_init(|| Terrain::new(self.maze().with_open_margin()))
+        (self.open_margin).get_or_init(|| Floor::new(self.maze().with_open_margin()).unwrap())
     }
 
-    pub(super) fn terrain_for(&self, task: &Task) -> &Terrain {
-        self.terrain(task.uses_margin(self.maze()))
+    pub(super) fn floor_for(&self, task: &Task) -> &Floor {
+        self.floor(task.uses_margin(self.maze()))
     }
 
     /// The memory that it may come to hold, with the indexes built so far.
@@ -57,22 +57,22 @@ impl Board {
 
 impl Engine {
     /// Admits a maze that came with a call. `lease` covers the maze alone.
-    pub async fn admit(&self, maze: Maze, lease: Lease) -> Result<Arc<Board>> {
+    pub async fn admit(&self, maze: Grid, lease: Lease) -> Result<Arc<Board>> {
         self.board(maze, lease, 0, None).await
     }
 
     pub(super) async fn board(
         &self,
-        maze: Maze,
+        maze: Grid,
         mut lease: Lease,
         version: i64,
         indexes: Option<Box<Indexes>>,
     ) -> Result<Arc<Board>> {
-        let terrains = 1 + usize::from(memchr::memchr(MARGIN, maze.cells()).is_some());
-        let terrain = Terrain::new(maze);
-        let bytes = terrains * terrain.memory_bound();
+        let floors = 1 + usize::from(memchr::memchr(MARGIN, maze.cells()).is_some());
+        let floor = Floor::new(maze).unwrap();
+        let bytes = floors * floor.memory_bound();
         if indexes.is_some() || lease.bytes() < bytes {
-            lease.shrink_to(terrain.maze().bytes());
+            lease.shrink_to(floor.maze().bytes());
             lease = match indexes {
                 Some(_) => {
                     self.admission
@@ -85,7 +85,7 @@ impl Engine {
             lease.shrink_to(bytes);
         }
         Ok(Arc::new(Board {
-            terrain,
+            floor,
             open_margin: OnceLock::new(),
             version,
             indexes,

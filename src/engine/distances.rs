@@ -33,12 +33,12 @@ struct Sweep {
 impl Sweep {
     fn step(&mut self) -> Option<Vec<f64>> {
         let (job, workspaces) = (&*self.job, &self.job.engine.workspaces);
-        let terrain = job.board.terrain(self.open_margin);
+        let floor = job.board.floor(self.open_margin);
         let search = self.search.get_or_insert_with(|| {
             let workspace = workspaces.take(self.lease.bytes());
-            Distances::new(terrain, self.source, &self.targets, job.diagonal, workspace)
+            Distances::new(floor, self.source, &self.targets, job.diagonal, workspace)
         });
-        let costs = search.advance(terrain, STEP)?;
+        let costs = search.advance(floor, STEP)?;
         workspaces.give_back(self.search.take()?.into_workspace());
         Some(costs)
     }
@@ -114,24 +114,18 @@ impl FieldJob {
 
     /// Each cell's cost and next move, row by row from `offset` on.
     pub fn cells_from(&self, offset: usize) -> impl Iterator<Item = (f64, Option<Move>)> {
-        let terrain = self.board.terrain(self.open_margin);
+        let floor = self.board.floor(self.open_margin);
         let field = self.field.as_ref().expect("computed before it is read");
-        (offset..self.board.cells()).map(|offset| field.at(terrain, terrain.maze().cell_at(offset)))
+        (offset..self.board.cells()).map(|offset| field.at(floor, floor.maze().cell_at(offset)))
     }
 
     fn step(&mut self) -> bool {
-        let terrain = self.board.terrain(self.open_margin);
+        let floor = self.board.floor(self.open_margin);
         let field = self.field.get_or_insert_with(|| {
             let workspace = self.engine.workspaces.take(self.lease.bytes());
-            Field::new(
-                terrain,
-                &self.goals,
-                self.diagonal,
-                self.max_cost,
-                workspace,
-            )
+            Field::new(floor, &self.goals, self.diagonal, self.max_cost, workspace)
         });
-        field.advance(terrain, STEP)
+        field.advance(floor, STEP)
     }
 
     /// Lets later searches reuse its memory.
@@ -163,7 +157,7 @@ impl Engine {
             .await?;
         let _place = self.admission.search().await?;
 
-        let bytes = Distances::memory_bound(board.terrain(false), diagonal) + 32 * targets.len();
+        let bytes = Distances::memory_bound(board.floor(false), diagonal) + 32 * targets.len();
         self.make_room(board.bytes() + bytes)?;
         let workers = self.workers_for(sources.len(), bytes);
         let job = Arc::new(MatrixJob {
@@ -207,7 +201,7 @@ impl Engine {
         board.maze().check_diagonal(diagonal)?;
         check_cells(board, &goals, "goals")?;
 
-        let bytes = Field::memory_bound(board.terrain(false), diagonal) + size_of_val(&*goals);
+        let bytes = Field::memory_bound(board.floor(false), diagonal) + size_of_val(&*goals);
         self.make_room(board.bytes() + bytes + buffers)?;
         let stream_lease = self
             .admission

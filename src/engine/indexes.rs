@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::{Board, Engine, Lease, lock};
 use crate::index::{Components, RouteIndex, Scratch};
-use crate::maze::{Algorithm, Diagonal, Maze, Solution, Task};
+use crate::maze::{Algorithm, Diagonal, Grid, Solution, Task};
 
 /// A route index is begun only for a version that has gone this long without an edit.
 const SETTLING_TIME: Duration = Duration::from_millis(300);
@@ -77,7 +77,7 @@ impl Indexes {
     }
 
     /// Keeps the index if it fits in `room`: a larger one would push its own maze out of the cache.
-    fn build(&self, kind: Kind, maze: &Maze, diagonal: Diagonal, mut lease: Lease, room: usize) {
+    fn build(&self, kind: Kind, maze: &Grid, diagonal: Diagonal, mut lease: Lease, room: usize) {
         let rule = &self.by_rule[diagonal as usize];
         match kind {
             Kind::Components => {

@@ -34,6 +34,18 @@ pub struct Limits {
     #[arg(long, env = "LABYRINTH_MAX_MATRIX", value_name = "COUNT", default_value = "250000", value_parser = count())]
     pub max_matrix: usize,
 
+    /// Stops in a tour
+    #[arg(long, env = "LABYRINTH_MAX_STOPS", value_name = "COUNT", default_value = "1000", value_parser = count())]
+    pub max_stops: usize,
+
+    /// Agents in a fleet
+    #[arg(long, env = "LABYRINTH_MAX_AGENTS", value_name = "COUNT", default_value = "20000", value_parser = count())]
+    pub max_agents: usize,
+
+    /// Open watches of stored mazes
+    #[arg(long, env = "LABYRINTH_MAX_WATCHES", value_name = "COUNT", default_value = "4096", value_parser = count())]
+    pub max_watches: usize,
+
     /// Computing time for one search
     #[arg(long, env = "LABYRINTH_MAX_SEARCH_TIME", value_name = "TIME", default_value = "60s", value_parser = humantime::parse_duration)]
     pub max_search_time: Duration,
@@ -100,6 +112,7 @@ impl Limits {
             max_blocked: plenty,
             max_batch: plenty,
             max_matrix: plenty,
+            max_agents: plenty,
             max_search_time: Duration::MAX,
             max_memory: usize::MAX,
             ..Defaults::try_parse_from(["labyrinth"])?.limits

@@ -7,11 +7,13 @@ mod board;
 mod cache;
 mod cpu;
 mod distances;
+pub mod fleet;
 mod indexes;
 mod limits;
 mod solve;
 mod stored;
 mod trace;
+pub mod watch;
 mod workspaces;
 
 use std::sync::{
@@ -26,7 +28,7 @@ pub use limits::{Limits, check_count};
 pub use trace::Sighting;
 
 use crate::error::Result;
-use crate::maze::{Maze, Recipe, generate};
+use crate::maze::{Grid, Recipe, generate};
 use crate::store::{Location, Quota, Store};
 
 pub struct Engine {
@@ -122,7 +124,7 @@ impl Engine {
     }
 
     /// A generated maze, and the lease that covers it.
-    pub async fn generate(&self, recipe: Recipe) -> Result<(Maze, Lease)> {
+    pub async fn generate(&self, recipe: Recipe) -> Result<(Grid, Lease)> {
         let max_cells = self.limits.max_cells;
         let lease = self
             .admission

@@ -27,7 +27,7 @@ pub(super) struct Run {
 
 impl Run {
     pub fn memory_bound(board: &Board, task: &Task) -> usize {
-        Search::memory_bound(board.terrain(false), task)
+        Search::memory_bound(board.floor(false), task)
     }
 
     /// `lease` covers [`Self::memory_bound`].
@@ -47,11 +47,11 @@ impl Run {
         budget: usize,
         observer: &mut impl Observer,
     ) -> Result<Option<Solution>> {
-        let terrain = self.board.terrain(self.open_margin);
+        let floor = self.board.floor(self.open_margin);
         if let Some(task) = self.task.take() {
             let workspace = self.engine.workspaces.take(self.lease.bytes());
             self.search = Some(
-                Search::new(terrain, task, workspace)
+                Search::new(floor, task, workspace)
                     .map_err(in_query)?
                     .into(),
             );
@@ -59,7 +59,7 @@ impl Run {
         let advanced = self
             .search
             .as_mut()
-            .and_then(|search| search.advance(terrain, budget, observer));
+            .and_then(|search| search.advance(floor, budget, observer));
         if let Some(search) = self.search.take_if(|_| advanced.is_some()) {
             self.engine.workspaces.give_back(search.into_workspace());
         }
@@ -116,12 +116,7 @@ impl Engine {
         let task = self.task(board, query).await?;
         let work = 8 * route.len() + usize::from(task.uses_margin(board.maze())) * board.cells();
         let walked = board.clone();
-        let walk = move || {
-            (
-                referee(walked.terrain_for(&task).maze(), &task, &route),
-                task,
-            )
-        };
+        let walk = move || (referee(walked.floor_for(&task).maze(), &task, &route), task);
         let (ruling, task) = self.run(work, walk).await?;
         let best = self.solve_task(board, task).await?;
         let found = best.outcome == Outcome::Found;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::{Board, Engine, Lease, cache::Slot, indexes::Indexes, task_failure};
 use crate::error::{Error, ErrorKind, Result};
-use crate::maze::{Diagonal, Edit, Maze};
+use crate::maze::{Diagonal, Edit, Grid};
 use crate::store::{Clock, Edited, Encoded, Info, check_name};
 
 /// How often the database is asked for other servers' writes.
@@ -52,7 +52,7 @@ impl Engine {
     pub async fn put(
         self: &Arc<Self>,
         name: String,
-        maze: Maze,
+        maze: Grid,
         lease: Lease,
         expected: Option<i64>,
     ) -> Result<Info> {
@@ -164,7 +164,7 @@ impl Engine {
     async fn install(
         &self,
         slot: &Slot,
-        maze: Maze,
+        maze: Grid,
         lease: Lease,
         version: i64,
     ) -> Result<Arc<Board>> {

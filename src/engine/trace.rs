@@ -70,7 +70,7 @@ impl Engine {
         if task.algorithm == Algorithm::Auto {
             let (board, asked) = (board.clone(), task.clone());
             let work = board.maze().costs().map_or(0, size_of_val);
-            let choose = move || traced_algorithm(board.terrain(false), &asked);
+            let choose = move || traced_algorithm(board.floor(false), &asked);
             task.algorithm = self.run(work, choose).await?;
         }
         let search_bytes = Run::memory_bound(board, &task);

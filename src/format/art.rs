@@ -4,14 +4,14 @@ use super::builder::Builder;
 use super::legend::{Legend, Meaning};
 use super::source::{Source, lines};
 use crate::error::{Error, Result, quoted};
-use crate::maze::{Maze, check_size};
+use crate::maze::{Grid, check_size};
 
 /// The most cells that a text of this length may come to once its short rows are padded.
 pub fn most_padded_cells(text_length: usize) -> usize {
     text_length.saturating_mul(16).saturating_add(1 << 20)
 }
 
-pub fn read(source: Source, body: &str, mut legend: Legend, max_cells: usize) -> Result<Maze> {
+pub fn read(source: Source, body: &str, mut legend: Legend, max_cells: usize) -> Result<Grid> {
     let shape = Shape::of(body);
     let count = shape.check_size(body.len(), max_cells)?;
     if is_pac_man(source, body, &legend)? {

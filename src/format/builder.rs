@@ -4,7 +4,7 @@ use std::ops::BitOr;
 
 use super::legend::{Legend, Meaning, SPECIAL, boolean, number};
 use crate::error::{Error, Result, quoted};
-use crate::maze::{Cell, HIGHEST_MAX_CELLS, Markers, Maze, OPEN, WALL, check_size};
+use crate::maze::{Cell, Grid, HIGHEST_MAX_CELLS, Markers, OPEN, WALL, check_size};
 
 pub struct Builder<'a> {
     pub legend: Legend<'a>,
@@ -261,7 +261,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The maze of the rows that were ended.
-    pub fn finish(mut self) -> Result<Maze> {
+    pub fn finish(mut self) -> Result<Grid> {
         let count = check_size(self.rows as u64, self.width as u64, self.max_cells)?;
         if self.cells.capacity() > count + 1024 {
             self.cells.shrink_to_fit();
@@ -270,7 +270,7 @@ impl<'a> Builder<'a> {
         self.markers.goals.sort_unstable();
         self.markers.goals.dedup();
         self.markers.goals.shrink_to_fit();
-        let mut maze = Maze::new(self.rows as u32, self.width as u32, self.cells);
+        let mut maze = Grid::new(self.rows as u32, self.width as u32, self.cells);
         if !self.costs.is_empty() {
             self.costs.resize(count, 1.0);
             self.costs.shrink_to_fit();

@@ -5,7 +5,7 @@
 
 use super::legend::Legend;
 use super::source::{split_last_line, split_line};
-use crate::maze::Maze;
+use crate::maze::Grid;
 
 /// No more lines than this are searched for a heading's end.
 pub const MOST_LINES: usize = 64;
@@ -178,12 +178,12 @@ impl Size {
     }
 
     /// Whether these are the maze's height and width, in either order.
-    pub fn is_exactly(self, maze: &Maze) -> bool {
+    pub fn is_exactly(self, maze: &Grid) -> bool {
         self.is(maze.height(), maze.width())
     }
 
     /// Also true for one side alone, and for a count of rooms between walls a cell thick.
-    pub fn describes(self, maze: &Maze) -> bool {
+    pub fn describes(self, maze: &Grid) -> bool {
         let (height, width) = (maze.height(), maze.width());
         self.is_exactly(maze)
             || (self.1.is_none() && [height, width].contains(&self.0))

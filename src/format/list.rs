@@ -5,7 +5,7 @@ use super::heading::unpadded;
 use super::legend::Legend;
 use super::source::{Source, offset_in, split_line, split_string};
 use crate::error::{Error, Result, quoted};
-use crate::maze::Maze;
+use crate::maze::Grid;
 
 const OPENERS: [char; 3] = ['[', '{', '('];
 const CLOSERS: [char; 3] = [']', '}', ')'];
@@ -91,7 +91,7 @@ fn is_one_string_a_row(opening: &str) -> bool {
 }
 
 /// Reads the list that [`find`] found.
-pub fn read(source: Source, list: &str, legend: Legend, max_cells: usize) -> Result<Maze> {
+pub fn read(source: Source, list: &str, legend: Legend, max_cells: usize) -> Result<Grid> {
     // A cell takes two bytes with its separator, but one in a string.
     let expected = list.len() / if is_one_string_a_row(list) { 1 } else { 2 };
     let mut parser = Parser {

@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::legend::{Legend, ReadOptions};
 use super::source::placed;
 use crate::error::{Error, Result};
-use crate::maze::Maze;
+use crate::maze::Grid;
 
 /// Takes a matrix value by value, with the legend and the errors of a list of lists in text.
 pub struct MatrixReader<'a>(Builder<'a>);
@@ -36,7 +36,7 @@ impl<'a> MatrixReader<'a> {
     }
 
     /// The maze. A last row that was not ended is ended here.
-    pub fn finish(mut self) -> Result<Maze> {
+    pub fn finish(mut self) -> Result<Grid> {
         if self.0.cursor().col > 0 {
             self.end_row()?;
         }

@@ -24,12 +24,13 @@ pub use source::decode as decode_text;
 pub use write::{Layout, write};
 
 use crate::error::Result;
-use crate::maze::Maze;
+use crate::maze::Grid;
 use legend::Legend;
 use source::Source;
 
 /// The kinds of input, told apart by content alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     List,
     Table,
@@ -42,7 +43,7 @@ pub enum Format {
 /// A maze, and the format that it was found in.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reading {
-    pub maze: Maze,
+    pub maze: Grid,
     pub format: Format,
 }
 

@@ -5,7 +5,7 @@ use super::heading;
 use super::legend::{Legend, Meaning};
 use super::source::{Source, lines, split_line};
 use crate::error::{Result, quoted};
-use crate::maze::{Maze, check_size};
+use crate::maze::{Grid, check_size};
 
 /// A title may stand above the header.
 const LINES_SEARCHED: usize = 16;
@@ -51,7 +51,7 @@ pub fn header(source: Source<'_>) -> Result<Option<Header<'_>>> {
     kind.map_or(Ok(None), |kind| Err(source.refuse(kind, message)))
 }
 
-pub fn read(source: Source, header: &Header, mut legend: Legend, max_cells: usize) -> Result<Maze> {
+pub fn read(source: Source, header: &Header, mut legend: Legend, max_cells: usize) -> Result<Grid> {
     let (height, width) = (header.height, header.width);
     let count = check_size(height, width, max_cells)?;
     // `G` is ground and `S` swamp here; `O` is out of bounds, `T` a tree and `W` water.

@@ -105,7 +105,7 @@ pub fn offset_in(text: &str, part: &str) -> usize {
 /// Says where an error is. Size limits concern the whole maze, so they get no place.
 pub fn placed(place: impl Display, error: Error) -> Error {
     match error.kind() {
-        ErrorKind::Invalid => Error::invalid(format!("{place}: {}", error.message())),
+        ErrorKind::Invalid => error.prefaced(format_args!("{place}: ")),
         _ => error,
     }
 }

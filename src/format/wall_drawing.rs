@@ -5,7 +5,7 @@ use super::heading::{self, Prose, Size};
 use super::legend::{Legend, Meaning};
 use super::source::{Source, lines, offset_in};
 use crate::error::{Error, Result, quoted};
-use crate::maze::{Cell, InnerWalls, Markers, Maze, check_size};
+use crate::maze::{Cell, Grid, InnerWalls, Markers, check_size};
 
 /// The most lines from one line of posts to the next.
 const TALLEST_PITCH: usize = 5;
@@ -37,7 +37,7 @@ pub fn read(
     drawing: &str,
     legend: Legend,
     max_cells: usize,
-) -> Result<Maze> {
+) -> Result<Grid> {
     let is_heading = |line: &&str| {
         let is_rule = line.bytes().all(|byte| b"=-*_~` ".contains(&byte));
         is_rule || Size::parse(line).is_some() || Prose::of(line, &legend).is_some()
@@ -286,7 +286,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<Maze> {
+    fn finish(mut self) -> Result<Grid> {
         for &(symbol, room) in &self.doors {
             (self.builder.mark(symbol, room)).map_err(|error| self.source.blame(symbol, error))?;
         }

@@ -2,7 +2,7 @@
 
 use super::builder::format_number;
 use crate::error::{Error, Result};
-use crate::maze::{Cell, MARGIN, Markers, Maze, Move, OPEN};
+use crate::maze::{Cell, Grid, MARGIN, Markers, Move, OPEN};
 
 /// A way to write a maze.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub enum Layout {
 /// Writes the maze. One with costs must be read back with costs on.
 ///
 /// A picture's margin becomes wall, or floor if a marker lies in it.
-pub fn write(maze: &Maze, layout: Layout) -> Result<String> {
+pub fn write(maze: &Grid, layout: Layout) -> Result<String> {
     if maze.cells().contains(&MARGIN) {
         return write(&without_margin(maze), layout);
     }
@@ -48,7 +48,7 @@ fn cannot_hold(what: &str, way_out: &str) -> Error {
 }
 
 /// The same maze with plain cells for its margin, and its endpoints marked.
-fn without_margin(maze: &Maze) -> Maze {
+fn without_margin(maze: &Grid) -> Grid {
     let markers = maze.default_endpoints();
     let is_used = (markers.start.iter().chain(&markers.goals)).any(|&cell| maze.in_margin(cell));
     if is_used {
@@ -65,17 +65,17 @@ fn without_margin(maze: &Maze) -> Maze {
 }
 
 /// Walls and floor alone.
-fn bare(maze: &Maze) -> Maze {
+fn bare(maze: &Grid) -> Grid {
     let cells = maze.cells().iter().map(|&cell| u8::from(cell != OPEN));
-    Maze::new(maze.height(), maze.width(), cells.collect())
+    Grid::new(maze.height(), maze.width(), cells.collect())
 }
 
-fn border_suggests_markers(maze: &Maze) -> bool {
+fn border_suggests_markers(maze: &Grid) -> bool {
     bare(maze).default_endpoints() == maze.default_endpoints()
 }
 
 /// A marker that would hide something else: in text, a marked cell is open and costs 1.
-fn unwritable_marker(maze: &Maze) -> Option<Cell> {
+fn unwritable_marker(maze: &Grid) -> Option<Cell> {
     let Markers { start, goals } = maze.markers();
     let is_plain = |cell| maze.is_open(cell) && (maze.cost(cell) - 1.0) == 0.0;
     let mut marked = start.iter().chain(goals).copied();
@@ -83,7 +83,7 @@ fn unwritable_marker(maze: &Maze) -> Option<Cell> {
 }
 
 /// A character a cell: `#`, `.`, `S` or `G`. Markers that cannot be written are left to the border.
-fn symbols(maze: &Maze, with_markers: bool) -> Vec<u8> {
+fn symbols(maze: &Grid, with_markers: bool) -> Vec<u8> {
     let symbol = |&cell: &u8| if cell == OPEN { b'.' } else { b'#' };
     let mut symbols: Vec<u8> = maze.cells().iter().map(symbol).collect();
     let Markers { start, goals } = maze.markers();
@@ -96,7 +96,7 @@ fn symbols(maze: &Maze, with_markers: bool) -> Vec<u8> {
     symbols
 }
 
-fn art(maze: &Maze) -> String {
+fn art(maze: &Grid) -> String {
     let mut text = String::with_capacity(maze.cells().len() + maze.height() as usize);
     for row in symbols(maze, true).chunks_exact(maze.width() as usize) {
         text.push_str(&String::from_utf8_lossy(row));
@@ -105,7 +105,7 @@ fn art(maze: &Maze) -> String {
     text
 }
 
-fn moving_ai(maze: &Maze) -> String {
+fn moving_ai(maze: &Grid) -> String {
     let (height, width) = (maze.height(), maze.width());
     let body = art(&bare(maze)).replace('#', "@");
     format!("type octile\nheight {height}\nwidth {width}\nmap\n{body}")
@@ -113,7 +113,7 @@ fn moving_ai(maze: &Maze) -> String {
 
 /// Each row's cells, as `spell` writes them from a symbol and a cost, with `separator` between.
 fn spelled_rows(
-    maze: &Maze,
+    maze: &Grid,
     symbols: &[u8],
     separator: &str,
     spell: impl Fn(&mut String, u8, f64),
@@ -131,7 +131,7 @@ fn spelled_rows(
 
 /// Walls are `#`, and a row's first cost has a decimal point, so that no row or column passes for a
 /// size line or for the numbering that pandas adds.
-fn table(maze: &Maze) -> String {
+fn table(maze: &Grid) -> String {
     let spell = |text: &mut String, symbol, cost| match symbol {
         b'.' if text.is_empty() => *text = format!("{cost:?}"),
         b'.' => text.push_str(&format_number(cost)),
@@ -142,7 +142,7 @@ fn table(maze: &Maze) -> String {
     (spelled_rows(maze, &symbols, ",", spell).map(|row| row + end)).collect()
 }
 
-fn list(maze: &Maze) -> String {
+fn list(maze: &Grid) -> String {
     let has_costs = maze.costs().is_some();
     let spell = |text: &mut String, symbol, cost| match symbol {
         b'.' if has_costs => text.push_str(&format_number(cost)),
@@ -158,7 +158,7 @@ fn list(maze: &Maze) -> String {
     format!("[[{}]]\n", rows.join("],\n ["))
 }
 
-fn wall_drawing(maze: &Maze) -> String {
+fn wall_drawing(maze: &Grid) -> String {
     let (height, width) = (maze.height(), maze.width());
     let symbols = symbols(maze, true);
     let mut text = "+---".repeat(width as usize) + "+\n";

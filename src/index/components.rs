@@ -4,7 +4,7 @@
 //! so two open cells are joined by a route exactly when their runs have the same label.
 
 use super::bits::{Bits, RankedBits, ones};
-use crate::maze::{Cell, Diagonal, Maze};
+use crate::maze::{Cell, Diagonal, Grid};
 
 /// The connected parts of one version of a maze, under one diagonal rule.
 pub struct Components {
@@ -16,7 +16,7 @@ pub struct Components {
 
 impl Components {
     /// The most memory that [`Self::build`] holds at once.
-    pub fn memory_bound(maze: &Maze) -> usize {
+    pub fn memory_bound(maze: &Grid) -> usize {
         let cells = maze.cells().len();
         let most_runs = match maze.inner_walls() {
             Some(_) => cells,
@@ -26,7 +26,7 @@ impl Components {
         most_runs * size_of::<u32>() + cells + 64
     }
 
-    pub fn build(maze: &Maze, diagonal: Diagonal) -> Self {
+    pub fn build(maze: &Grid, diagonal: Diagonal) -> Self {
         let (count, width) = (maze.cells().len(), maze.width() as usize);
         let open = Bits::where_zero(maze.cells());
         let mut first_column = Bits::zeros(count);
@@ -83,7 +83,7 @@ impl Components {
     }
 
     /// False if no route joins them, or either is a wall. Both lie inside the maze.
-    pub fn connects(&self, maze: &Maze, one: Cell, other: Cell) -> bool {
+    pub fn connects(&self, maze: &Grid, one: Cell, other: Cell) -> bool {
         let label = |cell| self.labels[self.runs.rank(maze.offset(cell)) as usize];
         maze.is_open(one) && maze.is_open(other) && label(one) == label(other)
     }

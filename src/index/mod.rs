@@ -8,7 +8,7 @@ mod tree;
 
 use std::f64::consts::SQRT_2;
 
-use crate::maze::{Cell, Diagonal, Maze, OPEN, Outcome, Solution, Task, Verdict, referee};
+use crate::maze::{Cell, Diagonal, Grid, OPEN, Outcome, Solution, Task, Verdict, referee};
 pub use components::Components;
 use hierarchy::Hierarchy;
 pub use hierarchy::Scratch;
@@ -45,13 +45,13 @@ struct Route {
 
 impl RouteIndex {
     /// The most memory that [`Self::build`] holds at once.
-    pub fn memory_bound(maze: &Maze) -> usize {
+    pub fn memory_bound(maze: &Grid) -> usize {
         Tree::memory_bound(maze).max(Hierarchy::memory_bound(maze))
     }
 
     /// `None` if `cancelled`, which is asked every few milliseconds, said to stop, or if no index
     /// suits the maze.
-    pub fn build(maze: &Maze, diagonal: Diagonal, cancelled: &dyn Fn() -> bool) -> Option<Self> {
+    pub fn build(maze: &Grid, diagonal: Diagonal, cancelled: &dyn Fn() -> bool) -> Option<Self> {
         if !matches!(diagonal, Diagonal::Never | Diagonal::BothSidesOpen) {
             return None;
         }
@@ -81,7 +81,7 @@ impl RouteIndex {
 
     /// A cheapest route, or `None` if the caller has to search instead. It takes about a
     /// millisecond at worst, besides writing the route.
-    pub fn solve(&self, maze: &Maze, task: &Task, scratch: &mut Scratch) -> Option<Solution> {
+    pub fn solve(&self, maze: &Grid, task: &Task, scratch: &mut Scratch) -> Option<Solution> {
         let nearest_goal_is_cheapest = self.even_cost.is_some() || task.goals.len() == 1;
         if task.diagonal != self.diagonal || !nearest_goal_is_cheapest || task.uses_margin(maze) {
             return None;
@@ -117,7 +117,7 @@ impl RouteIndex {
 }
 
 /// What every open cell costs. `None` if they differ, or the meter says to stop.
-fn even_cost(maze: &Maze, meter: &mut Meter) -> Option<f64> {
+fn even_cost(maze: &Grid, meter: &mut Meter) -> Option<f64> {
     let mut first = None;
     for (&cell, &cost) in maze.cells().iter().zip(maze.costs().unwrap_or_default()) {
         meter.spend(1)?;

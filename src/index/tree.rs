@@ -7,7 +7,7 @@
 use super::bits::{Bits, RankedBits, ones};
 use super::meter::Meter;
 use super::{Answer, Route};
-use crate::maze::{Cell, Maze, Move, OPEN, Task};
+use crate::maze::{Cell, Grid, Move, OPEN, Task};
 
 const MOST_GOALS: usize = 1024;
 /// In a maze of at most 2^30 cells, a subtree can be halved no more often than this.
@@ -41,13 +41,13 @@ struct Spot {
 }
 
 impl Tree {
-    pub fn memory_bound(maze: &Maze) -> usize {
+    pub fn memory_bound(maze: &Grid) -> usize {
         // A cell's slot, exits, two letters and bit, and at worst a path to itself.
         maze.cells().len() * (size_of::<u32>() + 4 + size_of::<Path>()) + 64
     }
 
     /// `None` if the maze has a loop.
-    pub fn build(maze: &Maze, meter: &mut Meter) -> Option<Self> {
+    pub fn build(maze: &Grid, meter: &mut Meter) -> Option<Self> {
         Forest::new(maze, meter)?.cut_into_paths(meter)
     }
 
@@ -57,7 +57,7 @@ impl Tree {
     }
 
     /// The route to the goal that is fewest steps away.
-    pub fn solve(&self, maze: &Maze, task: &Task) -> Option<Answer> {
+    pub fn solve(&self, maze: &Grid, task: &Task) -> Option<Answer> {
         if task.goals.len() > MOST_GOALS {
             return None;
         }
@@ -79,7 +79,7 @@ impl Tree {
         Some(Answer { route, visited: 0 })
     }
 
-    fn spot(&self, maze: &Maze, cell: Cell) -> Spot {
+    fn spot(&self, maze: &Grid, cell: Cell) -> Spot {
         let slot = self.slots[maze.offset(cell)];
         let path = self.tops.rank(slot as usize);
         Spot { path, slot }
@@ -140,7 +140,7 @@ const TO_PARENT: u8 = 0b1111;
 
 impl Forest {
     /// Plucks leaves until none is left. Only a loop survives that.
-    fn new(maze: &Maze, meter: &mut Meter) -> Option<Self> {
+    fn new(maze: &Grid, meter: &mut Meter) -> Option<Self> {
         let width = maze.width() as isize;
         let strides = [width, -width, 1, -1];
         let mut exits = exits(maze, meter)?;
@@ -243,7 +243,7 @@ fn letters_both_ways(mut ways: Vec<u8>, meter: &mut Meter) -> Option<(String, St
 }
 
 /// For each cell, a bit for each straight move that leaves it. `None` if they prove a loop.
-fn exits(maze: &Maze, meter: &mut Meter) -> Option<Vec<u8>> {
+fn exits(maze: &Grid, meter: &mut Meter) -> Option<Vec<u8>> {
     let (cells, width) = (maze.cells(), maze.width() as usize);
     let mut exits = vec![0; cells.len()];
     let (mut open_cells, mut passages) = (0, 0);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Cell, InnerWalls, Maze, OPEN, WALL};
+use super::{Cell, Grid, InnerWalls, OPEN, WALL};
 use crate::error::{Error, Result};
 
 /// One change to a rectangle of cells.
@@ -56,7 +56,7 @@ impl Edit {
     }
 }
 
-impl Maze {
+impl Grid {
     /// Applies edits that have passed [`Edit::check_inside`], in order.
     pub fn apply(&mut self, edits: &[Edit]) {
         let count = self.cells.len();

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::{Cell, MARGIN, Markers, Maze, WALL};
+use super::{Cell, Grid, MARGIN, Markers, WALL};
 use crate::error::{Error, Result};
 
-impl Maze {
+impl Grid {
     /// The maze's markers, and for each that it lacks, what its border suggests.
     pub fn default_endpoints(&self) -> Markers {
         let (start, goals) = self.fill_endpoints(None, Vec::new());
@@ -43,7 +43,7 @@ impl Maze {
         if start.is_some() && !goals.is_empty() {
             return (start, goals);
         }
-        match self.frame().suggest(|cell| self.is_open(cell)) {
+        match self.border().suggest(|cell| self.is_open(cell)) {
             Some((first, last)) if goals.is_empty() => (start.or(Some(first)), last),
             Some((first, _)) => (Some(first), goals),
             None => (start, goals),
@@ -63,7 +63,7 @@ impl Maze {
             .collect();
         let is_wall = |cell| self.contains(cell) && self.cells[self.offset(cell)] == WALL;
         let fits = |cell: Cell| is_wall(cell) || marked.contains(&cell);
-        let (border_start, border_goals) = self.frame().suggest(fits).unzip();
+        let (border_start, border_goals) = self.border().suggest(fits).unzip();
         let start_fits = start
             .or(self.markers.start)
             .or(border_start)
@@ -81,13 +81,13 @@ impl Maze {
     }
 
     /// The smallest rectangle around everything that is not margin.
-    fn frame(&self) -> Frame {
-        let mut frame = Frame {
+    fn border(&self) -> Border {
+        let mut border = Border {
             first: Cell::new(0, 0),
             last: Cell::new(self.height - 1, self.width - 1),
         };
         if self.cells[0] != MARGIN && self.cells[self.cells.len() - 1] != MARGIN {
-            return frame;
+            return border;
         }
         let drawn = |&cell: &u8| cell != MARGIN;
         let rows = self.cells.chunks_exact(self.width as usize).zip(0..);
@@ -99,23 +99,23 @@ impl Maze {
             Some((row, left as u32, right as u32))
         });
         if let Some((row, left, right)) = spans.next() {
-            (frame.first, frame.last) = (Cell::new(row, left), Cell::new(row, right));
+            (border.first, border.last) = (Cell::new(row, left), Cell::new(row, right));
         }
         for (row, left, right) in spans {
-            frame.first.col = frame.first.col.min(left);
-            frame.last = Cell::new(row, frame.last.col.max(right));
+            border.first.col = border.first.col.min(left);
+            border.last = Cell::new(row, border.last.col.max(right));
         }
-        frame
+        border
     }
 }
 
 /// A rectangle, by its top-left and bottom-right cells.
-struct Frame {
+struct Border {
     first: Cell,
     last: Cell,
 }
 
-impl Frame {
+impl Border {
     /// The start and goals given by the first border rule that fits.
     fn suggest(&self, is_open: impl Fn(Cell) -> bool) -> Option<(Cell, Vec<Cell>)> {
         let Self { first, last } = *self;

@@ -1,6 +1,6 @@
-//! The maze itself: a byte a cell, with optional costs, inner walls and markers.
+//! The maze itself: a byte a cell, with optional layers and markers.
 
-use super::{Cell, Move};
+use super::{Cell, Frame, Link, Move, Terrain};
 use crate::error::{Error, Result};
 
 /// The byte of a cell that can be entered. Every other byte cannot.
@@ -9,13 +9,15 @@ pub const WALL: u8 = 1;
 /// Blank space around a pictured maze: a wall, unless a query has an endpoint in it.
 pub const MARGIN: u8 = 2;
 
+pub const LEAST_COST: f64 = 1e-37;
+
 pub const DEFAULT_MAX_CELLS: usize = 1 << 26;
 /// No setting goes above this, so that even a one-row maze, padded, is indexed by a `u32`.
 pub const HIGHEST_MAX_CELLS: usize = 1 << 30;
 
 /// A rectangle of cells. It is never empty, and each array holds an entry a cell, row by row.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Maze {
+pub struct Grid {
     pub(super) height: u32,
     pub(super) width: u32,
     pub(super) cells: Vec<u8>,
@@ -23,7 +25,15 @@ pub struct Maze {
     pub(super) costs: Option<Vec<f64>>,
     /// Present only if some wall stands between two cells.
     pub(super) inner_walls: Option<InnerWalls>,
+    pub(super) terrain: Option<Terrain>,
+    /// Each cell's barred exits, by [`Move::exit_bit`]. Present only if some exit is barred.
+    pub(super) no_exit: Option<Vec<u8>>,
+    /// Sorted by their ends, which no two share.
+    pub(super) links: Vec<Link>,
+    pub(super) frame: Option<Frame>,
     pub(super) markers: Markers,
+    /// Present for a drawing, whose border suggests no endpoints: a cell in each gap of its outline.
+    pub(super) openings: Option<Vec<Cell>>,
     pub(super) from_zeros_and_ones: bool,
 }
 
@@ -64,14 +74,14 @@ pub fn entry_cost(value: f64) -> Result<Option<f64>, &'static str> {
         Err("a cost cannot be NaN; give a positive number, or 0 for a wall")
     } else if value <= 0.0 || value == f64::INFINITY {
         Ok(None)
-    } else if (1e-37..=f64::from(f32::MAX)).contains(&value) {
+    } else if (LEAST_COST..=f64::from(f32::MAX)).contains(&value) {
         Ok(Some(value))
     } else {
         Err("a cost must lie between 1e-37 and 3.4e38; scale the costs, or give 0 for a wall")
     }
 }
 
-impl Maze {
+impl Grid {
     /// A maze of `OPEN`, `WALL` and `MARGIN` bytes, whose size has passed [`check_size`].
     pub fn new(height: u32, width: u32, cells: Vec<u8>) -> Self {
         assert!(!cells.is_empty() && cells.len() == height as usize * width as usize);
@@ -81,7 +91,12 @@ impl Maze {
             cells,
             costs: None,
             inner_walls: None,
+            terrain: None,
+            no_exit: None,
+            links: Vec::new(),
+            frame: None,
             markers: Markers::default(),
+            openings: None,
             from_zeros_and_ones: false,
         }
     }
@@ -100,6 +115,47 @@ impl Maze {
         assert!(walls.east.len() == self.cells.len() && walls.south.len() == self.cells.len());
         self.inner_walls = Some(walls);
         self.tidy_inner_walls();
+        self
+    }
+
+    /// Adds terrain, in which every cell has a listed name.
+    #[must_use]
+    pub fn with_terrain(mut self, terrain: Terrain) -> Self {
+        assert_eq!(terrain.cells.len(), self.cells.len());
+        self.terrain = Some(terrain);
+        self
+    }
+
+    /// Bars exits, by [`Move::exit_bit`].
+    #[must_use]
+    pub fn with_no_exit(mut self, barred: Vec<u8>) -> Self {
+        assert_eq!(barred.len(), self.cells.len());
+        self.no_exit = Some(barred).filter(|barred| barred.iter().any(|&it| it != 0));
+        self
+    }
+
+    /// Adds links, which lie inside the maze. Of two with the same ends, the cheaper is kept.
+    #[must_use]
+    pub fn with_links(mut self, mut links: Vec<Link>) -> Self {
+        assert!((links.iter()).all(|it| self.contains(it.source) && self.contains(it.target)));
+        links.sort_unstable_by(|a, b| a.ends().cmp(&b.ends()).then(a.cost.total_cmp(&b.cost)));
+        links.dedup_by_key(|link| link.ends());
+        self.links = links;
+        self
+    }
+
+    /// Adds a frame that has passed [`Frame::check`].
+    #[must_use]
+    pub fn with_frame(mut self, frame: Frame) -> Self {
+        self.frame = Some(frame);
+        self
+    }
+
+    /// Makes it a drawing with these openings, which lie inside the maze.
+    #[must_use]
+    pub fn with_openings(mut self, openings: Vec<Cell>) -> Self {
+        assert!(openings.iter().all(|&cell| self.contains(cell)));
+        self.openings = Some(openings);
         self
     }
 
@@ -169,15 +225,67 @@ impl Maze {
         self.inner_walls.as_ref()
     }
 
+    pub fn terrain(&self) -> Option<&Terrain> {
+        self.terrain.as_ref()
+    }
+
+    pub fn no_exit(&self) -> Option<&[u8]> {
+        self.no_exit.as_deref()
+    }
+
+    pub fn links(&self) -> &[Link] {
+        &self.links
+    }
+
+    pub fn links_from(&self, source: Cell) -> &[Link] {
+        let rest = &self.links[self.links.partition_point(|link| link.source < source)..];
+        &rest[..rest.partition_point(|link| link.source == source)]
+    }
+
+    pub fn frame(&self) -> Option<&Frame> {
+        self.frame.as_ref()
+    }
+
+    pub fn openings(&self) -> Option<&[Cell]> {
+        self.openings.as_deref()
+    }
+
     pub fn markers(&self) -> &Markers {
         &self.markers
+    }
+
+    /// Whether every step goes to a neighbour and can be walked back, as the grid loops assume.
+    pub fn moves_are_two_way(&self) -> bool {
+        // No `..`, so that a new layer has to be judged here.
+        let Self {
+            no_exit,
+            links,
+            // The grid loops read these.
+            height: _,
+            width: _,
+            cells: _,
+            costs: _,
+            inner_walls: _,
+            // A view has turned what a profile says of terrain into walls and costs.
+            terrain: _,
+            // These bear on how a query is read, not on where it may go.
+            frame: _,
+            markers: _,
+            openings: _,
+            from_zeros_and_ones: _,
+        } = self;
+        no_exit.is_none() && links.is_empty()
     }
 
     /// The memory that the maze holds.
     pub fn bytes(&self) -> usize {
         let costs = self.costs.as_ref().map_or(0, Vec::capacity) * size_of::<f64>();
         let inner_walls = usize::from(self.inner_walls.is_some()) * 2 * self.cells.len();
-        self.cells.capacity() + costs + inner_walls + size_of_val(&*self.markers.goals)
+        let layers = self.terrain().map_or(0, Terrain::bytes)
+            + self.no_exit.as_ref().map_or(0, Vec::capacity)
+            + self.links.capacity() * size_of::<Link>();
+        let marked = self.markers.goals.len() + self.openings().map_or(0, <[_]>::len);
+        self.cells.capacity() + costs + inner_walls + layers + marked * size_of::<Cell>()
     }
 
     pub fn contains(&self, cell: Cell) -> bool {

@@ -3,18 +3,25 @@
 mod cell;
 mod edit;
 mod endpoints;
+mod frame;
 mod generate;
 mod grid;
+mod layers;
 mod query;
 mod referee;
 mod solution;
 
 pub use cell::{Cell, Diagonal, Move};
 pub use edit::{Change, Edit};
+pub use frame::{Frame, Point};
 pub use generate::{Recipe, Style, generate};
 pub use grid::{
-    DEFAULT_MAX_CELLS, HIGHEST_MAX_CELLS, InnerWalls, MARGIN, Markers, Maze, OPEN, WALL,
-    check_size, entry_cost,
+    DEFAULT_MAX_CELLS, Grid, HIGHEST_MAX_CELLS, InnerWalls, LEAST_COST, MARGIN, Markers, OPEN,
+    WALL, check_size, entry_cost,
+};
+pub use layers::{
+    Link, MAX_LINKS, MAX_TERRAIN_NAMES, Terrain, check_link_cost, check_link_count,
+    check_terrain_count, check_terrain_name,
 };
 pub use query::{Algorithm, Query, Task};
 pub use referee::{Ruling, Verdict, referee};

@@ -1,6 +1,6 @@
 //! What a caller asks for, and the same question once checked against a maze.
 
-use super::{Cell, Diagonal, Maze, WALL};
+use super::{Cell, Diagonal, Grid, WALL};
 use crate::error::{Error, Result};
 
 /// A search algorithm. A named one gives the same route every time.
@@ -62,8 +62,8 @@ pub struct Task {
 impl Task {
     /// Fills in the endpoints that the query leaves out, and checks it against the maze.
     ///
-    /// A margin cell passes as open: solve such a task on [`Maze::with_open_margin`].
-    pub fn new(maze: &Maze, query: Query) -> Result<Self> {
+    /// A margin cell passes as open: solve such a task on [`Grid::with_open_margin`].
+    pub fn new(maze: &Grid, query: Query) -> Result<Self> {
         maze.check_diagonal(query.diagonal)?;
         let given = (query.start, !query.goals.is_empty());
         let (start, mut goals) = maze.endpoints(query.start, query.goals)?;
@@ -110,7 +110,7 @@ impl Task {
     }
 
     /// Whether an endpoint lies in the maze's margin, which opens it.
-    pub fn uses_margin(&self, maze: &Maze) -> bool {
+    pub fn uses_margin(&self, maze: &Grid) -> bool {
         maze.in_margin(self.start) || self.goals.iter().any(|&goal| maze.in_margin(goal))
     }
 
@@ -123,7 +123,7 @@ impl Task {
     }
 }
 
-impl Maze {
+impl Grid {
     pub fn check_inside(&self, cell: Cell) -> Result<()> {
         if self.contains(cell) {
             return Ok(());

@@ -1,6 +1,6 @@
 //! Walks a route and rules on it, as the puzzle's referee does.
 
-use super::{Cell, Diagonal, Maze, Move, Task, moves};
+use super::{Cell, Diagonal, Grid, Move, Task, moves};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -23,7 +23,7 @@ pub struct Ruling {
 }
 
 /// Follows `route` from the task's start until it arrives, goes wrong or runs out.
-pub fn referee(maze: &Maze, task: &Task, route: &str) -> Ruling {
+pub fn referee(maze: &Grid, task: &Task, route: &str) -> Ruling {
     let mut ruling = Ruling {
         verdict: Verdict::ReachesGoal,
         step: 0,
@@ -50,7 +50,7 @@ pub fn referee(maze: &Maze, task: &Task, route: &str) -> Ruling {
 
 /// Where a step leads and what it costs, or why and where it fails.
 fn take_step(
-    maze: &Maze,
+    maze: &Grid,
     task: &Task,
     from: Cell,
     step: Option<Move>,

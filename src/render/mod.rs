@@ -10,12 +10,12 @@ pub use png::png;
 pub use svg::svg;
 pub use text::text;
 
-use crate::maze::{Cell, Maze};
+use crate::maze::{Cell, Grid};
 
 /// What to show. Cells outside the maze are left out.
 #[derive(Clone, Copy, Debug)]
 pub struct Scene<'a> {
-    pub maze: &'a Maze,
+    pub maze: &'a Grid,
     pub start: Cell,
     pub goals: &'a [Cell],
     pub blocked: &'a [Cell],

@@ -6,7 +6,7 @@ use super::Scene;
 use super::canvas::Canvas;
 use super::palette::{self, Ink};
 use crate::error::{Error, ErrorKind, Result};
-use crate::maze::{Cell, Maze, Move};
+use crate::maze::{Cell, Grid, Move};
 
 const WANTED_SIDE: usize = 1200;
 const LARGEST_SCALE: usize = 48;
@@ -59,7 +59,7 @@ impl Picture {
         self.canvas.width.max(self.canvas.height()).min(cap)
     }
 
-    fn draw_inner_walls(&mut self, maze: &Maze) {
+    fn draw_inner_walls(&mut self, maze: &Grid) {
         let (scale, thickness) = (self.scale, (self.scale / 8).max(1));
         let (height, width) = (self.canvas.height(), self.canvas.width);
         let line = |at: u32| around((at as usize + 1) * scale - 1, thickness);

@@ -9,7 +9,7 @@ use super::Scene;
 use super::canvas::Canvas;
 use super::palette::{self, Ink};
 use super::png::Picture;
-use crate::maze::{Cell, Maze, Move};
+use crate::maze::{Cell, Grid, Move};
 
 /// Beyond this, walls as shapes would take megabytes and stall a viewer, so they become a bitmap.
 const MOST_CELLS_AS_SHAPES: usize = 1 << 16;
@@ -31,7 +31,7 @@ impl Display for Svg<'_> {
             f,
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{shown_width}" height="{shown_height}" viewBox="0 0 {width} {height}">"#
         )?;
-        writeln!(f, "<title>Maze of {height} rows by {width} columns</title>")?;
+        writeln!(f, "<title>Grid of {height} rows by {width} columns</title>")?;
         let is_large = scene.maze.cells().len() > MOST_CELLS_AS_SHAPES;
         if let Some(Ok(png)) = is_large.then(|| Picture::background(scene).encode()) {
             let data = BASE64_STANDARD.encode(png);
@@ -77,7 +77,7 @@ fn cells(f: &mut Formatter, canvas: &Canvas) -> fmt::Result {
     Ok(())
 }
 
-fn inner_walls(f: &mut Formatter, maze: &Maze) -> fmt::Result {
+fn inner_walls(f: &mut Formatter, maze: &Grid) -> fmt::Result {
     if maze.inner_walls().is_none() {
         return Ok(());
     }

@@ -7,7 +7,7 @@ use anstyle::{Ansi256Color, AnsiColor, Style};
 use super::Scene;
 use super::canvas::Canvas;
 use super::palette;
-use crate::maze::{Cell, Maze, Move};
+use crate::maze::{Cell, Grid, Move};
 
 #[derive(Clone, Copy)]
 enum Mark {
@@ -97,7 +97,7 @@ fn marks(scene: &Scene) -> Vec<Mark> {
     marks
 }
 
-fn draw_rooms<'a>(pen: &mut Pen, maze: &Maze, rows: impl Iterator<Item = &'a [Mark]>) {
+fn draw_rooms<'a>(pen: &mut Pen, maze: &Grid, rows: impl Iterator<Item = &'a [Mark]>) {
     pen.plain(&"+---".repeat(maze.width() as usize));
     pen.plain("+\n");
     for (marks, row) in rows.zip(0..) {

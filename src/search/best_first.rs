@@ -12,7 +12,7 @@ use super::heuristic::Heuristic;
 use super::marks::{GOAL, Marks, ORIGIN, REACHED, SETTLED, entered, is_waiting};
 use super::pruning::Pruning;
 use super::workspace::{Scratch, lengthen};
-use super::{Meter, Observer, Progress, Terrain};
+use super::{Floor, Meter, Observer, Progress};
 use crate::maze::{Cell, Diagonal};
 
 pub struct BestFirst {
@@ -30,11 +30,11 @@ pub struct BestFirst {
 
 impl BestFirst {
     /// A* toward the goals, or Dijkstra if there are none.
-    pub fn new(terrain: &Terrain, goals: &[Cell], diagonal: Diagonal) -> Self {
+    pub fn new(floor: &Floor, goals: &[Cell], diagonal: Diagonal) -> Self {
         Self {
             diagonal,
             heuristic: Heuristic::new(goals, diagonal),
-            weight: terrain.cost_range().least,
+            weight: floor.cost_range().least,
             greedy: false,
             bucket_width: None,
             pruning: None,
@@ -56,14 +56,14 @@ impl BestFirst {
 
     /// Gives up a fixed order of visits for speed. It prunes moves where all cells cost the same,
     /// and trades the heap for buckets unless the costs span too many of them.
-    pub fn in_any_order(mut self, terrain: &Terrain) -> Self {
+    pub fn in_any_order(mut self, floor: &Floor) -> Self {
         /// The share of the estimate that is given up, so that every step raises the key.
         const SACRIFICE: f64 = 1.0 / 32.0;
-        let range = terrain.cost_range();
+        let range = floor.cost_range();
         if range.is_uniform() && self.diagonal != Diagonal::Never {
             self.pruning = Some(Pruning::new(self.diagonal));
         }
-        let narrowest = Self::steepest_rise(terrain) / (Buckets::MOST_BUCKETS - 8) as f64;
+        let narrowest = Self::steepest_rise(floor) / (Buckets::MOST_BUCKETS - 8) as f64;
         if narrowest > range.least {
             return self;
         }
@@ -79,22 +79,22 @@ impl BestFirst {
     }
 
     /// The most that one step adds to a key.
-    fn steepest_rise(terrain: &Terrain) -> f64 {
-        let range = terrain.cost_range();
+    fn steepest_rise(floor: &Floor) -> f64 {
+        let range = floor.cost_range();
         SQRT_2 * (range.most + range.least)
     }
 
     /// Sets out from the origins. Only a search without goals may have several.
-    pub fn start(self, terrain: &Terrain, origins: &[Cell], scratch: &mut Scratch) -> Self {
-        let cells = terrain.cells();
+    pub fn start(self, floor: &Floor, origins: &[Cell], scratch: &mut Scratch) -> Self {
+        let cells = floor.cells();
         lengthen(&mut scratch.costs, cells);
         let rank = self.rank(origins.first().copied().unwrap_or_default(), 0.0);
-        scratch.heap.reset(cells, terrain.cost_range().is_uniform());
+        scratch.heap.reset(cells, floor.cost_range().is_uniform());
         if let Some(width) = self.bucket_width {
-            (scratch.buckets).reset(cells, width, rank.key, Self::steepest_rise(terrain));
+            (scratch.buckets).reset(cells, width, rank.key, Self::steepest_rise(floor));
         }
         let mut marks = scratch.marks.edit();
-        for origin in origins.iter().map(|&cell| terrain.maze().offset(cell)) {
+        for origin in origins.iter().map(|&cell| floor.maze().offset(cell)) {
             marks.add(origin, ORIGIN | REACHED);
             scratch.costs[origin] = 0.0;
             match self.bucket_width {
@@ -121,12 +121,12 @@ impl BestFirst {
     /// Stops at the first goal. Without a heuristic, advancing again goes on to the next.
     pub fn advance(
         &mut self,
-        terrain: &Terrain,
+        floor: &Floor,
         scratch: &mut Scratch,
         meter: &mut Meter,
         observer: &mut impl Observer,
     ) -> Progress<usize> {
-        let graph = Graph::new(terrain, self.diagonal, &scratch.barred);
+        let graph = Graph::new(floor, self.diagonal, &scratch.barred);
         let (marks, costs) = (&mut scratch.marks, &mut scratch.costs[..]);
         if self.bucket_width.is_some() {
             let progress = self.run(&graph, marks, costs, &mut scratch.buckets, meter, observer);

@@ -1,6 +1,6 @@
 //! Which method answers a task.
 
-use super::Terrain;
+use super::Floor;
 use super::fast::Dial;
 use super::layout::Tiles;
 use super::method::Method;
@@ -19,45 +19,45 @@ const MANY_CORNERS: f32 = 0.4;
 const GOOD_ESTIMATES: f64 = 1.25;
 
 /// What a trace runs: the task's algorithm or, for `Auto`, BFS if every step costs the same, else A*.
-pub fn traced_algorithm(terrain: &Terrain, task: &Task) -> Algorithm {
+pub fn traced_algorithm(floor: &Floor, task: &Task) -> Algorithm {
     match task.algorithm {
-        Algorithm::Auto if terrain.steps_cost_the_same(task.diagonal) => Algorithm::Bfs,
+        Algorithm::Auto if floor.steps_cost_the_same(task.diagonal) => Algorithm::Bfs,
         Algorithm::Auto => Algorithm::AStar,
         named => named,
     }
 }
 
 /// Fails if the task names an algorithm that cannot honour it.
-pub fn method_for(terrain: &Terrain, task: &Task) -> Result<Method> {
+pub fn method_for(floor: &Floor, task: &Task) -> Result<Method> {
     let refuse = |why: &str| {
         let message = format!("jump point search {why}; use A*, or leave the algorithm unset");
         Err(Error::invalid(message).within("algorithm"))
     };
     match Method::named(task.algorithm) {
-        Some(Method::Jps) if !terrain.cost_range().is_uniform() => {
+        Some(Method::Jps) if !floor.cost_range().is_uniform() => {
             refuse("needs every cell to cost the same")
         }
-        Some(Method::Jps) if terrain.maze().inner_walls().is_some() => {
+        Some(Method::Jps) if floor.maze().inner_walls().is_some() => {
             refuse("cannot see walls between cells")
         }
-        named => Ok(named.unwrap_or_else(|| fastest(terrain, task))),
+        named => Ok(named.unwrap_or_else(|| fastest(floor, task))),
     }
 }
 
 /// The method that should find a cheapest route soonest. It must be among the [`candidates`].
-pub fn fastest(terrain: &Terrain, task: &Task) -> Method {
-    let (maze, costs) = (terrain.maze(), terrain.cost_range());
-    if terrain.cells() <= TINY {
-        return if terrain.steps_cost_the_same(task.diagonal) {
+pub fn fastest(floor: &Floor, task: &Task) -> Method {
+    let (maze, costs) = (floor.maze(), floor.cost_range());
+    if floor.cells() <= TINY {
+        return if floor.steps_cost_the_same(task.diagonal) {
             Method::Bfs
         } else {
             Method::BucketAStar
         };
     }
-    let is_narrow = terrain.is_narrow();
+    let is_narrow = floor.is_narrow();
     if !costs.is_uniform() {
         let estimates_help = !is_narrow && costs.mean < GOOD_ESTIMATES * costs.least;
-        return if Dial::suits(terrain, task.diagonal) && !estimates_help {
+        return if Dial::suits(floor, task.diagonal) && !estimates_help {
             Method::Dial
         } else {
             Method::BucketAStar
@@ -70,7 +70,7 @@ pub fn fastest(terrain: &Terrain, task: &Task) -> Method {
     let may_tile = has_one_goal && Tiles::suit(maze);
     let is_four_way = || match task.diagonal {
         Diagonal::Never => true,
-        Diagonal::BothSidesOpen => !terrain.has_open_square(),
+        Diagonal::BothSidesOpen => !floor.has_open_square(),
         _ => false,
     };
     // Endpoints that lie closer might share a junction.
@@ -81,14 +81,14 @@ pub fn fastest(terrain: &Terrain, task: &Task) -> Method {
         gap > 2
             && task.blocked.is_empty()
             && !cuts_corners(task.diagonal)
-            && terrain.lattice().is_some()
+            && floor.lattice().is_some()
     };
     if is_narrow && has_one_goal && may_skip_passages() {
         Method::Junctions
     } else if is_narrow && has_one_goal && is_four_way() {
         Method::Corridors
     } else if task.diagonal != Diagonal::Never {
-        let is_cluttered = !is_narrow && terrain.texture().corners > MANY_CORNERS;
+        let is_cluttered = !is_narrow && floor.texture().corners > MANY_CORNERS;
         if is_cluttered && has_one_goal {
             Method::Canonical
         } else {
@@ -96,7 +96,7 @@ pub fn fastest(terrain: &Terrain, task: &Task) -> Method {
         }
     } else if is_narrow {
         Method::Bidirectional
-    } else if may_jump(terrain, task) && (!may_tile || terrain.texture().corners < FEW_CORNERS) {
+    } else if may_jump(floor, task) && (!may_tile || floor.texture().corners < FEW_CORNERS) {
         Method::BentJps
     } else if may_tile {
         Method::TileFlood
@@ -106,13 +106,13 @@ pub fn fastest(terrain: &Terrain, task: &Task) -> Method {
 }
 
 /// Jumps take 14 bytes a cell, which is too much to reserve for every four-way query on a huge maze.
-fn may_jump(terrain: &Terrain, task: &Task) -> bool {
-    task.diagonal != Diagonal::Never || terrain.cells() <= 1 << 22
+fn may_jump(floor: &Floor, task: &Task) -> bool {
+    task.diagonal != Diagonal::Never || floor.cells() <= 1 << 22
 }
 
 /// Every method that [`fastest`] might pick, judged without looking at the cells.
-pub fn candidates(terrain: &Terrain, task: &Task) -> impl Iterator<Item = Method> + use<> {
-    let (is_large, has_costs) = (terrain.cells() > TINY, terrain.maze().costs().is_some());
+pub fn candidates(floor: &Floor, task: &Task) -> impl Iterator<Item = Method> + use<> {
+    let (is_large, has_costs) = (floor.cells() > TINY, floor.maze().costs().is_some());
     let is_four_way = task.diagonal == Diagonal::Never;
     let methods = [
         (Method::Bfs, is_four_way),
@@ -122,7 +122,7 @@ pub fn candidates(terrain: &Terrain, task: &Task) -> impl Iterator<Item = Method
         (Method::Corridors, is_large),
         (Method::Junctions, is_large),
         (Method::TileFlood, is_large && is_four_way),
-        (Method::BentJps, is_large && may_jump(terrain, task)),
+        (Method::BentJps, is_large && may_jump(floor, task)),
         (Method::Bidirectional, is_large && is_four_way),
     ];
     methods

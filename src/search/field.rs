@@ -4,7 +4,7 @@ use super::best_first::BestFirst;
 use super::marks::{ORIGIN, SETTLED, arrival};
 use super::memory::workspace_bound;
 use super::method::Method;
-use super::{Meter, Progress, Terrain, Workspace};
+use super::{Floor, Meter, Progress, Workspace};
 use crate::maze::{Cell, Diagonal, Move};
 
 /// Dijkstra's search, run backward from all the goals at once.
@@ -15,23 +15,23 @@ pub struct Field {
 
 impl Field {
     /// An upper bound on the memory of a field that is given a fresh workspace.
-    pub fn memory_bound(terrain: &Terrain, diagonal: Diagonal) -> usize {
-        workspace_bound(terrain, diagonal, &[Method::BucketAStar])
+    pub fn memory_bound(floor: &Floor, diagonal: Diagonal) -> usize {
+        workspace_bound(floor, diagonal, &[Method::BucketAStar])
     }
 
     /// The goals are open cells. Cells that cost more than `max_cost` count as unreachable.
     pub fn new(
-        terrain: &Terrain,
+        floor: &Floor,
         goals: &[Cell],
         diagonal: Diagonal,
         max_cost: f64,
         mut workspace: Workspace,
     ) -> Self {
-        workspace.0.mark_goals(terrain.maze(), &[]);
-        let dijkstra = BestFirst::new(terrain, &[], diagonal)
-            .in_any_order(terrain)
+        workspace.0.mark_goals(floor.maze(), &[]);
+        let dijkstra = BestFirst::new(floor, &[], diagonal)
+            .in_any_order(floor)
             .backward(max_cost)
-            .start(terrain, goals, &mut workspace.0);
+            .start(floor, goals, &mut workspace.0);
         Self {
             dijkstra,
             workspace,
@@ -39,15 +39,15 @@ impl Field {
     }
 
     /// Returns whether the field is complete.
-    pub fn advance(&mut self, terrain: &Terrain, budget: usize) -> bool {
+    pub fn advance(&mut self, floor: &Floor, budget: usize) -> bool {
         let (scratch, meter) = (&mut *self.workspace.0, &mut Meter::new(budget));
-        let progress = self.dijkstra.advance(terrain, scratch, meter, &mut ());
+        let progress = self.dijkstra.advance(floor, scratch, meter, &mut ());
         matches!(progress, Progress::Exhausted)
     }
 
     /// A cell's cost to the nearest goal, infinite if it has none, and its first move there.
-    pub fn at(&self, terrain: &Terrain, cell: Cell) -> (f64, Option<Move>) {
-        let (scratch, offset) = (&*self.workspace.0, terrain.maze().offset(cell));
+    pub fn at(&self, floor: &Floor, cell: Cell) -> (f64, Option<Move>) {
+        let (scratch, offset) = (&*self.workspace.0, floor.maze().offset(cell));
         let mark = scratch.marks.as_slice()[offset];
         if mark & SETTLED == 0 {
             return (f64::INFINITY, None);

@@ -1,8 +1,8 @@
 //! A maze as the cell-by-cell searches see it: cells by offset, and the legal moves from each.
 
 use super::marks::{ARRIVAL, Marks, ORIGIN, REACHED, arrival};
-use super::{Event, Terrain};
-use crate::maze::{Diagonal, Maze, Move};
+use super::{Event, Floor};
+use crate::maze::{Diagonal, Grid, Move};
 
 /// A set of moves, a bit each, that yields them in the order of [`Move::ALL`].
 #[derive(Clone, Copy)]
@@ -106,7 +106,7 @@ const fn legal_moves(diagonal: Diagonal) -> &'static [u8; 256] {
 pub struct Strides([isize; 8]);
 
 impl Strides {
-    pub fn new(maze: &Maze) -> Self {
+    pub fn new(maze: &Grid) -> Self {
         let width = maze.width() as isize;
         Self(Move::ALL.map(|step| step.delta().0 as isize * width + step.delta().1 as isize))
     }
@@ -122,7 +122,7 @@ impl Strides {
 
 /// Moves are symmetric: what leads from one free cell to another also leads back.
 pub struct Graph<'a> {
-    pub maze: &'a Maze,
+    pub maze: &'a Grid,
     pub strides: Strides,
     neighbours: &'a [u8],
     /// Empty if no cell is blocked.
@@ -136,17 +136,17 @@ pub struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     #[inline]
-    pub fn new(terrain: &'a Terrain, diagonal: Diagonal, barred: &'a Marks) -> Self {
-        let maze = terrain.maze();
+    pub fn new(floor: &'a Floor, diagonal: Diagonal, barred: &'a Marks) -> Self {
+        let maze = floor.maze();
         Self {
             maze,
             strides: Strides::new(maze),
-            neighbours: terrain.neighbours(diagonal),
+            neighbours: floor.neighbours(diagonal),
             barred: barred.as_slice(),
             legal: legal_moves(diagonal),
-            costs: terrain.varied_costs(),
-            least_cost: terrain.cost_range().least,
-            steps_cost_the_same: terrain.steps_cost_the_same(diagonal),
+            costs: floor.varied_costs(),
+            least_cost: floor.cost_range().least,
+            steps_cost_the_same: floor.steps_cost_the_same(diagonal),
         }
     }
 

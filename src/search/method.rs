@@ -6,7 +6,7 @@ use super::layout::Lattice;
 use super::named::{Bfs, Bidirectional, Dfs, Jps};
 use super::route::Trail;
 use super::workspace::Scratch;
-use super::{Meter, Observer, Progress, Terrain};
+use super::{Floor, Meter, Observer, Progress};
 use crate::maze::{Algorithm, Diagonal, Task};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,19 +60,17 @@ impl Method {
     }
 
     /// Whether a route that it finds is sure to be a cheapest one.
-    pub fn is_optimal(self, terrain: &Terrain, diagonal: Diagonal) -> bool {
+    pub fn is_optimal(self, floor: &Floor, diagonal: Diagonal) -> bool {
         match self {
             Self::Dfs | Self::Greedy => false,
-            Self::Bfs | Self::Bidirectional => terrain.steps_cost_the_same(diagonal),
+            Self::Bfs | Self::Bidirectional => floor.steps_cost_the_same(diagonal),
             _ => true,
         }
     }
 
     /// The smaller maze that it searches instead, if any.
-    pub fn lattice(self, terrain: &Terrain) -> Option<&Lattice> {
-        (self == Self::Junctions)
-            .then(|| terrain.lattice())
-            .flatten()
+    pub fn lattice(self, floor: &Floor) -> Option<&Lattice> {
+        (self == Self::Junctions).then(|| floor.lattice()).flatten()
     }
 
     /// What takes over if it gives up.
@@ -84,40 +82,38 @@ impl Method {
         }
     }
 
-    pub fn start(self, terrain: &Terrain, task: &Task, scratch: &mut Scratch) -> Running {
+    pub fn start(self, floor: &Floor, task: &Task, scratch: &mut Scratch) -> Running {
         if !matches!(self, Self::Corridors | Self::Junctions | Self::TileFlood) {
-            scratch.mark_goals(terrain.maze(), &task.goals);
+            scratch.mark_goals(floor.maze(), &task.goals);
         }
-        let toward = |goals| BestFirst::new(terrain, goals, task.diagonal);
+        let toward = |goals| BestFirst::new(floor, goals, task.diagonal);
         let mut best_first =
-            |search: BestFirst| Running::BestFirst(search.start(terrain, &[task.start], scratch));
+            |search: BestFirst| Running::BestFirst(search.start(floor, &[task.start], scratch));
         match self {
             Self::AStar => best_first(toward(&task.goals)),
             Self::Dijkstra => best_first(toward(&[])),
             Self::Greedy => best_first(toward(&task.goals).greedy()),
-            Self::BucketAStar => best_first(toward(&task.goals).in_any_order(terrain)),
-            Self::Bfs => Running::Bfs(Bfs::new(terrain, task.start, task.diagonal, scratch)),
-            Self::Dfs => Running::Dfs(Dfs::new(terrain, task.start, task.diagonal, scratch)),
-            Self::Bidirectional => {
-                Running::Bidirectional(Bidirectional::new(terrain, task, scratch))
-            }
-            Self::Jps => Running::Jps(Jps::new(terrain, task, false, scratch)),
-            Self::BentJps => Running::Jps(Jps::new(terrain, task, true, scratch)),
-            Self::Canonical => Running::Canonical(Canonical::new(terrain, task, scratch)),
+            Self::BucketAStar => best_first(toward(&task.goals).in_any_order(floor)),
+            Self::Bfs => Running::Bfs(Bfs::new(floor, task.start, task.diagonal, scratch)),
+            Self::Dfs => Running::Dfs(Dfs::new(floor, task.start, task.diagonal, scratch)),
+            Self::Bidirectional => Running::Bidirectional(Bidirectional::new(floor, task, scratch)),
+            Self::Jps => Running::Jps(Jps::new(floor, task, false, scratch)),
+            Self::BentJps => Running::Jps(Jps::new(floor, task, true, scratch)),
+            Self::Canonical => Running::Canonical(Canonical::new(floor, task, scratch)),
             Self::Corridors | Self::Junctions => {
                 let ends = [task.start, task.goals[0]];
-                Running::Corridors(match self.lattice(terrain) {
+                Running::Corridors(match self.lattice(floor) {
                     Some(lattice) => Corridors::new(
                         &lattice.junctions,
-                        ends.map(|end| lattice.junctions_at(terrain.maze(), end)),
+                        ends.map(|end| lattice.junctions_at(floor.maze(), end)),
                         scratch,
                     ),
-                    None => Corridors::new(terrain, ends.map(std::iter::once), scratch),
+                    None => Corridors::new(floor, ends.map(std::iter::once), scratch),
                 })
             }
-            Self::Dial => Running::Dial(Dial::new(terrain, task.start, scratch)),
+            Self::Dial => Running::Dial(Dial::new(floor, task.start, scratch)),
             Self::TileFlood => {
-                Running::TileFlood(TileFlood::toward_goal(terrain, task, &mut scratch.tiles))
+                Running::TileFlood(TileFlood::toward_goal(floor, task, &mut scratch.tiles))
             }
         }
     }
@@ -140,7 +136,7 @@ impl Running {
     /// `None` if the method gives up, because the maze is too open for its frontier to fit.
     pub fn advance(
         &mut self,
-        terrain: &Terrain,
+        floor: &Floor,
         task: &Task,
         scratch: &mut Scratch,
         meter: &mut Meter,
@@ -148,17 +144,17 @@ impl Running {
     ) -> Option<Progress<Trail>> {
         let arrivals = |progress: Progress<usize>| progress.map(Trail::Arrivals);
         Some(match self {
-            Self::Bfs(it) => arrivals(it.advance(terrain, scratch, meter, observer)),
-            Self::Dfs(it) => arrivals(it.advance(terrain, scratch, meter, observer)),
-            Self::BestFirst(it) => arrivals(it.advance(terrain, scratch, meter, observer)),
-            Self::Canonical(it) => arrivals(it.advance(terrain, task, scratch, meter)?),
-            Self::Dial(it) => arrivals(it.advance(terrain, scratch, meter)),
-            Self::Bidirectional(it) => it.advance(terrain, task, scratch, meter, observer),
-            Self::Corridors(it) => it.advance(terrain, scratch, meter)?,
-            Self::Jps(it) => it.advance(terrain, task, scratch, meter, observer),
+            Self::Bfs(it) => arrivals(it.advance(floor, scratch, meter, observer)),
+            Self::Dfs(it) => arrivals(it.advance(floor, scratch, meter, observer)),
+            Self::BestFirst(it) => arrivals(it.advance(floor, scratch, meter, observer)),
+            Self::Canonical(it) => arrivals(it.advance(floor, task, scratch, meter)?),
+            Self::Dial(it) => arrivals(it.advance(floor, scratch, meter)),
+            Self::Bidirectional(it) => it.advance(floor, task, scratch, meter, observer),
+            Self::Corridors(it) => it.advance(floor, scratch, meter)?,
+            Self::Jps(it) => it.advance(floor, task, scratch, meter, observer),
             Self::TileFlood(it) => {
-                let progress = it.advance(terrain, &mut scratch.tiles, meter);
-                progress.map(|_| Trail::Layers(terrain.maze().offset(task.goals[0])))
+                let progress = it.advance(floor, &mut scratch.tiles, meter);
+                progress.map(|_| Trail::Layers(floor.maze().offset(task.goals[0])))
             }
         })
     }

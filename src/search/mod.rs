@@ -3,7 +3,7 @@
 //!
 //! Every search is a resumable value that owns its [`Workspace`] and borrows nothing, so one
 //! implementation serves a plain solve, a deadline and a trace. A search sets out by deriving the
-//! layouts that it needs from the [`Terrain`], once per maze. After that, each `advance` does a
+//! layouts that it needs from the [`Floor`], once per maze. After that, each `advance` does a
 //! bounded slice of the work.
 
 mod best_first;
@@ -11,6 +11,7 @@ mod choice;
 mod distances;
 mod fast;
 mod field;
+mod floor;
 mod frontier;
 mod graph;
 mod heuristic;
@@ -24,15 +25,14 @@ mod observer;
 mod pruning;
 mod route;
 mod solve;
-mod terrain;
 mod workspace;
 
 pub use choice::traced_algorithm;
 pub use distances::Distances;
 pub use field::Field;
+pub use floor::Floor;
 pub use observer::{Event, Observer};
 pub use solve::Search;
-pub use terrain::Terrain;
 pub use workspace::Workspace;
 
 /// Where a slice of work left a search.

@@ -10,7 +10,7 @@ use super::heuristic::Rectangle;
 use super::marks::REACHED;
 use super::named::Bfs;
 use super::workspace::Scratch;
-use super::{Event, Meter, Observer, Progress, Terrain};
+use super::{Event, Floor, Meter, Observer, Progress};
 use crate::maze::{Cell, Diagonal, Task};
 
 /// A goal, and the first row of the current column from which no earlier goal is nearer.
@@ -46,19 +46,19 @@ impl Observer for Rectangle {
 
 impl Nearest {
     /// The memory that it needs outside the workspace.
-    pub fn bytes_for(terrain: &Terrain, task: &Task) -> usize {
-        let (height, width) = (terrain.maze().height(), terrain.maze().width());
+    pub fn bytes_for(floor: &Floor, task: &Task) -> usize {
+        let (height, width) = (floor.maze().height(), floor.maze().width());
         let rows = task.goals.len().min(height as usize);
         // A circle crosses a line twice at most.
-        let ties = (task.goals.len() * 2 * height.min(width) as usize).min(terrain.cells());
+        let ties = (task.goals.len() * 2 * height.min(width) as usize).min(floor.cells());
         let lists =
             rows * (size_of::<Range<u32>>() + size_of::<Parabola>()) + ties * size_of::<Cell>();
         // A list may have twice the room that it needs, and the next search may copy the ties.
         2 * lists + ties * size_of::<Cell>()
     }
 
-    pub fn new(terrain: &Terrain, task: &Task, scratch: &mut Scratch) -> Self {
-        scratch.mark_goals(terrain.maze(), &[]);
+    pub fn new(floor: &Floor, task: &Task, scratch: &mut Scratch) -> Self {
+        scratch.mark_goals(floor.maze(), &[]);
         // Under the other rules, two straight steps can replace any diagonal one.
         let diagonal = match task.diagonal {
             Diagonal::Always => Diagonal::Always,
@@ -70,7 +70,7 @@ impl Nearest {
             end - row.len() as u32..end
         });
         Self {
-            flood: Some(Bfs::new(terrain, task.start, diagonal, scratch)),
+            flood: Some(Bfs::new(floor, task.start, diagonal, scratch)),
             reachable: Rectangle::at(task.start),
             goal_rows: goal_rows.collect(),
             cell: task.start,
@@ -85,13 +85,13 @@ impl Nearest {
     /// Once done, returns all the equally near cells, sorted.
     pub fn advance(
         &mut self,
-        terrain: &Terrain,
+        floor: &Floor,
         goals: &[Cell],
         scratch: &mut Scratch,
         meter: &mut Meter,
     ) -> Option<Vec<Cell>> {
         if let Some(flood) = &mut self.flood {
-            if let Progress::Paused = flood.advance(terrain, scratch, meter, &mut self.reachable) {
+            if let Progress::Paused = flood.advance(floor, scratch, meter, &mut self.reachable) {
                 return None;
             }
             (self.flood, self.cell) = (None, self.reachable.first);
@@ -102,7 +102,7 @@ impl Nearest {
             if self.offered < self.goal_rows.len() {
                 self.offer_row(goals);
             } else if self.cell.row <= self.reachable.last.row {
-                if marks[terrain.maze().offset(self.cell)] & REACHED != 0 {
+                if marks[floor.maze().offset(self.cell)] & REACHED != 0 {
                     self.measure();
                 }
                 self.cell.row += 1;

@@ -6,7 +6,7 @@ use super::fast::TileFlood;
 use super::graph::{Strides, between};
 use super::marks::{ORIGIN, arrival};
 use super::workspace::{Scratch, growth};
-use super::{Meter, Terrain};
+use super::{Floor, Meter};
 use crate::maze::{Diagonal, Move, Outcome, Solution, Task};
 
 /// Where a finished search left its route. Cells are given by offset.
@@ -46,7 +46,7 @@ impl RouteWriter {
             }
     }
 
-    pub fn new(terrain: &Terrain, diagonal: Diagonal, trail: Trail) -> Self {
+    pub fn new(floor: &Floor, diagonal: Diagonal, trail: Trail) -> Self {
         let (Trail::Arrivals(cell)
         | Trail::Meeting(cell, _)
         | Trail::Jumps(cell)
@@ -60,7 +60,7 @@ impl RouteWriter {
             turned_round: false,
             route: Route {
                 letters: Vec::with_capacity(64),
-                most: Self::bytes_for(terrain.cells(), diagonal),
+                most: Self::bytes_for(floor.cells(), diagonal),
                 ..Route::default()
             },
         }
@@ -69,16 +69,16 @@ impl RouteWriter {
     /// Returns whether the route is complete.
     pub fn advance(
         &mut self,
-        terrain: &Terrain,
+        floor: &Floor,
         task: &Task,
         scratch: &Scratch,
         meter: &mut Meter,
     ) -> bool {
         if !self.turned_round {
             let at_start = match self.trail {
-                Trail::Jumps(_) => self.follow_jumps(terrain, task, scratch, meter),
-                Trail::Layers(_) => self.follow_layers(terrain, task, scratch, meter),
-                _ => self.follow_arrivals::<true>(terrain, scratch, meter),
+                Trail::Jumps(_) => self.follow_jumps(floor, task, scratch, meter),
+                Trail::Layers(_) => self.follow_layers(floor, task, scratch, meter),
+                _ => self.follow_arrivals::<true>(floor, scratch, meter),
             };
             if !at_start {
                 return false;
@@ -88,22 +88,22 @@ impl RouteWriter {
             let Trail::Meeting(near_side, step) = self.trail else {
                 return true;
             };
-            self.cell = Strides::new(terrain.maze()).after(near_side, step);
+            self.cell = Strides::new(floor.maze()).after(near_side, step);
             self.route.push::<false>(step);
-            self.route.pay(terrain.varied_costs(), self.cell, step);
+            self.route.pay(floor.varied_costs(), self.cell, step);
         }
-        let at_goal = self.follow_arrivals::<false>(terrain, scratch, meter);
+        let at_goal = self.follow_arrivals::<false>(floor, scratch, meter);
         self.end = self.cell;
         at_goal
     }
 
     fn follow_arrivals<const BACKWARD: bool>(
         &mut self,
-        terrain: &Terrain,
+        floor: &Floor,
         scratch: &Scratch,
         meter: &mut Meter,
     ) -> bool {
-        let (strides, costs) = (Strides::new(terrain.maze()), terrain.varied_costs());
+        let (strides, costs) = (Strides::new(floor.maze()), floor.varied_costs());
         let (marks, mut cell) = (scratch.marks.as_slice(), self.cell);
         let mut steps = 0;
         while marks[cell] & ORIGIN == 0 && steps < meter.budget {
@@ -122,12 +122,12 @@ impl RouteWriter {
 
     fn follow_jumps(
         &mut self,
-        terrain: &Terrain,
+        floor: &Floor,
         task: &Task,
         scratch: &Scratch,
         meter: &mut Meter,
     ) -> bool {
-        let (maze, marks) = (terrain.maze(), scratch.marks.as_slice());
+        let (maze, marks) = (floor.maze(), scratch.marks.as_slice());
         while marks[self.cell] & ORIGIN == 0 && meter.has_budget() {
             let (last, parent) = (
                 arrival(marks[self.cell]),
@@ -155,12 +155,12 @@ impl RouteWriter {
 
     fn follow_layers(
         &mut self,
-        terrain: &Terrain,
+        floor: &Floor,
         task: &Task,
         scratch: &Scratch,
         meter: &mut Meter,
     ) -> bool {
-        let (layout, mut cell) = (terrain.tiles(), terrain.maze().cell_at(self.cell));
+        let (layout, mut cell) = (floor.tiles(), floor.maze().cell_at(self.cell));
         let mut step = self.heading;
         while cell != task.start && meter.has_budget() {
             meter.charge(1);
@@ -168,12 +168,12 @@ impl RouteWriter {
             self.route.push::<true>(step);
             cell = step.opposite().from(cell);
         }
-        (self.cell, self.heading) = (terrain.maze().offset(cell), step);
+        (self.cell, self.heading) = (floor.maze().offset(cell), step);
         cell == task.start
     }
 
     /// The complete route, as a solution that says nothing yet of how it was found.
-    pub fn finish(&mut self, terrain: &Terrain) -> Solution {
+    pub fn finish(&mut self, floor: &Floor) -> Solution {
         let Route {
             letters,
             diagonals,
@@ -181,7 +181,7 @@ impl RouteWriter {
             lost,
             ..
         } = std::mem::take(&mut self.route);
-        let (range, steps) = (terrain.cost_range(), letters.len() - 3 * diagonals);
+        let (range, steps) = (floor.cost_range(), letters.len() - 3 * diagonals);
         let length = (steps - diagonals) as f64 + diagonals as f64 * SQRT_2;
         Solution {
             outcome: Outcome::Found,
@@ -192,8 +192,8 @@ impl RouteWriter {
             } else {
                 cost + lost
             },
-            end: Some(terrain.maze().cell_at(self.end)),
-            ..Solution::no_route(terrain.maze().cell_at(self.start), "", 0)
+            end: Some(floor.maze().cell_at(self.end)),
+            ..Solution::no_route(floor.maze().cell_at(self.start), "", 0)
         }
     }
 }

@@ -8,11 +8,11 @@ use super::method::{Method, Running};
 use super::named::Jps;
 use super::nearest::Nearest;
 use super::route::RouteWriter;
-use super::{Meter, Observer, Progress, Terrain, Workspace};
+use super::{Floor, Meter, Observer, Progress, Workspace};
 use crate::error::Result;
 use crate::maze::{Outcome, Solution, Task};
 
-/// A search for one task's route. Give each call the terrain that it was made for.
+/// A search for one task's route. Give each call the floor that it was made for.
 pub struct Search {
     task: Task,
     /// The method that the solution names, and the one that is running.
@@ -34,30 +34,30 @@ enum Stage {
 
 impl Search {
     /// An upper bound on the memory of a search that is given a fresh workspace. It derives nothing.
-    pub fn memory_bound(terrain: &Terrain, task: &Task) -> usize {
+    pub fn memory_bound(floor: &Floor, task: &Task) -> usize {
         let named = Method::named(task.algorithm);
-        let bound = |methods: &[Method]| workspace_bound(terrain, task.diagonal, methods);
+        let bound = |methods: &[Method]| workspace_bound(floor, task.diagonal, methods);
         let workspace = match named {
             // The first search, a flood and a second search all leave their buffers behind.
             _ if task.nearest => {
-                let all = candidates(terrain, task).chain(named).chain([Method::Bfs]);
+                let all = candidates(floor, task).chain(named).chain([Method::Bfs]);
                 bound(&all.collect::<Vec<_>>())
             }
             Some(method) => bound(&[method]),
-            None => candidates(terrain, task)
+            None => candidates(floor, task)
                 .map(|method| bound(&[method]))
                 .fold(0, usize::max),
         };
         workspace
-            + RouteWriter::bytes_for(terrain.cells(), task.diagonal)
-            + Jps::bytes_for(terrain, task)
-            + usize::from(!task.blocked.is_empty()) * Marks::bytes_for(terrain.cells())
-            + usize::from(task.nearest) * Nearest::bytes_for(terrain, task)
+            + RouteWriter::bytes_for(floor.cells(), task.diagonal)
+            + Jps::bytes_for(floor, task)
+            + usize::from(!task.blocked.is_empty()) * Marks::bytes_for(floor.cells())
+            + usize::from(task.nearest) * Nearest::bytes_for(floor, task)
     }
 
     /// Fails if the task names an algorithm that cannot honour it.
-    pub fn new(terrain: &Terrain, task: Task, workspace: Workspace) -> Result<Self> {
-        let method = method_for(terrain, &task)?;
+    pub fn new(floor: &Floor, task: Task, workspace: Workspace) -> Result<Self> {
+        let method = method_for(floor, &task)?;
 
         Ok(Self {
             stage: Stage::Ready,
@@ -76,26 +76,26 @@ impl Search {
     /// changes neither the visits nor the solution. A search that has answered is spent.
     pub fn advance<O: Observer>(
         &mut self,
-        terrain: &Terrain,
+        floor: &Floor,
         budget: usize,
         observer: &mut O,
     ) -> Option<Solution> {
         let mut meter = Meter::new(budget);
         loop {
             let (task, scratch) = (&mut self.task, &mut *self.workspace.0);
-            let lattice = self.method.lattice(terrain);
-            let searched = lattice.map_or(terrain, |lattice| &lattice.junctions);
+            let lattice = self.method.lattice(floor);
+            let searched = lattice.map_or(floor, |lattice| &lattice.junctions);
             self.stage = match &mut self.stage {
                 Stage::Ready => {
                     if self.method == Method::Bfs
                         && !O::WATCHING
                         && budget >= pocket::BUDGET
-                        && let Some(solution) = pocket::solve(terrain, task)
+                        && let Some(solution) = pocket::solve(floor, task)
                     {
                         return Some(solution);
                     }
-                    scratch.bar_blocked(terrain.maze(), task);
-                    Stage::Searching(self.method.start(terrain, task, scratch))
+                    scratch.bar_blocked(floor.maze(), task);
+                    Stage::Searching(self.method.start(floor, task, scratch))
                 }
                 Stage::Searching(running) => {
                     let progress = if self.settling {
@@ -109,14 +109,14 @@ impl Search {
                     match progress {
                         None => {
                             self.method = self.method.fallback();
-                            Stage::Searching(self.method.start(terrain, task, scratch))
+                            Stage::Searching(self.method.start(floor, task, scratch))
                         }
                         Some(Progress::Paused) => return None,
                         Some(Progress::Reached(trail)) => {
                             Stage::Writing(RouteWriter::new(searched, task.diagonal, trail))
                         }
                         Some(Progress::Exhausted) if task.nearest => {
-                            Stage::FindingNearest(Box::new(Nearest::new(terrain, task, scratch)))
+                            Stage::FindingNearest(Box::new(Nearest::new(floor, task, scratch)))
                         }
                         Some(Progress::Exhausted) => {
                             return Some(Solution::no_route(
@@ -128,10 +128,10 @@ impl Search {
                     }
                 }
                 Stage::FindingNearest(nearest) => {
-                    task.goals = nearest.advance(terrain, &task.goals, scratch, &mut meter)?;
+                    task.goals = nearest.advance(floor, &task.goals, scratch, &mut meter)?;
                     (task.nearest, self.settling) = (false, true);
-                    self.method = fastest(terrain, task);
-                    Stage::Searching(self.method.start(terrain, task, scratch))
+                    self.method = fastest(floor, task);
+                    Stage::Searching(self.method.start(floor, task, scratch))
                 }
                 Stage::Writing(writer) => {
                     if !writer.advance(searched, task, scratch, &mut meter) {
@@ -139,7 +139,7 @@ impl Search {
                     }
                     let mut found = writer.finish(searched);
                     if let Some(lattice) = lattice {
-                        found = lattice.refine(task, &found, terrain.cost_range().least);
+                        found = lattice.refine(task, &found, floor.cost_range().least);
                     }
                     return Some(Solution {
                         outcome: if self.settling {
@@ -147,7 +147,7 @@ impl Search {
                         } else {
                             Outcome::Found
                         },
-                        optimal: self.settling || self.chosen.is_optimal(terrain, task.diagonal),
+                        optimal: self.settling || self.chosen.is_optimal(floor, task.diagonal),
                         method: self.chosen.name(),
                         visited: self.visited,
                         ..found

@@ -3,7 +3,7 @@
 use super::fast::{DialBuckets, TileScratch};
 use super::frontier::{Buckets, Heap, Queue};
 use super::marks::{GOAL, Marks};
-use crate::maze::{Cell, Maze, Move, Task};
+use crate::maze::{Cell, Grid, Move, Task};
 
 /// Scratch memory to hand from one search to the next, on mazes of any size.
 #[derive(Debug, Default)]
@@ -66,7 +66,7 @@ pub struct Scratch {
 
 impl Scratch {
     /// Clears the marks, then marks the goals.
-    pub fn mark_goals(&mut self, maze: &Maze, goals: &[Cell]) {
+    pub fn mark_goals(&mut self, maze: &Grid, goals: &[Cell]) {
         self.marks.reset(maze.cells().len());
         let mut marks = self.marks.edit();
         for &goal in goals {
@@ -75,7 +75,7 @@ impl Scratch {
     }
 
     /// Bars every move into a blocked cell.
-    pub fn bar_blocked(&mut self, maze: &Maze, task: &Task) {
+    pub fn bar_blocked(&mut self, maze: &Grid, task: &Task) {
         if task.blocked.is_empty() {
             return;
         }

@@ -9,7 +9,7 @@
 use bytes::{Buf, BufMut};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::maze::{Cell, Change, Edit, InnerWalls, Markers, Maze};
+use crate::maze::{Cell, Change, Edit, Grid, InnerWalls, Markers};
 
 const COSTS: i64 = 1;
 const INNER_WALLS: i64 = 2;
@@ -37,7 +37,7 @@ pub(super) fn layers_needed(edits: &[Edit]) -> i64 {
 }
 
 impl Encoded {
-    pub fn new(maze: &Maze) -> Self {
+    pub fn new(maze: &Grid) -> Self {
         let Markers { start, goals } = maze.markers();
         let layers =
             maze.costs().map_or(0, |_| COSTS) | maze.inner_walls().map_or(0, |_| INNER_WALLS);
@@ -68,7 +68,7 @@ impl Encoded {
     }
 }
 
-pub(super) fn decode_maze(mut data: &[u8]) -> Option<Maze> {
+pub(super) fn decode_maze(mut data: &[u8]) -> Option<Grid> {
     let mut number = || data.try_get_u32_le().ok();
     let (height, width, layers) = (number()?, number()?, i64::from(number()?));
     let (starts, goals) = (number()?, number()?);
@@ -88,7 +88,7 @@ pub(super) fn decode_maze(mut data: &[u8]) -> Option<Maze> {
         .checked_mul(width as usize)
         .filter(|&count| count > 0)?;
     let mut take = |bytes_a_cell: usize| data.split_off(..count.checked_mul(bytes_a_cell)?);
-    let mut maze = Maze::new(height, width, take(1)?.to_vec()).with_markers(markers);
+    let mut maze = Grid::new(height, width, take(1)?.to_vec()).with_markers(markers);
     if layers & COSTS != 0 {
         let costs = take(8)?.as_chunks().0.iter();
         maze = maze.with_costs(costs.map(|&bytes| f64::from_le_bytes(bytes)).collect());
@@ -118,7 +118,7 @@ pub(super) fn encode_edits(edits: &[Edit]) -> Vec<u8> {
     data
 }
 
-pub(super) fn decode_edits(mut data: &[u8], maze: &Maze) -> Option<Vec<Edit>> {
+pub(super) fn decode_edits(mut data: &[u8], maze: &Grid) -> Option<Vec<Edit>> {
     let mut edits = Vec::new();
     while data.has_remaining() {
         let mut number = || data.try_get_u32_le().ok();

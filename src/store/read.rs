@@ -3,7 +3,7 @@
 use super::connection::{Transaction, in_time};
 use super::{Info, Store, codec, not_found, schema, unavailable};
 use crate::error::Result;
-use crate::maze::Maze;
+use crate::maze::Grid;
 
 /// The versions of the latest write of any kind, and of the latest delete.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,7 +34,7 @@ pub struct Record {
 
 impl Record {
     /// The maze at this version, given the copy whose version was passed to [`Store::read`].
-    pub fn into_maze(self, held: Option<&Maze>) -> Result<Maze> {
+    pub fn into_maze(self, held: Option<&Grid>) -> Result<Grid> {
         let base = match self.snapshot {
             Some(data) => codec::decode_maze(&data),
             None => held.cloned(),

@@ -40,11 +40,11 @@ fn titles_and_size_lines_change_nothing() {
         "Mazes",
         "MAP",
         "A small maze, by me",
-        "# Maze 7",
+        "# Grid 7",
         "// made with a script\n// 1 is a wall",
-        "### Maze ###",
-        "Maze\n====",
-        "Maze one\n--------\n",
+        "### Grid ###",
+        "Grid\n====",
+        "Grid one\n--------\n",
         "Лабиринт",
         "3 5",
         "5,3",
@@ -57,7 +57,7 @@ fn titles_and_size_lines_change_nothing() {
             reads(format!("{heading}\n{text}"), "", MAZE);
         }
     }
-    reads("Maze #1\n#######\n#S   G#", "", "#######/#S...G#");
+    reads("Grid #1\n#######\n#S   G#", "", "#######/#S...G#");
     reads("maze = \"\"\"\n###\nS.G\n\"\"\"", "", "###/S.G");
     reads("Base\n#####\nS G", "", "#####/S.G..");
     reads("My maze,,,\n,,,\n0,1,0,\n0,0,0,", "", ".#./...");

@@ -1,6 +1,6 @@
 //! A scene as text, PNG and SVG.
 
-use labyrinth::internal::maze::{Cell, Maze, OPEN};
+use labyrinth::internal::maze::{Cell, Grid, OPEN};
 use labyrinth::internal::render::{Scene, png, svg, text};
 
 use crate::support::maze;
@@ -12,7 +12,7 @@ const PATH: [Cell; 4] = [
     Cell::new(1, 2),
 ];
 
-fn scene(maze: &Maze) -> Scene<'_> {
+fn scene(maze: &Grid) -> Scene<'_> {
     Scene {
         maze,
         start: PATH[0],
@@ -89,7 +89,7 @@ fn an_svg_draws_a_line_for_each_stretch() {
 #[test]
 fn large_and_thin_mazes_make_small_files() {
     for (height, width) in [(610, 610), (2, 40_000), (40_000, 3)] {
-        let maze = Maze::new(height, width, vec![OPEN; (height * width) as usize]);
+        let maze = Grid::new(height, width, vec![OPEN; (height * width) as usize]);
         let file = png(&scene(&maze)).unwrap();
         let image = image::load_from_memory(&file).unwrap();
         assert_eq!((image.height(), image.width()), (height, width));

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use image::ImageFormat;
 use labyrinth::internal::format::{Layout, write};
-use labyrinth::internal::maze::{InnerWalls, Markers, Maze, OPEN, WALL};
+use labyrinth::internal::maze::{Grid, InnerWalls, Markers, OPEN, WALL};
 
 use crate::images::{encode, picture};
 use crate::support::{maze, reads, sketch};
@@ -14,14 +14,14 @@ fn seeds() -> impl Iterator<Item = Rng> {
     (0..CASES).map(Rng::with_seed)
 }
 
-fn plain_maze(rng: &mut Rng) -> Maze {
+fn plain_maze(rng: &mut Rng) -> Grid {
     let (height, width, density) = (rng.u32(1..9), rng.u32(1..9), rng.f32());
     let cells = (0..height * width).map(|_| u8::from(rng.f32() < density));
-    Maze::new(height, width, cells.collect())
+    Grid::new(height, width, cells.collect())
 }
 
 /// Marks some of the open cells that cost 1.
-fn marked(rng: &mut Rng, maze: Maze) -> Maze {
+fn marked(rng: &mut Rng, maze: Grid) -> Grid {
     let cells = (0..maze.cells().len()).map(|offset| maze.cell_at(offset));
     let can_mark = |&cell: &_| maze.is_open(cell) && (maze.cost(cell) - 1.0) == 0.0;
     let mut goals: Vec<_> = cells
@@ -32,7 +32,7 @@ fn marked(rng: &mut Rng, maze: Maze) -> Maze {
     maze.with_markers(Markers { start, goals })
 }
 
-fn with_costs(rng: &mut Rng, maze: Maze) -> Maze {
+fn with_costs(rng: &mut Rng, maze: Grid) -> Grid {
     let cost = |&cell: &u8| match cell {
         WALL => 1.0,
         _ => [1.0, 1.0, 2.0, 3.0, 11.0, 0.1 + 0.2, 1e-30, 3e38][rng.usize(..8)],
@@ -42,7 +42,7 @@ fn with_costs(rng: &mut Rng, maze: Maze) -> Maze {
 }
 
 /// The maze as a query sees it: a list need not mark what its border suggests.
-fn as_queried(maze: &Maze) -> (String, Markers) {
+fn as_queried(maze: &Grid) -> (String, Markers) {
     (
         sketch(&maze.clone().with_markers(Markers::default())),
         maze.default_endpoints(),
@@ -141,12 +141,12 @@ fn a_margin_is_written_as_wall_with_the_endpoints_marked() {
 
 #[test]
 fn a_layout_that_cannot_hold_the_maze_says_so() {
-    let complaint = |maze: &Maze, layout| write(maze, layout).unwrap_err().to_string();
+    let complaint = |maze: &Grid, layout| write(maze, layout).unwrap_err().to_string();
     let rooms = maze("+-+-+\n| | |\n+-+-+", "");
     assert!(complaint(&rooms, Layout::List).contains("write it as art"));
     assert!(complaint(&maze("1,2", "--costs"), Layout::MovingAi).contains("costs"));
 
-    let costly = Maze::new(1, 3, vec![OPEN; 3]).with_costs(vec![1.0, 5.0, 1.0]);
+    let costly = Grid::new(1, 3, vec![OPEN; 3]).with_costs(vec![1.0, 5.0, 1.0]);
     let goals = vec![costly.cell_at(1)];
     let costly = costly.with_markers(Markers { start: None, goals });
     assert!(complaint(&costly, Layout::Art).contains("row 0, column 1"));

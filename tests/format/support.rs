@@ -2,7 +2,7 @@
 
 use labyrinth::internal::error::ErrorKind;
 use labyrinth::internal::format::{ReadOptions, read};
-use labyrinth::internal::maze::{Cell, DEFAULT_MAX_CELLS, MARGIN, Maze, OPEN};
+use labyrinth::internal::maze::{Cell, DEFAULT_MAX_CELLS, Grid, MARGIN, OPEN};
 
 /// Options from command-line flags, such as `--wall 0 --costs`. `''` is the empty symbol.
 pub fn options(flags: &str) -> ReadOptions {
@@ -23,7 +23,7 @@ pub fn options(flags: &str) -> ReadOptions {
 }
 
 #[track_caller]
-pub fn maze(input: impl AsRef<[u8]>, flags: &str) -> Maze {
+pub fn maze(input: impl AsRef<[u8]>, flags: &str) -> Grid {
     match read(input.as_ref(), &options(flags), DEFAULT_MAX_CELLS) {
         Ok(reading) => reading.maze,
         Err(error) => panic!(
@@ -34,7 +34,7 @@ pub fn maze(input: impl AsRef<[u8]>, flags: &str) -> Maze {
 }
 
 /// The maze on one line, with `/` between rows, `_` for margin and costs in brackets.
-pub fn sketch(maze: &Maze) -> String {
+pub fn sketch(maze: &Grid) -> String {
     let symbol = |cell: Cell| match maze.cells()[maze.offset(cell)] {
         _ if maze.markers().start == Some(cell) => "S".to_owned(),
         _ if maze.markers().goals.contains(&cell) => "G".to_owned(),

@@ -2,13 +2,13 @@
 
 use fastrand::Rng;
 use labyrinth::internal::index::Components;
-use labyrinth::internal::maze::{Cell, Diagonal, Maze};
+use labyrinth::internal::maze::{Cell, Diagonal, Grid};
 
 use crate::cases::{any_diagonal, any_maze, for_seeds, open_cells, scattered, with_any_features};
 use crate::judge::Rules;
 use crate::support::{DIAGONALS, cells_of, draw};
 
-fn check(rng: &mut Rng, maze: &Maze) {
+fn check(rng: &mut Rng, maze: &Grid) {
     let diagonal = any_diagonal(rng, maze);
     let components = Components::build(maze, diagonal);
     let rules = Rules {

@@ -2,18 +2,18 @@
 
 use labyrinth::internal::index::Scratch;
 use labyrinth::internal::maze::{
-    Cell, Diagonal, MARGIN, Maze, OPEN, Outcome, Query, Solution, WALL,
+    Cell, Diagonal, Grid, MARGIN, OPEN, Outcome, Query, Solution, WALL,
 };
 
 use crate::routes::index;
-use crate::support::{ask, draw, floor};
+use crate::support::{ask, draw, open_floor};
 
 const RING: &str = "S....
                     .###.
                     .###.
                     ..G..";
 
-fn solve(maze: &Maze, change: impl FnOnce(&mut Query)) -> Option<Solution> {
+fn solve(maze: &Grid, change: impl FnOnce(&mut Query)) -> Option<Solution> {
     let task = ask(maze, change);
     index(maze, task.diagonal)?.solve(maze, &task, &mut Scratch::default())
 }
@@ -84,7 +84,7 @@ fn costs_are_served_if_they_are_even_or_leave_no_choice() {
 
 #[test]
 fn an_endpoint_in_the_margin_needs_a_search() {
-    let maze = Maze::new(1, 3, vec![OPEN, OPEN, MARGIN]);
+    let maze = Grid::new(1, 3, vec![OPEN, OPEN, MARGIN]);
     let ends = (Some(Cell::new(0, 0)), vec![Cell::new(0, 2)]);
     assert_eq!(
         solve(&maze, |query| (query.start, query.goals) = ends),
@@ -94,7 +94,7 @@ fn an_endpoint_in_the_margin_needs_a_search() {
 
 #[test]
 fn an_index_serves_only_its_own_diagonal_rule() {
-    let maze = floor(3, 3);
+    let maze = open_floor(3, 3);
     let four_way = index(&maze, Diagonal::Never).unwrap();
     assert_eq!(
         four_way.solve(&maze, &ask(&maze, eight_way), &mut Scratch::default()),
@@ -112,7 +112,7 @@ fn a_very_long_route_is_exact_or_declined() {
     for col in [1, width - 2] {
         (cells[col], cells[width + col]) = (WALL, WALL);
     }
-    let maze = Maze::new(3, width as u32, cells);
+    let maze = Grid::new(3, width as u32, cells);
     let far_corner = Cell::new(0, width as u32 - 1);
     let across = |diagonal, goal| {
         solve(&maze, |query| {
@@ -135,7 +135,7 @@ fn a_very_long_route_is_exact_or_declined() {
 fn a_floor_of_specks_is_indexed_only_eight_way() {
     let mut rng = fastrand::Rng::with_seed(1);
     let cells = (0..120 * 120).map(|_| u8::from(rng.u8(..5) == 0));
-    let maze = Maze::new(120, 120, cells.collect());
+    let maze = Grid::new(120, 120, cells.collect());
     assert!(index(&maze, Diagonal::Never).is_none());
     assert!(index(&maze, Diagonal::BothSidesOpen).is_some());
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use labyrinth::internal::error::ErrorKind;
 use labyrinth::internal::maze::{
-    Cell, DEFAULT_MAX_CELLS, Diagonal, Maze, Move, OPEN, Recipe, Style, generate,
+    Cell, DEFAULT_MAX_CELLS, Diagonal, Grid, Move, OPEN, Recipe, Style, generate,
 };
 
 use crate::allocator::measure;
@@ -32,14 +32,14 @@ fn recipe(style: Style, height: u32, width: u32, density: Option<f64>) -> Recipe
     }
 }
 
-fn make(recipe: Recipe) -> Maze {
+fn make(recipe: Recipe) -> Grid {
     generate(&recipe, DEFAULT_MAX_CELLS, &|| false)
         .unwrap()
         .unwrap()
 }
 
 /// The number of open neighbours of each open cell.
-fn exits(maze: &Maze) -> Vec<usize> {
+fn exits(maze: &Grid) -> Vec<usize> {
     let count = |cell| {
         Move::ALL[..4]
             .iter()
@@ -52,7 +52,7 @@ fn exits(maze: &Maze) -> Vec<usize> {
         .collect()
 }
 
-fn reachable(maze: &Maze) -> HashMap<Cell, f64> {
+fn reachable(maze: &Grid) -> HashMap<Cell, f64> {
     let rules = Rules {
         maze,
         diagonal: Diagonal::Never,

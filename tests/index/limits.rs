@@ -3,36 +3,36 @@
 use std::cell::Cell as Counter;
 
 use labyrinth::internal::index::{Components, RouteIndex, Scratch};
-use labyrinth::internal::maze::{Cell, Diagonal, InnerWalls, Maze, Style};
+use labyrinth::internal::maze::{Cell, Diagonal, Grid, InnerWalls, Style};
 
 use crate::allocator::measure;
 use crate::cases::{any_maze, for_seeds, generated, large_maze};
 use crate::routes::{INDEXED_RULES, index};
-use crate::support::{ask, cells_of, floor};
+use crate::support::{ask, cells_of, open_floor};
 
-fn walled_where(side: u32, is_wall: impl Fn(u32, u32) -> bool) -> Maze {
+fn walled_where(side: u32, is_wall: impl Fn(u32, u32) -> bool) -> Grid {
     let cells = (0..side * side).map(|at| u8::from(is_wall(at / side, at % side)));
-    Maze::new(side, side, cells.collect())
+    Grid::new(side, side, cells.collect())
 }
 
 /// Two slanted rows of posts. Each post of one is in plain sight of every post of the other.
-fn facing_posts(side: u32) -> Maze {
+fn facing_posts(side: u32) -> Grid {
     walled_where(side, |row, col| {
         row % 2 == 1 && [side / 2, side / 2 * 3].contains(&(row + col))
     })
 }
 
 /// The worst cases for the number of runs, paths, corners and links.
-fn hostile_mazes() -> Vec<Maze> {
+fn hostile_mazes() -> Vec<Grid> {
     let boxed_in = InnerWalls {
         east: vec![1; 10_000],
         south: vec![1; 10_000],
     };
     vec![
-        floor(1, 10_000),
-        floor(10_000, 1),
-        floor(2, 5000),
-        floor(100, 100).with_inner_walls(boxed_in),
+        open_floor(1, 10_000),
+        open_floor(10_000, 1),
+        open_floor(2, 5000),
+        open_floor(100, 100).with_inner_walls(boxed_in),
         walled_where(101, |row, col| (row + col) % 2 == 1),
         walled_where(101, |row, col| row % 2 == 1 && col % 2 == 1),
         walled_where(101, |row, col| (row + 2 * col) % 5 == 0),
@@ -41,7 +41,7 @@ fn hostile_mazes() -> Vec<Maze> {
     ]
 }
 
-fn check_memory(maze: &Maze) {
+fn check_memory(maze: &Grid) {
     let (components, peak, held) = measure(|| Components::build(maze, Diagonal::Always));
     assert!(
         peak <= Components::memory_bound(maze),

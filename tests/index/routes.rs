@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use labyrinth::internal::index::{RouteIndex, Scratch};
 use labyrinth::internal::maze::{
-    Diagonal, InnerWalls, Maze, OPEN, Outcome, Style, Task, Verdict, WALL, referee,
+    Diagonal, Grid, InnerWalls, OPEN, Outcome, Style, Task, Verdict, WALL, referee,
 };
 
 use crate::cases::{
@@ -14,12 +14,12 @@ use crate::support::{ask, cells_of};
 
 pub const INDEXED_RULES: [Diagonal; 2] = [Diagonal::Never, Diagonal::BothSidesOpen];
 
-pub fn index(maze: &Maze, diagonal: Diagonal) -> Option<RouteIndex> {
+pub fn index(maze: &Grid, diagonal: Diagonal) -> Option<RouteIndex> {
     RouteIndex::build(maze, diagonal, &|| false)
 }
 
 /// Requires an index that answers every query, from a few starts to many goals. Returns its method.
-fn check(rng: &mut Rng, maze: &Maze, diagonal: Diagonal, scratch: &mut Scratch) -> &'static str {
+fn check(rng: &mut Rng, maze: &Grid, diagonal: Diagonal, scratch: &mut Scratch) -> &'static str {
     let index = index(maze, diagonal).unwrap();
     let rules = Rules {
         maze,
@@ -59,7 +59,7 @@ fn check(rng: &mut Rng, maze: &Maze, diagonal: Diagonal, scratch: &mut Scratch) 
 }
 
 /// Checks both rules on each seed's maze. One scratch serves them all, as in a server.
-fn check_family(seeds: u64, mut family: impl FnMut(&mut Rng) -> Maze) {
+fn check_family(seeds: u64, mut family: impl FnMut(&mut Rng) -> Grid) {
     let mut scratch = Scratch::default();
     for_seeds(seeds, |rng| {
         let maze = family(rng);
@@ -115,7 +115,7 @@ fn slanted_walls() {
                 }
             }
         }
-        Maze::new(70, 70, cells)
+        Grid::new(70, 70, cells)
     });
 }
 
@@ -127,7 +127,7 @@ fn a_maze_in_separate_parts() {
             .cells()
             .to_vec();
         cells[30 * 60..31 * 60].fill(WALL);
-        Maze::new(60, 60, cells)
+        Grid::new(60, 60, cells)
     });
 }
 
@@ -164,7 +164,7 @@ fn one_opened_wall_is_noticed_as_a_loop() {
         let dividers = inner.filter(|&cell| (cell.row + cell.col) % 2 == 1 && !tree.is_open(cell));
         let mut cells = tree.cells().to_vec();
         cells[tree.offset(rng.choice(dividers.collect::<Vec<_>>()).unwrap())] = OPEN;
-        let maze = Maze::new(61, 61, cells);
+        let maze = Grid::new(61, 61, cells);
         assert_eq!(
             check(rng, &maze, Diagonal::Never, &mut scratch),
             "hierarchy index"

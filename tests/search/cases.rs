@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use labyrinth::internal::maze::{
-    Cell, DEFAULT_MAX_CELLS, Diagonal, InnerWalls, MARGIN, Maze, OPEN, Recipe, Style, Task, WALL,
+    Cell, DEFAULT_MAX_CELLS, Diagonal, Grid, InnerWalls, MARGIN, OPEN, Recipe, Style, Task, WALL,
     generate,
 };
 
@@ -38,13 +38,13 @@ pub fn for_seeds(count: u64, mut check: impl FnMut(&mut Rng)) {
 }
 
 /// A small maze with any of the features that a maze can have.
-pub fn any_maze(rng: &mut Rng) -> Maze {
+pub fn any_maze(rng: &mut Rng) -> Grid {
     let (height, width) = (rng.u32(1..=14), rng.u32(1..=18));
     let maze = scattered(rng, height, width);
     with_any_features(rng, maze)
 }
 
-pub fn with_any_features(rng: &mut Rng, mut maze: Maze) -> Maze {
+pub fn with_any_features(rng: &mut Rng, mut maze: Grid) -> Grid {
     let count = maze.cells().len();
     if rng.bool() {
         let costs = rng.choice(COSTS).unwrap();
@@ -61,7 +61,7 @@ pub fn with_any_features(rng: &mut Rng, mut maze: Maze) -> Maze {
 }
 
 /// A maze of any family, large enough for the fast paths, with sides around tile and word edges.
-pub fn large_maze(rng: &mut Rng) -> Maze {
+pub fn large_maze(rng: &mut Rng) -> Grid {
     let edges = [16, 24, 32, 56, 64, 112, 128].map(|edge| edge + rng.u32(..3) - 1);
     let mut sides = [rng.choice(&edges[..3]), rng.choice(&edges)].map(|side| *side.unwrap());
     rng.shuffle(&mut sides);
@@ -76,7 +76,7 @@ pub fn large_maze(rng: &mut Rng) -> Maze {
     generated(style, height, width, rng.u64(..))
 }
 
-pub fn generated(style: Style, height: u32, width: u32, seed: u64) -> Maze {
+pub fn generated(style: Style, height: u32, width: u32, seed: u64) -> Grid {
     let recipe = Recipe {
         height,
         width,
@@ -89,7 +89,7 @@ pub fn generated(style: Style, height: u32, width: u32, seed: u64) -> Maze {
         .unwrap()
 }
 
-pub fn scattered(rng: &mut Rng, height: u32, width: u32) -> Maze {
+pub fn scattered(rng: &mut Rng, height: u32, width: u32) -> Grid {
     let density = rng.choice([0.0, 0.02, 0.1, 0.25, 0.4]).unwrap();
     let mut cells = vec![OPEN; (height * width) as usize];
     for cell in &mut cells {
@@ -99,11 +99,11 @@ pub fn scattered(rng: &mut Rng, height: u32, width: u32) -> Maze {
     }
     let surely_open = rng.usize(..cells.len());
     cells[surely_open] = OPEN;
-    Maze::new(height, width, cells)
+    Grid::new(height, width, cells)
 }
 
 /// An open floor with a few solid rectangles.
-pub fn blocks(rng: &mut Rng, height: u32, width: u32) -> Maze {
+pub fn blocks(rng: &mut Rng, height: u32, width: u32) -> Grid {
     let mut cells = vec![OPEN; (height * width) as usize];
     for _ in 0..rng.u8(..16) {
         let (top, left) = (rng.u32(..height), rng.u32(..width));
@@ -113,22 +113,22 @@ pub fn blocks(rng: &mut Rng, height: u32, width: u32) -> Maze {
         }
     }
     cells[0] = OPEN;
-    Maze::new(height, width, cells)
+    Grid::new(height, width, cells)
 }
 
-pub fn open_cells(rng: &mut Rng, maze: &Maze, count: usize) -> Vec<Cell> {
+pub fn open_cells(rng: &mut Rng, maze: &Grid, count: usize) -> Vec<Cell> {
     let open: Vec<_> = cells_of(maze).filter(|&cell| maze.is_open(cell)).collect();
     (0..count).map(|_| *rng.choice(&open).unwrap()).collect()
 }
 
-pub fn any_diagonal(rng: &mut Rng, maze: &Maze) -> Diagonal {
+pub fn any_diagonal(rng: &mut Rng, maze: &Grid) -> Diagonal {
     if maze.inner_walls().is_some() || rng.u8(..4) == 0 {
         return Diagonal::Never;
     }
     rng.choice(DIAGONALS).unwrap()
 }
 
-pub fn any_task(rng: &mut Rng, maze: &Maze) -> Task {
+pub fn any_task(rng: &mut Rng, maze: &Grid) -> Task {
     let goals = rng.choice([1, 1, 1, 1, 2, 3, 20]).unwrap();
     let blocked = rng.choice([0, 0, 0, 3, 30]).unwrap();
     let mut task = ask(maze, |query| {

@@ -2,11 +2,11 @@
 
 use labyrinth::internal::error::ErrorKind;
 use labyrinth::internal::maze::{
-    Algorithm, Cell, Diagonal, InnerWalls, Maze, Outcome, Query, Solution, Task,
+    Algorithm, Cell, Diagonal, Grid, InnerWalls, Outcome, Query, Solution, Task,
 };
-use labyrinth::internal::search::{Search, Terrain, Workspace};
+use labyrinth::internal::search::{Floor, Search, Workspace};
 
-use crate::support::{ALGORITHMS, DIAGONALS, ask, cells_of, draw, floor, solve};
+use crate::support::{ALGORITHMS, DIAGONALS, ask, cells_of, draw, open_floor, solve};
 
 const PUZZLE: &str = "
     ############
@@ -23,12 +23,12 @@ const PUZZLE: &str = "
     ############";
 
 /// The solution of each algorithm that accepts the query. Only JPS may refuse.
-fn solutions(maze: Maze, change: impl FnOnce(&mut Query)) -> Vec<Solution> {
+fn solutions(maze: Grid, change: impl FnOnce(&mut Query)) -> Vec<Solution> {
     let mut task = ask(&maze, change);
-    let terrain = Terrain::new(maze);
+    let floor = Floor::new(maze).unwrap();
     let solve_with = |algorithm| {
         task.algorithm = algorithm;
-        let solution = solve(&terrain, &task);
+        let solution = solve(&floor, &task);
         assert!(solution.is_some() || algorithm == Algorithm::Jps);
         solution
     };
@@ -48,21 +48,21 @@ fn assert_all(solutions: &[Solution], outcome: Outcome, route: &str) {
 
 #[test]
 fn the_puzzle_has_its_published_routes() {
-    let terrain = Terrain::new(draw(PUZZLE));
+    let floor = Floor::new(draw(PUZZLE)).unwrap();
     for (algorithm, route, visits) in [
         (Algorithm::Auto, "SSSSSEESEEESEEEESS", 58),
         (Algorithm::Bfs, "SSSSSEESEEESEEEESS", 58),
         (Algorithm::Dfs, "SSSSSSSSSEENENNEESEEEESS", 25),
     ] {
-        let task = ask(terrain.maze(), |query| query.algorithm = algorithm);
-        let solution = solve(&terrain, &task).unwrap();
+        let task = ask(floor.maze(), |query| query.algorithm = algorithm);
+        let solution = solve(&floor, &task).unwrap();
         assert_eq!((&*solution.route, solution.visited), (route, visits));
     }
 }
 
 #[test]
 fn a_start_that_is_a_goal_is_found_with_an_empty_route() {
-    for maze in [floor(1, 1), floor(40, 40), draw("S9/91")] {
+    for maze in [open_floor(1, 1), open_floor(40, 40), draw("S9/91")] {
         let found = solutions(maze, |query| query.goals = vec![Cell::new(0, 0)]);
         assert_all(&found, Outcome::Found, "");
         assert!(found.iter().all(|solution| solution.cost == 0.0));
@@ -143,7 +143,7 @@ fn jps_says_why_it_refuses() {
         ),
     ] {
         let task = ask(&maze, |query| query.algorithm = Algorithm::Jps);
-        let error = Search::new(&Terrain::new(maze), task, Workspace::default())
+        let error = Search::new(&Floor::new(maze).unwrap(), task, Workspace::default())
             .err()
             .unwrap();
         let text = error.to_string();
@@ -193,7 +193,7 @@ fn a_walled_in_goal_takes_at_most_a_visit_a_cell() {
         cells[offset] = 1;
     }
     for diagonal in [Diagonal::Never, Diagonal::BothSidesOpen] {
-        let found = solutions(Maze::new(512, 512, cells.clone()), |query| {
+        let found = solutions(Grid::new(512, 512, cells.clone()), |query| {
             query.diagonal = diagonal;
         });
         assert_all(&found, Outcome::NoRoute, "");
@@ -205,20 +205,21 @@ fn a_walled_in_goal_takes_at_most_a_visit_a_cell() {
 fn an_open_floor_with_one_wall_between_cells_is_crossed_directly() {
     let (mut east, south) = (vec![0; 400 * 400], vec![0; 400 * 400]);
     east[0] = 1;
-    let terrain = Terrain::new(floor(400, 400).with_inner_walls(InnerWalls { east, south }));
-    let solution = solve(&terrain, &ask(terrain.maze(), |_| ())).unwrap();
+    let floor =
+        Floor::new(open_floor(400, 400).with_inner_walls(InnerWalls { east, south })).unwrap();
+    let solution = solve(&floor, &ask(floor.maze(), |_| ())).unwrap();
     assert_eq!((solution.steps, solution.route.get(..1)), (798, Some("S")));
 }
 
 #[test]
 fn a_long_corridor_needs_no_stack() {
     assert_all(
-        &solutions(floor(1, 100_000), |_| ()),
+        &solutions(open_floor(1, 100_000), |_| ()),
         Outcome::Found,
         &"E".repeat(99_999),
     );
     assert_all(
-        &solutions(floor(100_000, 1), |_| ()),
+        &solutions(open_floor(100_000, 1), |_| ()),
         Outcome::Found,
         &"S".repeat(99_999),
     );
@@ -226,29 +227,29 @@ fn a_long_corridor_needs_no_stack() {
 
 #[test]
 fn a_star_walks_straight_across_an_open_floor() {
-    let terrain = Terrain::new(floor(200, 300));
+    let floor = Floor::new(open_floor(200, 300)).unwrap();
     for diagonal in DIAGONALS {
-        let task = ask(terrain.maze(), |query| {
+        let task = ask(floor.maze(), |query| {
             (query.algorithm, query.diagonal) = (Algorithm::AStar, diagonal);
         });
-        let solution = solve(&terrain, &task).unwrap();
+        let solution = solve(&floor, &task).unwrap();
         assert!(solution.visited < 2 * solution.steps, "{solution:?}");
     }
 }
 
 #[test]
 fn very_many_goals_and_blocked_cells_take_linear_work() {
-    let terrain = Terrain::new(floor(400, 400));
-    let beyond: Vec<_> = cells_of(terrain.maze())
+    let floor = Floor::new(open_floor(400, 400)).unwrap();
+    let beyond: Vec<_> = cells_of(floor.maze())
         .filter(|cell| cell.row >= 100)
         .collect();
-    let mut task = ask(terrain.maze(), |query| {
+    let mut task = ask(floor.maze(), |query| {
         (query.goals, query.blocked, query.nearest) = (beyond.clone(), beyond, true);
     });
     for algorithm in ALGORITHMS {
         task.algorithm = algorithm;
-        let mut search = Search::new(&terrain, task.clone(), Workspace::default()).unwrap();
-        let solution = search.advance(&terrain, 8 * 400 * 400, &mut ()).unwrap();
+        let mut search = Search::new(&floor, task.clone(), Workspace::default()).unwrap();
+        let solution = search.advance(&floor, 8 * 400 * 400, &mut ()).unwrap();
         assert_all(&[solution], Outcome::Nearest, &"S".repeat(99));
     }
 }

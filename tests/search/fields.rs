@@ -1,11 +1,11 @@
 //! Cost matrices and flow fields.
 
 use labyrinth::internal::maze::{Cell, Diagonal, Move};
-use labyrinth::internal::search::{Distances, Field, Terrain, Workspace};
+use labyrinth::internal::search::{Distances, Field, Floor, Workspace};
 
 use crate::cases::{any_diagonal, any_maze, for_seeds, large_maze, open_cells};
 use crate::judge::{Rules, is_close};
-use crate::support::{cells_of, draw, finish, floor};
+use crate::support::{cells_of, draw, finish, open_floor};
 
 #[test]
 fn distances_agree_with_the_judge() {
@@ -16,8 +16,8 @@ fn distances_agree_with_the_judge() {
         } else {
             any_maze
         };
-        let terrain = Terrain::new(draw(rng));
-        let (maze, count) = (terrain.maze(), rng.usize(..30));
+        let floor = Floor::new(draw(rng)).unwrap();
+        let (maze, count) = (floor.maze(), rng.usize(..30));
         let (source, targets) = (open_cells(rng, maze, 1)[0], open_cells(rng, maze, count));
         let (diagonal, budget) = (
             any_diagonal(rng, maze),
@@ -25,8 +25,8 @@ fn distances_agree_with_the_judge() {
         );
 
         let used = std::mem::take(&mut workspace);
-        let mut distances = Distances::new(&terrain, source, &targets, diagonal, used);
-        let row = finish(|| distances.advance(&terrain, budget));
+        let mut distances = Distances::new(&floor, source, &targets, diagonal, used);
+        let row = finish(|| distances.advance(&floor, budget));
         workspace = distances.into_workspace();
 
         let expected = Rules {
@@ -48,12 +48,12 @@ fn distances_agree_with_the_judge() {
 
 #[test]
 fn distances_stop_at_the_last_target() {
-    let terrain = Terrain::new(floor(500, 500));
+    let floor = Floor::new(open_floor(500, 500)).unwrap();
     let (source, targets) = (Cell::new(0, 0), [Cell::new(0, 3), Cell::new(2, 0)]);
     for diagonal in [Diagonal::Never, Diagonal::Always] {
         let mut distances =
-            Distances::new(&terrain, source, &targets, diagonal, Workspace::default());
-        assert_eq!(distances.advance(&terrain, 100), Some(vec![3.0, 2.0]));
+            Distances::new(&floor, source, &targets, diagonal, Workspace::default());
+        assert_eq!(distances.advance(&floor, 100), Some(vec![3.0, 2.0]));
     }
 }
 
@@ -61,21 +61,21 @@ fn distances_stop_at_the_last_target() {
 fn a_fields_moves_lead_to_a_goal_at_the_judges_cost() {
     let mut workspace = Workspace::default();
     for_seeds(300, |rng| {
-        let terrain = Terrain::new(any_maze(rng));
-        let (maze, count) = (terrain.maze(), rng.usize(1..4));
+        let floor = Floor::new(any_maze(rng)).unwrap();
+        let (maze, count) = (floor.maze(), rng.usize(1..4));
         let (goals, diagonal) = (open_cells(rng, maze, count), any_diagonal(rng, maze));
         let limit = rng
             .choice([f64::INFINITY, f64::INFINITY, 0.0, 7.77])
             .unwrap();
         let budget = rng.choice([1, 7, usize::MAX]).unwrap();
         let mut field = Field::new(
-            &terrain,
+            &floor,
             &goals,
             diagonal,
             limit,
             std::mem::take(&mut workspace),
         );
-        while !field.advance(&terrain, budget) {}
+        while !field.advance(&floor, budget) {}
 
         let rules = Rules {
             maze,
@@ -90,11 +90,11 @@ fn a_fields_moves_lead_to_a_goal_at_the_judges_cost() {
                 .filter(|&&c| c <= limit);
             let expected = affordable.copied().fold(f64::INFINITY, f64::min);
             assert!(
-                is_close(field.at(&terrain, start).0, expected),
+                is_close(field.at(&floor, start).0, expected),
                 "from {start}"
             );
             let (mut cell, mut walked) = (start, 0.0);
-            while let (_, Some(step)) = field.at(&terrain, cell) {
+            while let (_, Some(step)) = field.at(&floor, cell) {
                 walked += rules.step_cost(cell, step).unwrap();
                 cell = step.from(cell);
             }
@@ -110,12 +110,12 @@ fn a_fields_moves_lead_to_a_goal_at_the_judges_cost() {
 
 #[test]
 fn a_field_charges_for_the_cells_entered_and_includes_its_limit() {
-    let terrain = Terrain::new(draw("1532#1"));
+    let floor = Floor::new(draw("1532#1")).unwrap();
     let goals = [Cell::new(0, 3)];
-    let mut field = Field::new(&terrain, &goals, Diagonal::Never, 5.0, Workspace::default());
-    assert!(field.advance(&terrain, usize::MAX));
-    let cells: Vec<_> = cells_of(terrain.maze())
-        .map(|cell| field.at(&terrain, cell))
+    let mut field = Field::new(&floor, &goals, Diagonal::Never, 5.0, Workspace::default());
+    assert!(field.advance(&floor, usize::MAX));
+    let cells: Vec<_> = cells_of(floor.maze())
+        .map(|cell| field.at(&floor, cell))
         .collect();
     let (none, east) = ((f64::INFINITY, None), Some(Move::E));
     assert_eq!(

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Add;
 
 use labyrinth::internal::maze::{
-    Algorithm, Cell, Diagonal, Maze, Move, Outcome, Solution, Task, moves,
+    Algorithm, Cell, Diagonal, Grid, Move, Outcome, Solution, Task, moves,
 };
 use pathfinding::num_traits::Zero;
 use pathfinding::prelude::dijkstra_all;
@@ -36,13 +36,13 @@ pub fn is_close(a: f64, b: f64) -> bool {
 }
 
 pub struct Rules<'a> {
-    pub maze: &'a Maze,
+    pub maze: &'a Grid,
     pub diagonal: Diagonal,
     pub blocked: &'a [Cell],
 }
 
 impl<'a> Rules<'a> {
-    pub fn of(maze: &'a Maze, task: &'a Task) -> Self {
+    pub fn of(maze: &'a Grid, task: &'a Task) -> Self {
         Self {
             maze,
             diagonal: task.diagonal,
@@ -89,7 +89,7 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub fn to(maze: &Maze, task: &Task) -> Self {
+    pub fn to(maze: &Grid, task: &Task) -> Self {
         let costs = Rules::of(maze, task).costs_from(task.start);
         let gap = |cell: &Cell| {
             let squared = |a: u32, b: u32| u64::from(a.abs_diff(b)).pow(2);
@@ -111,7 +111,7 @@ impl Answer {
         }
     }
 
-    pub fn check(&self, maze: &Maze, task: &Task, solution: &Solution) {
+    pub fn check(&self, maze: &Grid, task: &Task, solution: &Solution) {
         let case = || format!("{solution:?} for {task:?}");
         assert_eq!(
             (solution.outcome, solution.start),

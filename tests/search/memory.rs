@@ -1,15 +1,15 @@
 //! The memory bounds, against what the allocator is really asked for.
 
 use fastrand::Rng;
-use labyrinth::internal::maze::{Algorithm, Maze, Style};
-use labyrinth::internal::search::{Distances, Event, Field, Observer, Search, Terrain, Workspace};
+use labyrinth::internal::maze::{Algorithm, Grid, Style};
+use labyrinth::internal::search::{Distances, Event, Field, Floor, Observer, Search, Workspace};
 
 use crate::allocator::measure;
 use crate::cases::{
     any_diagonal, any_maze, any_task, for_seeds, generated, large_maze, open_cells,
     with_any_features,
 };
-use crate::support::{ALGORITHMS, DIAGONALS, ask, floor, solve};
+use crate::support::{ALGORITHMS, DIAGONALS, ask, open_floor, solve};
 
 /// Makes a search prepare its events, and keeps none.
 struct Glance;
@@ -20,7 +20,7 @@ impl Observer for Glance {
     fn join_frontier(&mut self, _: Event) {}
 }
 
-fn small_or_large_maze(rng: &mut Rng) -> Maze {
+fn small_or_large_maze(rng: &mut Rng) -> Grid {
     if rng.bool() {
         return any_maze(rng);
     }
@@ -31,19 +31,19 @@ fn small_or_large_maze(rng: &mut Rng) -> Maze {
 #[test]
 fn a_search_stays_within_its_bound() {
     for_seeds(60, |rng| {
-        let terrain = Terrain::new(small_or_large_maze(rng));
-        let mut task = any_task(rng, terrain.maze());
+        let floor = Floor::new(small_or_large_maze(rng)).unwrap();
+        let mut task = any_task(rng, floor.maze());
         for algorithm in ALGORITHMS {
             task.algorithm = algorithm;
-            // This derives the layouts, which count toward the terrain's bound instead.
-            if solve(&terrain, &task).is_none() {
+            // This derives the layouts, which count toward the floor's bound instead.
+            if solve(&floor, &task).is_none() {
                 continue;
             }
             let task_bytes = size_of_val(&*task.goals) + size_of_val(&*task.blocked);
-            let bound = Search::memory_bound(&terrain, &task) + task_bytes;
+            let bound = Search::memory_bound(&floor, &task) + task_bytes;
             let (workspace, peak, _) = measure(|| {
-                let mut search = Search::new(&terrain, task.clone(), Workspace::default()).unwrap();
-                search.advance(&terrain, usize::MAX, &mut Glance).unwrap();
+                let mut search = Search::new(&floor, task.clone(), Workspace::default()).unwrap();
+                search.advance(&floor, usize::MAX, &mut Glance).unwrap();
                 search.into_workspace()
             });
             assert!(
@@ -58,62 +58,62 @@ fn a_search_stays_within_its_bound() {
 #[test]
 fn distances_and_fields_stay_within_their_bounds() {
     for_seeds(50, |rng| {
-        let terrain = Terrain::new(small_or_large_maze(rng));
-        let (maze, count) = (terrain.maze(), rng.choice([1, 5, 2000]).unwrap());
+        let floor = Floor::new(small_or_large_maze(rng)).unwrap();
+        let (maze, count) = (floor.maze(), rng.choice([1, 5, 2000]).unwrap());
         let (cells, diagonal) = (open_cells(rng, maze, count), any_diagonal(rng, maze));
         let field = || {
             Field::new(
-                &terrain,
+                &floor,
                 &cells,
                 diagonal,
                 f64::INFINITY,
                 Workspace::default(),
             )
-            .advance(&terrain, usize::MAX)
+            .advance(&floor, usize::MAX)
         };
         let row = || {
-            Distances::new(&terrain, cells[0], &cells, diagonal, Workspace::default())
-                .advance(&terrain, usize::MAX)
+            Distances::new(&floor, cells[0], &cells, diagonal, Workspace::default())
+                .advance(&floor, usize::MAX)
         };
         assert!(field() && row().is_some());
-        assert!(measure(field).1 <= Field::memory_bound(&terrain, diagonal));
-        assert!(measure(row).1 <= Distances::memory_bound(&terrain, diagonal) + 16 * count);
+        assert!(measure(field).1 <= Field::memory_bound(&floor, diagonal));
+        assert!(measure(row).1 <= Distances::memory_bound(&floor, diagonal) + 16 * count);
     });
 }
 
 #[test]
 fn a_terrain_of_any_shape_stays_within_a_modest_bound() {
     for (height, width) in [(1, 20_000), (20_000, 1), (17, 1200), (1200, 17), (150, 150)] {
-        let (terrain, _, held) = measure(|| {
-            let terrain = Terrain::new(floor(height, width));
+        let (floor, _, held) = measure(|| {
+            let floor = Floor::new(open_floor(height, width)).unwrap();
             for algorithm in ALGORITHMS {
                 for diagonal in DIAGONALS {
-                    let task = ask(terrain.maze(), |query| {
+                    let task = ask(floor.maze(), |query| {
                         (query.algorithm, query.diagonal) = (algorithm, diagonal);
                     });
-                    solve(&terrain, &task).unwrap();
+                    solve(&floor, &task).unwrap();
                 }
             }
-            terrain
+            floor
         });
         assert!(
-            held <= terrain.memory_bound(),
+            held <= floor.memory_bound(),
             "{height}x{width} holds {held}"
         );
-        assert!(terrain.memory_bound() <= 5 * terrain.maze().cells().len());
+        assert!(floor.memory_bound() <= 5 * floor.maze().cells().len());
     }
 }
 
 #[test]
 fn plain_bfs_takes_under_eight_bytes_a_cell_with_its_maze() {
     for maze in [
-        floor(301, 301),
-        floor(1, 90_000),
+        open_floor(301, 301),
+        open_floor(1, 90_000),
         generated(Style::Uniform, 301, 301, 1),
     ] {
         let task = ask(&maze, |query| query.algorithm = Algorithm::Bfs);
-        let (_, peak, _) = measure(|| solve(&Terrain::new(maze.clone()), &task));
+        let (_, peak, _) = measure(|| solve(&Floor::new(maze.clone()).unwrap(), &task));
         let most = 8 * maze.cells().len();
-        assert!(peak <= most && Search::memory_bound(&Terrain::new(maze), &task) <= most);
+        assert!(peak <= most && Search::memory_bound(&Floor::new(maze).unwrap(), &task) <= most);
     }
 }

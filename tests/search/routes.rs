@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use labyrinth::internal::maze::{
-    Algorithm, Cell, InnerWalls, Maze, Move, OPEN, Outcome, Style, Task,
+    Algorithm, Cell, Grid, InnerWalls, Move, OPEN, Outcome, Style, Task,
 };
-use labyrinth::internal::search::{Terrain, Workspace};
+use labyrinth::internal::search::{Floor, Workspace};
 use pathfinding::prelude::bfs;
 
 use crate::cases::{
@@ -17,12 +17,12 @@ use crate::support::{ALGORITHMS, ask, cells_of, solve, solve_in_slices};
 
 /// Checks each algorithm's solution, and returns the methods that ran.
 fn check_all(
-    terrain: &Terrain,
+    floor: &Floor,
     mut task: Task,
     algorithms: &[Algorithm],
     workspace: &mut Workspace,
 ) -> Vec<&'static str> {
-    let maze = terrain.maze();
+    let maze = floor.maze();
     let answer = Answer::to(maze, &task);
     let open = cells_of(maze).filter(|&cell| maze.is_open(cell));
     let costs_differ = open
@@ -31,7 +31,7 @@ fn check_all(
     let mut methods = Vec::new();
     for &algorithm in algorithms {
         task.algorithm = algorithm;
-        let solution = solve_in_slices(terrain, &task, 1000, workspace, &mut ());
+        let solution = solve_in_slices(floor, &task, 1000, workspace, &mut ());
         let beyond_it =
             algorithm == Algorithm::Jps && (costs_differ || maze.inner_walls().is_some());
         assert_eq!(solution.is_none(), beyond_it, "{task:?}");
@@ -49,10 +49,10 @@ fn check_all(
 fn every_algorithm_agrees_with_the_judge() {
     let mut workspace = Workspace::default();
     for_seeds(600, |rng| {
-        let terrain = Terrain::new(any_maze(rng));
+        let floor = Floor::new(any_maze(rng)).unwrap();
         check_all(
-            &terrain,
-            any_task(rng, terrain.maze()),
+            &floor,
+            any_task(rng, floor.maze()),
             &ALGORITHMS,
             &mut workspace,
         );
@@ -64,14 +64,15 @@ fn every_fast_path_agrees_with_the_judge_around_tile_and_word_edges() {
     let (mut workspace, mut methods) = (Workspace::default(), BTreeSet::new());
     for_seeds(200, |rng| {
         let maze = large_maze(rng);
-        let terrain = Terrain::new(if rng.u8(..4) == 0 {
+        let floor = Floor::new(if rng.u8(..4) == 0 {
             with_any_features(rng, maze)
         } else {
             maze
-        });
-        let task = any_task(rng, terrain.maze());
+        })
+        .unwrap();
+        let task = any_task(rng, floor.maze());
         let ran = check_all(
-            &terrain,
+            &floor,
             task,
             &[Algorithm::Auto, Algorithm::Jps],
             &mut workspace,
@@ -101,10 +102,10 @@ fn long_thin_mazes_agree_with_the_judge() {
         let mut sides = [rng.u32(1..4), rng.u32(430..1000)];
         rng.shuffle(&mut sides);
         let draw = rng.choice([scattered, blocks]).unwrap();
-        let terrain = Terrain::new(draw(rng, sides[0], sides[1]));
+        let floor = Floor::new(draw(rng, sides[0], sides[1])).unwrap();
         check_all(
-            &terrain,
-            any_task(rng, terrain.maze()),
+            &floor,
+            any_task(rng, floor.maze()),
             &ALGORITHMS,
             &mut workspace,
         );
@@ -122,12 +123,12 @@ fn damaged_and_cropped_lattices_agree_with_the_judge() {
             !whole.is_open(Cell::new(top + at / width, left + at % width)) || rng.u8(..40) == 0
         };
         let cells = (0..height * width).map(is_wall).map(u8::from).collect();
-        let terrain = Terrain::new(Maze::new(height, width, cells));
-        let ends = open_cells(rng, terrain.maze(), 2);
-        let task = ask(terrain.maze(), |query| {
+        let floor = Floor::new(Grid::new(height, width, cells)).unwrap();
+        let ends = open_cells(rng, floor.maze(), 2);
+        let task = ask(floor.maze(), |query| {
             (query.start, query.goals) = (Some(ends[0]), vec![ends[1]]);
         });
-        check_all(&terrain, task, &[Algorithm::Auto], &mut workspace);
+        check_all(&floor, task, &[Algorithm::Auto], &mut workspace);
     });
 }
 
@@ -147,7 +148,7 @@ fn large_narrow_mazes_agree_with_the_judge_before_and_after_set_up() {
             let cells = (height * width) as usize;
             let mut side = || (0..cells).map(|_| u8::from(rng.u8(..8) == 0)).collect();
             let (east, south) = (side(), side());
-            Maze::new(height, width, vec![OPEN; cells]).with_inner_walls(InnerWalls { east, south })
+            Grid::new(height, width, vec![OPEN; cells]).with_inner_walls(InnerWalls { east, south })
         };
         let (ends, blocked) = (open_cells(rng, &maze, 2), open_cells(rng, &maze, 8));
         let task = ask(&maze, |query| {
@@ -155,7 +156,12 @@ fn large_narrow_mazes_agree_with_the_judge_before_and_after_set_up() {
             query.blocked = blocked;
         });
         let algorithms = [Algorithm::Auto, Algorithm::Bfs, Algorithm::Auto];
-        let ran = check_all(&Terrain::new(maze), task, &algorithms, &mut workspace);
+        let ran = check_all(
+            &Floor::new(maze).unwrap(),
+            task,
+            &algorithms,
+            &mut workspace,
+        );
         in_corridors += usize::from(ran[0] == "corridor BFS");
     });
     assert!(in_corridors > 30, "{in_corridors}");
@@ -165,10 +171,10 @@ fn large_narrow_mazes_agree_with_the_judge_before_and_after_set_up() {
 fn jumps_across_wide_floors_agree_with_the_judge() {
     let mut workspace = Workspace::default();
     for_seeds(6, |rng| {
-        let terrain = Terrain::new(blocks(rng, 120, 130));
+        let floor = Floor::new(blocks(rng, 120, 130)).unwrap();
         check_all(
-            &terrain,
-            any_task(rng, terrain.maze()),
+            &floor,
+            any_task(rng, floor.maze()),
             &[Algorithm::Auto, Algorithm::Jps],
             &mut workspace,
         );
@@ -178,9 +184,9 @@ fn jumps_across_wide_floors_agree_with_the_judge() {
 #[test]
 fn breadth_first_searches_take_the_fewest_steps_whatever_they_cost() {
     for_seeds(400, |rng| {
-        let terrain = Terrain::new(any_maze(rng));
-        let mut task = any_task(rng, terrain.maze());
-        let rules = &Rules::of(terrain.maze(), &task);
+        let floor = Floor::new(any_maze(rng)).unwrap();
+        let mut task = any_task(rng, floor.maze());
+        let rules = &Rules::of(floor.maze(), &task);
         let successors = |&cell: &Cell| {
             let is_legal = move |&step: &Move| rules.step_cost(cell, step).is_some();
             Move::ALL
@@ -191,7 +197,7 @@ fn breadth_first_searches_take_the_fewest_steps_whatever_they_cost() {
         let path = bfs(&task.start, successors, |&cell| task.is_goal(cell));
         for algorithm in [Algorithm::Bfs, Algorithm::BidirectionalBfs] {
             task.algorithm = algorithm;
-            let solution = solve(&terrain, &task).unwrap();
+            let solution = solve(&floor, &task).unwrap();
             let cells = (solution.outcome == Outcome::Found).then_some(solution.steps + 1);
             assert_eq!(cells, path.as_ref().map(Vec::len), "{task:?}");
         }
@@ -202,12 +208,12 @@ fn breadth_first_searches_take_the_fewest_steps_whatever_they_cost() {
 fn slices_and_used_workspaces_change_no_automatic_solution() {
     let mut workspace = Workspace::default();
     for_seeds(80, |rng| {
-        let terrain = Terrain::new(large_maze(rng));
-        let task = any_task(rng, terrain.maze());
-        let whole = solve(&terrain, &task);
+        let floor = Floor::new(large_maze(rng)).unwrap();
+        let task = any_task(rng, floor.maze());
+        let whole = solve(&floor, &task);
         for budget in [1, 7] {
             assert_eq!(
-                solve_in_slices(&terrain, &task, budget, &mut workspace, &mut ()),
+                solve_in_slices(&floor, &task, budget, &mut workspace, &mut ()),
                 whole
             );
         }

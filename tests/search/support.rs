@@ -1,7 +1,7 @@
 //! Drawing mazes, and running searches to their end.
 
-use labyrinth::internal::maze::{Algorithm, Cell, Diagonal, Markers, Maze, Query, Solution, Task};
-use labyrinth::internal::search::{Event, Observer, Search, Terrain, Workspace};
+use labyrinth::internal::maze::{Algorithm, Cell, Diagonal, Grid, Markers, Query, Solution, Task};
+use labyrinth::internal::search::{Event, Floor, Observer, Search, Workspace};
 
 pub const ALGORITHMS: [Algorithm; 8] = [
     Algorithm::Auto,
@@ -22,14 +22,14 @@ pub const DIAGONALS: [Diagonal; 4] = [
 ];
 
 /// `/` or white space separates rows. `#` is a wall, a digit is a cost, and `~` costs 0.2.
-pub fn draw(picture: &str) -> Maze {
+pub fn draw(picture: &str) -> Grid {
     let rows: Vec<_> = picture
         .split_whitespace()
         .flat_map(|rows| rows.split('/'))
         .collect();
     let symbols = rows.concat().into_bytes();
     let cells = symbols.iter().map(|&symbol| u8::from(symbol == b'#'));
-    let maze = Maze::new(rows.len() as u32, rows[0].len() as u32, cells.collect());
+    let maze = Grid::new(rows.len() as u32, rows[0].len() as u32, cells.collect());
     let marked = |marker| {
         let offsets = (0..symbols.len()).filter(|&offset| symbols[offset] == marker);
         offsets
@@ -48,41 +48,35 @@ pub fn draw(picture: &str) -> Maze {
     (maze.with_markers(markers)).with_costs(symbols.iter().map(cost).collect())
 }
 
-pub fn floor(height: u32, width: u32) -> Maze {
-    Maze::new(height, width, vec![0; (height * width) as usize])
+pub fn open_floor(height: u32, width: u32) -> Grid {
+    Grid::new(height, width, vec![0; (height * width) as usize])
 }
 
 /// The task between the maze's markers or corners, after some changes to the query.
-pub fn ask(maze: &Maze, change: impl FnOnce(&mut Query)) -> Task {
+pub fn ask(maze: &Grid, change: impl FnOnce(&mut Query)) -> Task {
     let mut query = Query::default();
     change(&mut query);
     Task::new(maze, query).unwrap()
 }
 
-pub fn cells_of(maze: &Maze) -> impl Iterator<Item = Cell> + '_ {
+pub fn cells_of(maze: &Grid) -> impl Iterator<Item = Cell> + '_ {
     (0..maze.cells().len()).map(|offset| maze.cell_at(offset))
 }
 
 /// `None` if the algorithm refuses the task.
-pub fn solve(terrain: &Terrain, task: &Task) -> Option<Solution> {
-    solve_in_slices(
-        terrain,
-        task,
-        usize::MAX,
-        &mut Workspace::default(),
-        &mut (),
-    )
+pub fn solve(floor: &Floor, task: &Task) -> Option<Solution> {
+    solve_in_slices(floor, task, usize::MAX, &mut Workspace::default(), &mut ())
 }
 
 pub fn solve_in_slices(
-    terrain: &Terrain,
+    floor: &Floor,
     task: &Task,
     budget: usize,
     workspace: &mut Workspace,
     observer: &mut impl Observer,
 ) -> Option<Solution> {
-    let mut search = Search::new(terrain, task.clone(), std::mem::take(workspace)).ok()?;
-    let solution = finish(|| search.advance(terrain, budget, observer));
+    let mut search = Search::new(floor, task.clone(), std::mem::take(workspace)).ok()?;
+    let solution = finish(|| search.advance(floor, budget, observer));
     *workspace = search.into_workspace();
     Some(solution)
 }
@@ -107,9 +101,9 @@ impl Observer for Recording {
     }
 }
 
-pub fn trace(terrain: &Terrain, task: &Task, budget: usize) -> Option<(Recording, Solution)> {
+pub fn trace(floor: &Floor, task: &Task, budget: usize) -> Option<(Recording, Solution)> {
     let mut recording = Recording::default();
     let workspace = &mut Workspace::default();
-    let solution = solve_in_slices(terrain, task, budget, workspace, &mut recording)?;
+    let solution = solve_in_slices(floor, task, budget, workspace, &mut recording)?;
     Some((recording, solution))
 }

@@ -3,20 +3,20 @@
 use std::collections::{HashMap, HashSet};
 
 use labyrinth::internal::maze::{Algorithm, Cell, Diagonal, Move, Outcome, Task};
-use labyrinth::internal::search::{Search, Terrain, Workspace, traced_algorithm};
+use labyrinth::internal::search::{Floor, Search, Workspace, traced_algorithm};
 
 use crate::cases::{any_maze, any_task, for_seeds, scattered};
 use crate::judge::{Rules, is_close};
 use crate::support::{ALGORITHMS, Recording, ask, draw, finish, solve, trace};
 
-fn for_named_tasks(seeds: u64, check: impl Fn(&Terrain, &Task)) {
+fn for_named_tasks(seeds: u64, check: impl Fn(&Floor, &Task)) {
     for_seeds(seeds, |rng| {
-        let terrain = Terrain::new(any_maze(rng));
-        let mut task = any_task(rng, terrain.maze());
+        let floor = Floor::new(any_maze(rng)).unwrap();
+        let mut task = any_task(rng, floor.maze());
         for &algorithm in &ALGORITHMS[1..] {
             task.algorithm = algorithm;
-            if solve(&terrain, &task).is_some() {
-                check(&terrain, &task);
+            if solve(&floor, &task).is_some() {
+                check(&floor, &task);
             }
         }
     });
@@ -24,11 +24,11 @@ fn for_named_tasks(seeds: u64, check: impl Fn(&Terrain, &Task)) {
 
 #[test]
 fn neither_slices_nor_watching_change_a_search() {
-    for_named_tasks(200, |terrain, task| {
-        let whole = trace(terrain, task, usize::MAX);
-        assert_eq!(trace(terrain, task, 1), whole);
-        assert_eq!(trace(terrain, task, 7), whole);
-        assert_eq!(solve(terrain, task), whole.map(|(_, solution)| solution));
+    for_named_tasks(200, |floor, task| {
+        let whole = trace(floor, task, usize::MAX);
+        assert_eq!(trace(floor, task, 1), whole);
+        assert_eq!(trace(floor, task, 7), whole);
+        assert_eq!(solve(floor, task), whole.map(|(_, solution)| solution));
     });
 }
 
@@ -37,23 +37,23 @@ fn watching_does_not_change_bfs_on_a_tiny_maze() {
     for_seeds(500, |rng| {
         let height = rng.u32(1..=40);
         let width = (256 / (height + 2) - 1) + rng.u32(..3) - 1;
-        let terrain = Terrain::new(scattered(rng, height, width));
-        let mut task = any_task(rng, terrain.maze());
+        let floor = Floor::new(scattered(rng, height, width)).unwrap();
+        let mut task = any_task(rng, floor.maze());
         (task.algorithm, task.diagonal) = (Algorithm::Bfs, Diagonal::Never);
         assert_eq!(
-            solve(&terrain, &task),
-            trace(&terrain, &task, usize::MAX).map(|it| it.1)
+            solve(&floor, &task),
+            trace(&floor, &task, usize::MAX).map(|it| it.1)
         );
     });
 }
 
 #[test]
 fn a_slice_makes_no_more_visits_than_its_budget() {
-    for_named_tasks(100, |terrain, task| {
-        let mut search = Search::new(terrain, task.clone(), Workspace::default()).unwrap();
+    for_named_tasks(100, |floor, task| {
+        let mut search = Search::new(floor, task.clone(), Workspace::default()).unwrap();
         finish(|| {
             let mut slice = Recording::default();
-            let solution = search.advance(terrain, 3, &mut slice);
+            let solution = search.advance(floor, 3, &mut slice);
             assert!(slice.visits.len() <= 3, "{task:?}");
             solution
         });
@@ -62,8 +62,8 @@ fn a_slice_makes_no_more_visits_than_its_budget() {
 
 #[test]
 fn visits_run_from_the_start_to_the_goal_and_never_repeat() {
-    for_named_tasks(300, |terrain, task| {
-        let (Recording { visits, joins }, solution) = trace(terrain, task, usize::MAX).unwrap();
+    for_named_tasks(300, |floor, task| {
+        let (Recording { visits, joins }, solution) = trace(floor, task, usize::MAX).unwrap();
         assert_eq!(visits.len(), solution.visited);
         assert_eq!((visits[0].cell, visits[0].parent), (task.start, task.start));
         let mut seen = HashSet::new();
@@ -85,8 +85,8 @@ fn visits_run_from_the_start_to_the_goal_and_never_repeat() {
 
 #[test]
 fn a_visit_costs_its_parents_cost_plus_the_line_between_them() {
-    for_named_tasks(300, |terrain, task| {
-        let rules = Rules::of(terrain.maze(), task);
+    for_named_tasks(300, |floor, task| {
+        let rules = Rules::of(floor.maze(), task);
         let line_cost = |mut from: Cell, to: Cell| {
             let heading = (to.row.cmp(&from.row) as i32, to.col.cmp(&from.col) as i32);
             let mut cost = 0.0;
@@ -101,7 +101,7 @@ fn a_visit_costs_its_parents_cost_plus_the_line_between_them() {
             cost
         };
         let mut known = HashMap::new();
-        for visit in trace(terrain, task, usize::MAX).unwrap().0.visits {
+        for visit in trace(floor, task, usize::MAX).unwrap().0.visits {
             let at_origin = (0.0, visit.cell == task.start);
             let (before, forward) = known.get(&visit.parent).copied().unwrap_or(at_origin);
             let line = if forward {
@@ -131,17 +131,17 @@ fn depth_first_search_visits_what_recursion_visits() {
         })
     }
     for_seeds(300, |rng| {
-        let terrain = Terrain::new(any_maze(rng));
-        let mut task = any_task(rng, terrain.maze());
+        let floor = Floor::new(any_maze(rng)).unwrap();
+        let mut task = any_task(rng, floor.maze());
         (task.algorithm, task.nearest) = (Algorithm::Dfs, false);
         let mut seen = Vec::new();
         let route = recurse(
-            &Rules::of(terrain.maze(), &task),
+            &Rules::of(floor.maze(), &task),
             &task,
             task.start,
             &mut seen,
         );
-        let (recording, solution) = trace(&terrain, &task, usize::MAX).unwrap();
+        let (recording, solution) = trace(&floor, &task, usize::MAX).unwrap();
         assert_eq!(solution.route, route.unwrap_or_default());
         assert!(recording.visits.iter().map(|visit| visit.cell).eq(seen));
     });
@@ -155,8 +155,8 @@ fn an_automatic_trace_is_bfs_only_where_every_step_costs_the_same() {
         ("S9G", Diagonal::Never, Algorithm::AStar),
         ("S.G", Diagonal::Always, Algorithm::AStar),
     ] {
-        let terrain = Terrain::new(draw(picture));
-        let task = ask(terrain.maze(), |query| query.diagonal = diagonal);
-        assert_eq!(traced_algorithm(&terrain, &task), expected, "{picture}");
+        let floor = Floor::new(draw(picture)).unwrap();
+        let task = ask(floor.maze(), |query| query.diagonal = diagonal);
+        assert_eq!(traced_algorithm(&floor, &task), expected, "{picture}");
     }
 }

@@ -10,7 +10,7 @@ use image::{ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
 use super::legend::{Legend, Meaning};
 use crate::error::{Error, Result, quoted};
-use crate::maze::{Maze, check_size};
+use crate::maze::{Grid, check_size};
 
 /// The image format that these bytes begin like. Text art may begin with `B` or `P` too.
 pub fn find(bytes: &[u8]) -> Option<ImageFormat> {
@@ -101,7 +101,7 @@ impl<'a> Image<'a> {
         self.pixels + markers.max(decoded + self.workspace())
     }
 
-    pub fn read(mut self, legend: &Legend) -> Result<Maze> {
+    pub fn read(mut self, legend: &Legend) -> Result<Grid> {
         if legend.options.costs {
             return Err(Error::invalid(
                 "an image has walls and floor but no costs; leave read.costs (--costs) unset",
@@ -121,7 +121,7 @@ impl<'a> Image<'a> {
             || legend.named("black") == Some(Meaning::Open);
         let mut markers = markers::take(&mut cells, width as usize, is_negative, legend)?;
         margin::mark(&mut cells, width as usize, &mut markers);
-        Ok(Maze::new(height, width, cells).with_markers(markers))
+        Ok(Grid::new(height, width, cells).with_markers(markers))
     }
 }
 

@@ -9,7 +9,7 @@ use super::builder::Builder;
 use super::legend::Legend;
 use super::source::{Source, split_line};
 use crate::error::Result;
-use crate::maze::{Maze, OPEN};
+use crate::maze::{Grid, OPEN};
 
 pub fn read(
     source: Source,
@@ -17,7 +17,7 @@ pub fn read(
     dialect: Dialect,
     legend: Legend,
     max_cells: usize,
-) -> Result<Maze> {
+) -> Result<Grid> {
     let (mut rest, has_index) = labels::strip(source, body, dialect, &legend)?;
     let expected = rest.len() / if legend.names("") { 1 } else { 2 } + 1;
     let mut builder = Builder::new(legend, expected, max_cells);
@@ -48,7 +48,7 @@ pub fn read(
 }
 
 /// Whether a gap below this many rows leaves equal blocks, or lies between two outer walls.
-fn looks_stacked(maze: &Maze, above: usize) -> bool {
+fn looks_stacked(maze: &Grid, above: usize) -> bool {
     let (height, width) = (maze.height() as usize, maze.width() as usize);
     let is_outer_wall = |row: usize| {
         let cells = &maze.cells()[row * width..][..width];

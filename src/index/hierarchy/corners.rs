@@ -9,7 +9,7 @@
 use super::span::{Span, Ways};
 use crate::index::bits::{Bits, RankedBits, ones, zero_bytes};
 use crate::index::meter::{Budget, Meter};
-use crate::maze::{Cell, Maze};
+use crate::maze::{Cell, Grid};
 
 /// Bit sets over the maze and a wall around it. Those that come in twos are by slant: 0 for
 /// south-east and north-west, 1 for the other two.
@@ -41,13 +41,13 @@ const SOUTH: Span = Span::new(1, 0);
 const EAST: Span = Span::new(0, 1);
 
 impl Corners {
-    pub fn memory_bound(maze: &Maze) -> usize {
+    pub fn memory_bound(maze: &Grid) -> usize {
         // Eight bit sets, and the ranks of one.
         (maze.width() as usize + 2) * (maze.height() as usize + 2) * 9 / 8 + 128
     }
 
     /// Takes `Ways::Four` where no diagonal step is legal.
-    pub fn find(maze: &Maze, ways: Ways, meter: &mut Meter) -> Option<Self> {
+    pub fn find(maze: &Grid, ways: Ways, meter: &mut Meter) -> Option<Self> {
         let (width, height) = (maze.width() as usize + 2, maze.height() as usize + 2);
         let count = width * height;
         let (mut open, mut walls) = (Bits::zeros(count), 0);

@@ -18,7 +18,7 @@ mod witness;
 
 use super::Answer;
 use super::meter::{Budget, Meter};
-use crate::maze::{Diagonal, Maze, Task};
+use crate::maze::{Diagonal, Grid, Task};
 use contract::contract;
 use corners::Corners;
 use graph::Graph;
@@ -51,17 +51,17 @@ pub struct Hierarchy {
 
 impl Hierarchy {
     /// The memory that the build's [`Meter`] may hand out.
-    pub fn allowance(maze: &Maze) -> usize {
+    pub fn allowance(maze: &Grid) -> usize {
         (maze.cells().len() * BUILDING_BYTES_PER_CELL + GRACE_BYTES).min(MOST_BUILDING_BYTES)
     }
 
-    pub fn memory_bound(maze: &Maze) -> usize {
+    pub fn memory_bound(maze: &Grid) -> usize {
         Self::allowance(maze) + Corners::memory_bound(maze) + witness::MEMORY_BOUND
     }
 
     /// For a maze whose cells all cost the same, with no walls between them. `None` if it takes
     /// too much work or memory, or would not beat a search.
-    pub fn build(maze: &Maze, diagonal: Diagonal, meter: &mut Meter) -> Option<Self> {
+    pub fn build(maze: &Grid, diagonal: Diagonal, meter: &mut Meter) -> Option<Self> {
         let ways = match diagonal {
             Diagonal::Never => Ways::Four,
             _ => Ways::Eight,
@@ -106,7 +106,7 @@ impl Hierarchy {
     }
 
     /// The route to the goal that is the shortest way off.
-    pub fn solve(&self, maze: &Maze, task: &Task, scratch: &mut Scratch) -> Option<Answer> {
+    pub fn solve(&self, maze: &Grid, task: &Task, scratch: &mut Scratch) -> Option<Answer> {
         if task.goals.len() > MOST_GOALS {
             return None;
         }

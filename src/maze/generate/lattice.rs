@@ -1,7 +1,7 @@
 //! Junctions and the passages between them: a maze before it has walls of any thickness.
 
 use super::{Dice, marked};
-use crate::maze::{Cell, Maze, Move, OPEN, WALL};
+use crate::maze::{Cell, Grid, Move, OPEN, WALL};
 
 /// A rectangle of junctions, each addressed as a [`Cell`].
 pub struct Lattice {
@@ -62,7 +62,7 @@ impl Lattice {
     }
 
     /// Draws junctions and passages one cell wide, from the top left to the bottom right.
-    pub fn draw(&self, height: u32, width: u32, dice: &mut Dice) -> Option<Maze> {
+    pub fn draw(&self, height: u32, width: u32, dice: &mut Dice) -> Option<Grid> {
         let row_of = spacing(self.rows, height, dice);
         let col_of = spacing(self.cols, width, dice);
         let mut cells = vec![WALL; height as usize * width as usize];
@@ -82,7 +82,7 @@ impl Lattice {
             }
         }
         let goal = Cell::new(row_of(self.rows - 1), col_of(self.cols - 1));
-        let maze = Maze::new(height, width, cells);
+        let maze = Grid::new(height, width, cells);
         Some(marked(maze, Cell::new(1, 1), goal))
     }
 

@@ -8,7 +8,7 @@ mod rooms;
 mod scattered;
 mod uniform;
 
-use super::{Cell, Markers, Maze, check_size};
+use super::{Cell, Grid, Markers, check_size};
 use crate::error::{Error, Result};
 use dice::Dice;
 use lattice::Lattice;
@@ -94,12 +94,12 @@ pub fn generate(
     recipe: &Recipe,
     max_cells: usize,
     cancelled: &dyn Fn() -> bool,
-) -> Result<Option<Maze>> {
+) -> Result<Option<Grid>> {
     recipe.check(max_cells)?;
     Ok(draw(recipe, &mut Dice::new(recipe.seed, cancelled)))
 }
 
-fn draw(recipe: &Recipe, dice: &mut Dice) -> Option<Maze> {
+fn draw(recipe: &Recipe, dice: &mut Dice) -> Option<Grid> {
     let (height, width) = recipe.size();
     let density_or = |default| recipe.density.unwrap_or(default);
     let mut passages = |carve: fn(&mut Lattice, &mut Dice) -> Option<()>, opened_share| {
@@ -118,7 +118,7 @@ fn draw(recipe: &Recipe, dice: &mut Dice) -> Option<Maze> {
     }
 }
 
-fn marked(maze: Maze, start: Cell, goal: Cell) -> Maze {
+fn marked(maze: Grid, start: Cell, goal: Cell) -> Grid {
     maze.with_markers(Markers {
         start: Some(start),
         goals: vec![goal],

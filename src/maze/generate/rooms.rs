@@ -5,14 +5,14 @@
 use std::ops::Range;
 
 use super::{Dice, marked};
-use crate::maze::{Cell, Maze, OPEN, WALL};
+use crate::maze::{Cell, Grid, OPEN, WALL};
 
 /// A floor with a longer side than this is divided.
 const LONGEST_ROOM: usize = 11;
 /// A wall has one door in each stretch of this length, which is even.
 const DOOR_SPACING: usize = 12;
 
-pub fn draw(height: u32, width: u32, dice: &mut Dice) -> Option<Maze> {
+pub fn draw(height: u32, width: u32, dice: &mut Dice) -> Option<Grid> {
     let stride = width as usize;
     let mut cells = vec![WALL; height as usize * stride];
     let mut floors = vec![(1..height as usize - 1, 1..stride - 1)];
@@ -34,7 +34,7 @@ pub fn draw(height: u32, width: u32, dice: &mut Dice) -> Option<Maze> {
     }
     let goal = Cell::new(height - 2, width - 2);
     Some(marked(
-        Maze::new(height, width, cells),
+        Grid::new(height, width, cells),
         Cell::new(1, 1),
         goal,
     ))

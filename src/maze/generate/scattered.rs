@@ -1,9 +1,9 @@
 //! An open floor with obstacles dropped at random.
 
 use super::{Dice, marked};
-use crate::maze::{Cell, Maze, Move, OPEN, WALL};
+use crate::maze::{Cell, Grid, Move, OPEN, WALL};
 
-pub fn draw(height: u32, width: u32, density: f64, dice: &mut Dice) -> Option<Maze> {
+pub fn draw(height: u32, width: u32, density: f64, dice: &mut Dice) -> Option<Grid> {
     let mut cells = vec![OPEN; height as usize * width as usize];
     for cell in &mut cells {
         dice.tick()?;
@@ -21,5 +21,5 @@ pub fn draw(height: u32, width: u32, density: f64, dice: &mut Dice) -> Option<Ma
         at = if goes_down { Move::S } else { Move::E }.from(at);
         cells[at.row as usize * width as usize + at.col as usize] = OPEN;
     }
-    Some(marked(Maze::new(height, width, cells), start, goal))
+    Some(marked(Grid::new(height, width, cells), start, goal))
 }

@@ -11,7 +11,7 @@ use crate::search::graph::Graph;
 use crate::search::marks::{GOAL, ORIGIN, REACHED, SETTLED, entered};
 use crate::search::pruning::Pruning;
 use crate::search::workspace::{Scratch, lengthen};
-use crate::search::{Meter, Progress, Terrain};
+use crate::search::{Floor, Meter, Progress};
 
 /// More than one step can span: 63 times √2.
 const BUCKETS: usize = 128;
@@ -32,12 +32,12 @@ impl Canonical {
         BUCKETS * (Self::bucket_room(cells) * size_of::<Cell>() + size_of::<usize>())
     }
 
-    pub fn new(terrain: &Terrain, task: &Task, scratch: &mut Scratch) -> Self {
+    pub fn new(floor: &Floor, task: &Task, scratch: &mut Scratch) -> Self {
         let (start, room) = (
-            terrain.maze().offset(task.start),
-            Self::bucket_room(terrain.cells()),
+            floor.maze().offset(task.start),
+            Self::bucket_room(floor.cells()),
         );
-        lengthen(&mut scratch.costs, terrain.cells());
+        lengthen(&mut scratch.costs, floor.cells());
         lengthen(&mut scratch.ring, BUCKETS * room);
         scratch.marks.edit().add(start, ORIGIN | REACHED);
         scratch.costs[start] = 0.0;
@@ -55,12 +55,12 @@ impl Canonical {
     #[inline(never)]
     pub fn advance(
         &mut self,
-        terrain: &Terrain,
+        floor: &Floor,
         task: &Task,
         scratch: &mut Scratch,
         meter: &mut Meter,
     ) -> Option<Progress<usize>> {
-        let graph = Graph::new(terrain, task.diagonal, &scratch.barred);
+        let graph = Graph::new(floor, task.diagonal, &scratch.barred);
         let (pruning, room) = (
             Pruning::new(task.diagonal),
             Self::bucket_room(graph.cells()),

@@ -16,7 +16,7 @@ use crate::search::graph::{Moves, Strides, move_from_bits};
 use crate::search::marks::{BACKWARD, ORIGIN, REACHED};
 use crate::search::route::Trail;
 use crate::search::workspace::Scratch;
-use crate::search::{Meter, Progress, Terrain};
+use crate::search::{Floor, Meter, Progress};
 
 /// The mark of each side's cells.
 const SIDES: [u8; 2] = [REACHED, REACHED | BACKWARD];
@@ -60,10 +60,10 @@ impl Offspring {
 
 /// Writes the exits of the cells from offset `first` on into their blank marks.
 #[inline(never)]
-fn write_exits(terrain: &Terrain, barred: &[u8], first: usize, marks: &mut [u8]) {
-    let cells = marks.len().min(terrain.cells() - first);
+fn write_exits(floor: &Floor, barred: &[u8], first: usize, marks: &mut [u8]) {
+    let cells = marks.len().min(floor.cells() - first);
     let marks = &mut marks[..cells];
-    terrain.write_four_neighbours(first, marks);
+    floor.write_four_neighbours(first, marks);
     for (mark, barred) in marks
         .iter_mut()
         .zip(barred.get(first..).unwrap_or_default())
@@ -84,17 +84,17 @@ pub struct Corridors {
 impl Corridors {
     /// Sets out from the starts and from the goals, which are all free and distinct.
     pub fn new(
-        terrain: &Terrain,
+        floor: &Floor,
         ends: [impl Iterator<Item = Cell>; 2],
         scratch: &mut Scratch,
     ) -> Self {
-        scratch.mark_goals(terrain.maze(), &[]);
-        let (strides, barred) = (Strides::new(terrain.maze()), scratch.barred.as_slice());
-        let fill = |first, marks: &mut [u8]| write_exits(terrain, barred, first, marks);
+        scratch.mark_goals(floor.maze(), &[]);
+        let (strides, barred) = (Strides::new(floor.maze()), scratch.barred.as_slice());
+        let fill = |first, marks: &mut [u8]| write_exits(floor, barred, first, marks);
         let mut marks = scratch.marks.edit();
         for ((origins, side), queue) in ends.into_iter().zip(SIDES).zip(&mut scratch.queues) {
-            queue.reset(Self::most_entries(terrain));
-            for origin in origins.map(|cell| terrain.maze().offset(cell)) {
+            queue.reset(Self::most_entries(floor));
+            for origin in origins.map(|cell| floor.maze().offset(cell)) {
                 let exits = Moves(marks.get_or_fill(origin, fill) >> EXITS_SHIFT);
                 marks.amend(origin, side | ORIGIN);
                 for step in exits {
@@ -109,27 +109,27 @@ impl Corridors {
         }
     }
 
-    fn widest_frontier(terrain: &Terrain) -> usize {
-        terrain.cells() / 16 + 32
+    fn widest_frontier(floor: &Floor) -> usize {
+        floor.cells() / 16 + 32
     }
 
-    fn most_entries(terrain: &Terrain) -> usize {
-        Self::widest_frontier(terrain) + 6 * TURN
+    fn most_entries(floor: &Floor) -> usize {
+        Self::widest_frontier(floor) + 6 * TURN
     }
 
-    pub fn bytes_for(terrain: &Terrain) -> usize {
-        2 * Queue::bytes_for(Self::most_entries(terrain))
+    pub fn bytes_for(floor: &Floor) -> usize {
+        2 * Queue::bytes_for(Self::most_entries(floor))
     }
 
     /// `None` if the maze is too open after all, and the queues would outgrow their bound.
     pub fn advance(
         &mut self,
-        terrain: &Terrain,
+        floor: &Floor,
         scratch: &mut Scratch,
         meter: &mut Meter,
     ) -> Option<Progress<Trail>> {
-        let (strides, barred) = (Strides::new(terrain.maze()), scratch.barred.as_slice());
-        let fill = |first, marks: &mut [u8]| write_exits(terrain, barred, first, marks);
+        let (strides, barred) = (Strides::new(floor.maze()), scratch.barred.as_slice());
+        let fill = |first, marks: &mut [u8]| write_exits(floor, barred, first, marks);
         let (offspring, mut marks) = (Offspring::new(&strides), scratch.marks.edit());
         while meter.has_budget() {
             if self.left_in_turn == 0 {
@@ -139,7 +139,7 @@ impl Corridors {
                 } else {
                     self.left_in_turn = self.left_at_depth.min(TURN);
                 }
-                if lengths[self.side] > Self::widest_frontier(terrain) {
+                if lengths[self.side] > Self::widest_frontier(floor) {
                     return None;
                 }
             }

@@ -8,7 +8,7 @@ use crate::maze::{Cell, Diagonal, Move};
 use crate::search::graph::{Graph, Moves, move_from_bits};
 use crate::search::marks::{GOAL, ORIGIN, REACHED, entered};
 use crate::search::workspace::{Scratch, held};
-use crate::search::{Meter, Progress, Terrain};
+use crate::search::{Floor, Meter, Progress};
 
 /// The most cells that are visited before those they reach go to their buckets.
 const BURST: usize = 64;
@@ -36,14 +36,14 @@ pub struct Dial {
 }
 
 impl Dial {
-    pub fn suits(terrain: &Terrain, diagonal: Diagonal) -> bool {
-        let range = terrain.cost_range();
+    pub fn suits(floor: &Floor, diagonal: Diagonal) -> bool {
+        let range = floor.cost_range();
         diagonal == Diagonal::Never && range.whole && range.most <= u8::MAX.into()
     }
 
-    pub fn new(terrain: &Terrain, start: Cell, scratch: &mut Scratch) -> Self {
-        let (start, ring) = (terrain.maze().offset(start), &mut scratch.dial.0);
-        let buckets = (terrain.cost_range().most as usize + 1).next_power_of_two();
+    pub fn new(floor: &Floor, start: Cell, scratch: &mut Scratch) -> Self {
+        let (start, ring) = (floor.maze().offset(start), &mut scratch.dial.0);
+        let buckets = (floor.cost_range().most as usize + 1).next_power_of_two();
         ring.resize_with(buckets.max(ring.len()), Vec::new);
         ring[..buckets].iter_mut().for_each(Vec::clear);
         ring[0].push(start as u32);
@@ -63,12 +63,12 @@ impl Dial {
     /// Stops at each goal. Advancing again goes on to the next.
     pub fn advance(
         &mut self,
-        terrain: &Terrain,
+        floor: &Floor,
         scratch: &mut Scratch,
         meter: &mut Meter,
     ) -> Progress<usize> {
-        let graph = Graph::new(terrain, Diagonal::Never, &scratch.barred);
-        let (entry_costs, mut marks) = (terrain.byte_costs(), scratch.marks.edit());
+        let graph = Graph::new(floor, Diagonal::Never, &scratch.barred);
+        let (entry_costs, mut marks) = (floor.byte_costs(), scratch.marks.edit());
         let (ring, last) = (&mut scratch.dial.0[..self.buckets], self.buckets - 1);
         // Each is the offset of the cell that it enters, then two bits for the move.
         let mut moves = [0; 4 * BURST];

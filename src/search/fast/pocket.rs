@@ -6,7 +6,7 @@
 //! Invariant: it makes the visits of the named BFS, in the same order.
 
 use crate::maze::{Cell, Diagonal, OPEN, Outcome, Solution, Task, WALL};
-use crate::search::Terrain;
+use crate::search::Floor;
 use crate::search::method::Method;
 
 /// Its work never exceeds this budget.
@@ -16,8 +16,8 @@ pub const BUDGET: usize = 256;
 const REACHED: u8 = 0x80;
 
 /// The route to the task's one goal, unless there is none or the task does not fit.
-pub fn solve(terrain: &Terrain, task: &Task) -> Option<Solution> {
-    let maze = terrain.maze();
+pub fn solve(floor: &Floor, task: &Task) -> Option<Solution> {
+    let maze = floor.maze();
     // One wall serves as the end of a row and the beginning of the next.
     let (width, stride) = (maze.width() as usize, maze.width() as usize + 1);
     let fits = (maze.height() as usize + 2) * stride <= 256

@@ -11,7 +11,7 @@
 use super::tile_scratch::{Place, Stack, Tile, TileScratch};
 use crate::maze::{Cell, Move, Task};
 use crate::search::layout::{EAST_EDGE, Tiles, WEST_EDGE};
-use crate::search::{Meter, Progress, Terrain};
+use crate::search::{Floor, Meter, Progress};
 
 pub struct TileFlood {
     /// The goal, or the source of an outward flood.
@@ -22,8 +22,8 @@ pub struct TileFlood {
 
 impl TileFlood {
     /// For a task with one goal.
-    pub fn toward_goal(terrain: &Terrain, task: &Task, scratch: &mut TileScratch) -> Self {
-        scratch.reset(terrain.tiles(), task.start, &task.goals, &task.blocked);
+    pub fn toward_goal(floor: &Floor, task: &Task, scratch: &mut TileScratch) -> Self {
+        scratch.reset(floor.tiles(), task.start, &task.goals, &task.blocked);
         Self {
             focus: task.goals[0],
             outward: false,
@@ -32,12 +32,12 @@ impl TileFlood {
     }
 
     pub fn outward(
-        terrain: &Terrain,
+        floor: &Floor,
         source: Cell,
         targets: &[Cell],
         scratch: &mut TileScratch,
     ) -> Self {
-        scratch.reset(terrain.tiles(), source, targets, &[]);
+        scratch.reset(floor.tiles(), source, targets, &[]);
         Self {
             focus: source,
             outward: true,
@@ -54,11 +54,11 @@ impl TileFlood {
     /// Stops at each tile in which it reaches goals, and yields those. A visit is a tile.
     pub fn advance(
         &mut self,
-        terrain: &Terrain,
+        floor: &Floor,
         scratch: &mut TileScratch,
         meter: &mut Meter,
     ) -> Progress<impl Iterator<Item = Cell> + use<>> {
-        let layout = terrain.tiles();
+        let layout = floor.tiles();
         let mut progress = Progress::Paused;
         while meter.has_budget() && matches!(progress, Progress::Paused) {
             if scratch.heights[self.detours % 2] == 0 {

@@ -1,6 +1,6 @@
 //! The memory of a tile flood.
 
-use crate::maze::{Cell, Maze};
+use crate::maze::{Cell, Grid};
 use crate::search::layout::Tiles;
 use crate::search::workspace::{held, lengthen};
 
@@ -42,7 +42,7 @@ pub struct TileScratch {
 }
 
 impl TileScratch {
-    pub fn bytes_for(maze: &Maze) -> usize {
+    pub fn bytes_for(maze: &Grid) -> usize {
         let each = size_of::<Tile>() + 2 * size_of::<Place>() + size_of::<u32>();
         usize::from(Tiles::suit(maze)) * Tiles::count(maze) * each
     }

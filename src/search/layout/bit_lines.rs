@@ -4,7 +4,7 @@
 //! before the first and after the last. So a scan stops at the edge as at any wall, and a word can
 //! be read around any cell.
 
-use crate::maze::{Maze, OPEN};
+use crate::maze::{Grid, OPEN};
 
 /// Clear bytes at either end, for a word read at a corner.
 const SLACK: usize = 16;
@@ -36,7 +36,7 @@ impl BitLines {
         }
     }
 
-    pub fn rows_of(maze: &Maze) -> Self {
+    pub fn rows_of(maze: &Grid) -> Self {
         let mut rows = Self::walls(maze.height() as usize, maze.width() as usize);
         let first = rows.line_start(0);
         let lines = rows.bytes[first..].chunks_exact_mut(rows.stride);

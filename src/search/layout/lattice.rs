@@ -6,21 +6,21 @@
 //! Invariant: every post is a wall. So a passage touches nothing but its two junctions, and a route
 //! is a walk between junctions, with at most one more step at either end.
 
-use crate::maze::{Cell, Maze, Move, OPEN, Solution, Task};
-use crate::search::Terrain;
+use crate::maze::{Cell, Grid, Move, OPEN, Solution, Task};
+use crate::search::Floor;
 
 const STRAIGHT: [Move; 4] = [Move::S, Move::N, Move::E, Move::W];
 
 #[derive(Debug)]
 pub struct Lattice {
     /// A cell for each junction. Only its size and its neighbour masks mean anything.
-    pub junctions: Terrain,
+    pub junctions: Floor,
     /// The first junction.
     corner: Cell,
 }
 
 impl Lattice {
-    pub fn bytes_for(maze: &Maze) -> usize {
+    pub fn bytes_for(maze: &Grid) -> usize {
         // Six half rows are needed while it is built.
         let (height, width) = (
             maze.height().div_ceil(2) as usize,
@@ -29,11 +29,11 @@ impl Lattice {
         usize::from(Self::suits(maze)) * (size_of::<Self>() + (2 * height + 6) * width)
     }
 
-    fn suits(maze: &Maze) -> bool {
+    fn suits(maze: &Grid) -> bool {
         maze.height().min(maze.width()) >= 16 && maze.inner_walls().is_none()
     }
 
-    pub fn find(maze: &Maze) -> Option<Self> {
+    pub fn find(maze: &Grid) -> Option<Self> {
         if !Self::suits(maze) {
             return None;
         }
@@ -55,9 +55,9 @@ impl Lattice {
             (maze.width() - corner.col).div_ceil(2),
         );
         let masks = neighbour_masks(maze, corner, height as usize, width as usize);
-        let junctions = Maze::new(height, width, vec![OPEN; masks.len()]);
+        let junctions = Grid::new(height, width, vec![OPEN; masks.len()]);
         Some(Self {
-            junctions: Terrain::with_four_neighbours(junctions, masks),
+            junctions: Floor::with_four_neighbours(junctions, masks),
             corner,
         })
     }
@@ -65,7 +65,7 @@ impl Lattice {
     /// The junction that an open cell is, or else the open ones at the ends of its passage.
     pub fn junctions_at<'a>(
         &'a self,
-        maze: &'a Maze,
+        maze: &'a Grid,
         cell: Cell,
     ) -> impl Iterator<Item = Cell> + 'a {
         let around = STRAIGHT.into_iter().map(move |step| step.from(cell));
@@ -102,7 +102,7 @@ impl Lattice {
 }
 
 /// For each junction, a bit for each open junction that an open passage leads to.
-fn neighbour_masks(maze: &Maze, corner: Cell, height: usize, width: usize) -> Vec<u8> {
+fn neighbour_masks(maze: &Grid, corner: Cell, height: usize, width: usize) -> Vec<u8> {
     // Splits a row, from the corner's column on, into its even and its odd cells: 1 where open.
     let split = |row: usize, [even, odd]: &mut [Vec<u8>; 2]| {
         let mut rows = maze.cells().chunks_exact(maze.width() as usize);

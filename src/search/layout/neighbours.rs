@@ -3,7 +3,7 @@
 //! Invariant: bit `m` is set only if `Move::ALL[m]` leads to an open cell inside the maze and
 //! crosses no wall between cells. So searches need no border, and rows never wrap.
 
-use crate::maze::{Maze, Move, OPEN};
+use crate::maze::{Grid, Move, OPEN};
 
 /// Few enough cells that the passes over them stay in the first-level cache.
 const CHUNK: usize = 8192;
@@ -13,7 +13,7 @@ const fn bit(step: Move) -> u8 {
 }
 
 /// The masks for the first `directions` moves.
-pub fn neighbour_masks(maze: &Maze, directions: usize) -> Vec<u8> {
+pub fn neighbour_masks(maze: &Grid, directions: usize) -> Vec<u8> {
     let mut masks = vec![0; maze.cells().len()];
     for (chunk, first) in masks.chunks_mut(CHUNK).zip((0..).step_by(CHUNK)) {
         write_neighbour_masks(maze, directions, first, chunk);
@@ -23,7 +23,7 @@ pub fn neighbour_masks(maze: &Maze, directions: usize) -> Vec<u8> {
 
 /// Turns zeros into the masks of the cells from offset `first` on.
 #[inline]
-pub fn write_neighbour_masks(maze: &Maze, directions: usize, first: usize, masks: &mut [u8]) {
+pub fn write_neighbour_masks(maze: &Grid, directions: usize, first: usize, masks: &mut [u8]) {
     let width = maze.width() as usize;
     let beyond = |step: Move| {
         let (down, right) = step.delta();

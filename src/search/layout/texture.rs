@@ -1,6 +1,6 @@
 //! What a maze looks like up close, judged from a sample of its 2x2 squares.
 
-use crate::maze::{Maze, OPEN};
+use crate::maze::{Grid, OPEN};
 
 const MOST_SAMPLES: usize = 2048;
 
@@ -14,7 +14,7 @@ pub struct Texture {
 }
 
 impl Texture {
-    pub fn of(maze: &Maze) -> Self {
+    pub fn of(maze: &Grid) -> Self {
         // Multiples of these fractions of 2^32 spread evenly, and fall in step with no lattice.
         const DOWN: u32 = 0xc13f_a9a9;
         const ACROSS: u32 = 0x91e1_0da5;

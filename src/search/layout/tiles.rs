@@ -5,7 +5,7 @@
 //! Invariant: solid tiles surround the maze, so every tile with an open cell has four neighbours.
 
 use super::BitLines;
-use crate::maze::{Cell, Maze};
+use crate::maze::{Cell, Grid};
 
 pub const WEST_EDGE: u64 = 0x0101_0101_0101_0101;
 pub const EAST_EDGE: u64 = WEST_EDGE << 7;
@@ -19,15 +19,15 @@ pub struct Tiles {
 
 impl Tiles {
     /// In a thinner maze, tiles would be mostly padding.
-    pub fn suit(maze: &Maze) -> bool {
+    pub fn suit(maze: &Grid) -> bool {
         maze.height().min(maze.width()) >= 16
     }
 
-    pub fn count(maze: &Maze) -> usize {
+    pub fn count(maze: &Grid) -> usize {
         (maze.height().div_ceil(8) as usize + 2) * (maze.width().div_ceil(8) as usize + 1)
     }
 
-    pub fn new(maze: &Maze, rows: &BitLines) -> Self {
+    pub fn new(maze: &Grid, rows: &BitLines) -> Self {
         let stride = maze.width().div_ceil(8) as usize + 1;
         let mut open = vec![0; Self::count(maze)];
         let bands = open.chunks_exact_mut(stride).skip(1);

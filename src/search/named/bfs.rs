@@ -8,7 +8,7 @@ use crate::search::frontier::Queue;
 use crate::search::graph::Graph;
 use crate::search::marks::{GOAL, ORIGIN, REACHED};
 use crate::search::workspace::Scratch;
-use crate::search::{Meter, Observer, Progress, Terrain};
+use crate::search::{Floor, Meter, Observer, Progress};
 
 /// The visits for which the queue makes room at once.
 const BURST: usize = 64;
@@ -24,10 +24,10 @@ impl Bfs {
         Queue::bytes_for(cells + 8 * BURST)
     }
 
-    pub fn new(terrain: &Terrain, start: Cell, diagonal: Diagonal, scratch: &mut Scratch) -> Self {
-        let start = terrain.maze().offset(start);
+    pub fn new(floor: &Floor, start: Cell, diagonal: Diagonal, scratch: &mut Scratch) -> Self {
+        let start = floor.maze().offset(start);
         scratch.marks.edit().add(start, ORIGIN | REACHED);
-        scratch.queues[0].reset(terrain.cells() + 8 * BURST);
+        scratch.queues[0].reset(floor.cells() + 8 * BURST);
         scratch.queues[0].push(start);
         Self {
             diagonal,
@@ -44,12 +44,12 @@ impl Bfs {
     /// Stops at each goal. Advancing again goes on to the next.
     pub fn advance<O: Observer>(
         &mut self,
-        terrain: &Terrain,
+        floor: &Floor,
         scratch: &mut Scratch,
         meter: &mut Meter,
         observer: &mut O,
     ) -> Progress<usize> {
-        let graph = Graph::new(terrain, self.diagonal, &scratch.barred);
+        let graph = Graph::new(floor, self.diagonal, &scratch.barred);
         let (mut marks, costs) = (scratch.marks.edit(), &mut scratch.costs);
         let mut progress = Progress::Paused;
         while meter.has_budget() && matches!(progress, Progress::Paused) {

@@ -9,7 +9,7 @@ use crate::search::graph::Graph;
 use crate::search::marks::{BACKWARD, GOAL, ORIGIN, REACHED, entered};
 use crate::search::route::Trail;
 use crate::search::workspace::Scratch;
-use crate::search::{Meter, Observer, Progress, Terrain};
+use crate::search::{Floor, Meter, Observer, Progress};
 
 /// The mark of each side's cells.
 const SIDES: [u8; 2] = [0, BACKWARD];
@@ -21,11 +21,11 @@ pub struct Bidirectional {
 }
 
 impl Bidirectional {
-    pub fn new(terrain: &Terrain, task: &Task, scratch: &mut Scratch) -> Self {
-        let (maze, mut marks) = (terrain.maze(), scratch.marks.edit());
+    pub fn new(floor: &Floor, task: &Task, scratch: &mut Scratch) -> Self {
+        let (maze, mut marks) = (floor.maze(), scratch.marks.edit());
         let [forward, backward] = &mut scratch.queues;
-        forward.reset(terrain.cells());
-        backward.reset(terrain.cells());
+        forward.reset(floor.cells());
+        backward.reset(floor.cells());
         marks.add(maze.offset(task.start), ORIGIN | REACHED);
         forward.push(maze.offset(task.start));
         for &goal in &task.goals {
@@ -43,13 +43,13 @@ impl Bidirectional {
 
     pub fn advance<O: Observer>(
         &mut self,
-        terrain: &Terrain,
+        floor: &Floor,
         task: &Task,
         scratch: &mut Scratch,
         meter: &mut Meter,
         observer: &mut O,
     ) -> Progress<Trail> {
-        let graph = Graph::new(terrain, task.diagonal, &scratch.barred);
+        let graph = Graph::new(floor, task.diagonal, &scratch.barred);
         let (mut marks, costs) = (scratch.marks.edit(), &mut scratch.costs);
         let queues = &mut scratch.queues;
         while meter.has_budget() {

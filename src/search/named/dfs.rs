@@ -8,7 +8,7 @@ use crate::maze::{Cell, Diagonal, Move};
 use crate::search::graph::Graph;
 use crate::search::marks::{GOAL, ORIGIN, REACHED, entered};
 use crate::search::workspace::Scratch;
-use crate::search::{Meter, Observer, Progress, Terrain};
+use crate::search::{Floor, Meter, Observer, Progress};
 
 const ORDER: [Move; 8] = {
     use Move::{E, N, NE, NW, S, SE, SW, W};
@@ -24,8 +24,8 @@ pub struct Dfs {
 }
 
 impl Dfs {
-    pub fn new(terrain: &Terrain, start: Cell, diagonal: Diagonal, scratch: &mut Scratch) -> Self {
-        let cell = terrain.maze().offset(start);
+    pub fn new(floor: &Floor, start: Cell, diagonal: Diagonal, scratch: &mut Scratch) -> Self {
+        let cell = floor.maze().offset(start);
         scratch.marks.edit().add(cell, ORIGIN | REACHED);
         Self {
             diagonal,
@@ -37,12 +37,12 @@ impl Dfs {
 
     pub fn advance<O: Observer>(
         &mut self,
-        terrain: &Terrain,
+        floor: &Floor,
         scratch: &mut Scratch,
         meter: &mut Meter,
         observer: &mut O,
     ) -> Progress<usize> {
-        let graph = Graph::new(terrain, self.diagonal, &scratch.barred);
+        let graph = Graph::new(floor, self.diagonal, &scratch.barred);
         let (mut marks, costs) = (scratch.marks.edit(), &mut scratch.costs);
         while meter.has_budget() {
             let (cell, mark) = (self.cell, marks.get(self.cell));

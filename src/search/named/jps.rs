@@ -4,7 +4,7 @@
 //! arrival lead to it through free cells. Costs are counted in steps, as all cells cost the same.
 
 use super::scanner::{Axis, Comb, Scanner, transposed};
-use crate::maze::{Cell, Diagonal, Maze, Move, Task};
+use crate::maze::{Cell, Diagonal, Grid, Move, Task};
 use crate::search::frontier::{Heap, Rank, Ranked};
 use crate::search::graph::between;
 use crate::search::heuristic::Heuristic;
@@ -13,7 +13,7 @@ use crate::search::marks::{GOAL, MarksMut, ORIGIN, REACHED, SETTLED, entered, is
 use crate::search::pruning::{Pruning, cuts_corners};
 use crate::search::route::Trail;
 use crate::search::workspace::{Scratch, lengthen};
-use crate::search::{Event, Meter, Observer, Progress, Terrain};
+use crate::search::{Event, Floor, Meter, Observer, Progress};
 
 /// A longer leading move stops here and goes on later, if the estimates still favour it.
 /// It must stay well within the stretch that a [`Comb`] holds.
@@ -25,30 +25,30 @@ pub struct Jps {
     bends: bool,
     heuristic: Heuristic,
     transposed_goals: Vec<Cell>,
-    /// The terrain's rows and columns with the blocked cells closed, if there are any.
+    /// The floor's rows and columns with the blocked cells closed, if there are any.
     patched: Option<Box<(BitLines, BitLines)>>,
 }
 
 impl Jps {
     /// The memory that it needs outside the workspace.
-    pub fn bytes_for(terrain: &Terrain, task: &Task) -> usize {
-        let patched = usize::from(!task.blocked.is_empty()) * terrain.bit_lines_bytes();
+    pub fn bytes_for(floor: &Floor, task: &Task) -> usize {
+        let patched = usize::from(!task.blocked.is_empty()) * floor.bit_lines_bytes();
         patched + size_of_val(&*task.goals)
     }
 
-    pub fn new(terrain: &Terrain, task: &Task, bends: bool, scratch: &mut Scratch) -> Self {
-        let start = terrain.maze().offset(task.start);
-        lengthen(&mut scratch.costs, terrain.cells());
-        lengthen(&mut scratch.parents, terrain.cells());
+    pub fn new(floor: &Floor, task: &Task, bends: bool, scratch: &mut Scratch) -> Self {
+        let start = floor.maze().offset(task.start);
+        lengthen(&mut scratch.costs, floor.cells());
+        lengthen(&mut scratch.parents, floor.cells());
         scratch.marks.edit().add(start, ORIGIN | REACHED);
         (scratch.costs[start], scratch.parents[start]) = (0.0, start as u32);
         let heuristic = Heuristic::new(&task.goals, task.diagonal);
-        scratch.heap.reset(terrain.cells(), true);
+        scratch.heap.reset(floor.cells(), true);
         scratch.heap.push(rank(&heuristic, task.start, 0.0), start);
 
         let mut transposed_goals: Vec<_> = task.goals.iter().copied().map(transposed).collect();
         transposed_goals.sort_unstable();
-        let (rows, columns) = (terrain.rows(), terrain.columns());
+        let (rows, columns) = (floor.rows(), floor.columns());
         let patched = (!task.blocked.is_empty()).then(|| {
             let (mut rows, mut columns) = (rows.clone(), columns.clone());
             for cell in &task.blocked {
@@ -67,7 +67,7 @@ impl Jps {
 
     pub fn advance(
         &self,
-        terrain: &Terrain,
+        floor: &Floor,
         task: &Task,
         scratch: &mut Scratch,
         meter: &mut Meter,
@@ -75,12 +75,12 @@ impl Jps {
     ) -> Progress<Trail> {
         let (rows, columns) = match self.patched.as_deref() {
             Some((rows, columns)) => (rows, columns),
-            None => (terrain.rows(), terrain.columns()),
+            None => (floor.rows(), floor.columns()),
         };
         let mut slice = Slice {
             jps: self,
-            maze: terrain.maze(),
-            unit: terrain.cost_range().least,
+            maze: floor.maze(),
+            unit: floor.cost_range().least,
             diagonal: task.diagonal,
             pruning: Pruning::new(task.diagonal),
             scanner: &Scanner {
@@ -135,7 +135,7 @@ impl Spot {
 /// All that one slice of the search borrows.
 struct Slice<'a, O> {
     jps: &'a Jps,
-    maze: &'a Maze,
+    maze: &'a Grid,
     unit: f64,
     diagonal: Diagonal,
     pruning: Pruning,

@@ -1,20 +1,21 @@
 //! A maze, with the layouts and statistics that searches derive from it.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::layout::{
     BitLines, CostRange, Lattice, Texture, Tiles, neighbour_masks, write_neighbour_masks,
 };
 use super::workspace::held;
-use crate::maze::{Diagonal, Maze};
+use crate::maze::{Diagonal, Grid};
 
-/// A maze ready to be searched, from any number of threads.
+/// A maze that the grid loops and the indexes understand whole, ready for any number of threads.
+/// They all take one, so none can be handed a maze with a layer that it would ignore.
 ///
 /// Each layout is derived when first needed, so a query pays only for what its method reads, and
 /// a batch pays once.
 #[derive(Debug)]
-pub struct Terrain {
-    maze: Maze,
+pub struct Floor {
+    maze: Arc<Grid>,
     four_neighbours: OnceLock<Vec<u8>>,
     eight_neighbours: OnceLock<Vec<u8>>,
     rows: OnceLock<BitLines>,
@@ -27,8 +28,14 @@ pub struct Terrain {
     has_open_square: OnceLock<bool>,
 }
 
-impl Terrain {
-    pub fn new(maze: Maze) -> Self {
+impl Floor {
+    /// `None` if the maze needs the general search.
+    pub fn new(maze: impl Into<Arc<Grid>>) -> Option<Self> {
+        let maze = maze.into();
+        maze.moves_are_two_way().then(|| Self::of_plain(maze))
+    }
+
+    fn of_plain(maze: Arc<Grid>) -> Self {
         Self {
             maze,
             four_neighbours: OnceLock::new(),
@@ -44,14 +51,14 @@ impl Terrain {
         }
     }
 
-    pub(super) fn with_four_neighbours(maze: Maze, masks: Vec<u8>) -> Self {
+    pub(super) fn with_four_neighbours(maze: Grid, masks: Vec<u8>) -> Self {
         Self {
             four_neighbours: masks.into(),
-            ..Self::new(maze)
+            ..Self::of_plain(maze.into())
         }
     }
 
-    pub fn maze(&self) -> &Maze {
+    pub fn maze(&self) -> &Grid {
         &self.maze
     }
 

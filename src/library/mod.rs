@@ -1,17 +1,19 @@
 //! The library's maze: the small, stable face of the readers and searches.
 
+pub mod fleet;
+
 use std::{fmt, str::FromStr, sync::Mutex};
 
 use crate::error::{Error, Result};
 use crate::format::{self, MatrixReader, ReadOptions};
 use crate::maze::{self, DEFAULT_MAX_CELLS, Query, Solution, Task};
-use crate::search::{Search, Terrain, Workspace};
+use crate::search::{Floor, Search, Workspace};
 
 /// A maze of up to 2^26 cells, ready for any number of queries from any number of threads.
 ///
 /// It keeps what its searches derive and the memory that they use, so later queries are quicker.
 pub struct Maze {
-    terrain: Terrain,
+    floor: Floor,
     spare_workspaces: Mutex<Vec<Workspace>>,
 }
 
@@ -60,12 +62,12 @@ impl Maze {
 
     /// The number of rows.
     pub fn height(&self) -> u32 {
-        self.terrain.maze().height()
+        self.floor.maze().height()
     }
 
     /// The number of columns.
     pub fn width(&self) -> u32 {
-        self.terrain.maze().width()
+        self.floor.maze().width()
     }
 
     /// Answers a query, on the calling thread.
@@ -87,21 +89,21 @@ impl Maze {
     /// If an endpoint is missing, outside the maze or on a wall, or the algorithm cannot honour
     /// the query. "No route" is not an error.
     pub fn solve(&self, query: &Query) -> Result<Solution> {
-        let maze = self.terrain.maze();
+        let maze = self.floor.maze();
         let task = Task::new(maze, query.clone())?;
         let open_margin = task
             .uses_margin(maze)
-            .then(|| Terrain::new(maze.with_open_margin()));
-        let terrain = open_margin.as_ref().unwrap_or(&self.terrain);
+            .then(|| Floor::new(maze.with_open_margin()).unwrap());
+        let floor = open_margin.as_ref().unwrap_or(&self.floor);
 
         let spare = self
             .spare_workspaces
             .lock()
             .ok()
             .and_then(|mut spare| spare.pop());
-        let mut search = Search::new(terrain, task, spare.unwrap_or_default())?;
+        let mut search = Search::new(floor, task, spare.unwrap_or_default())?;
         let solution = loop {
-            if let Some(solution) = search.advance(terrain, usize::MAX, &mut ()) {
+            if let Some(solution) = search.advance(floor, usize::MAX, &mut ()) {
                 break solution;
             }
         };
@@ -111,9 +113,9 @@ impl Maze {
         Ok(solution)
     }
 
-    fn new(maze: maze::Maze) -> Self {
+    fn new(maze: maze::Grid) -> Self {
         Self {
-            terrain: Terrain::new(maze),
+            floor: Floor::new(maze).unwrap(),
             spare_workspaces: Mutex::default(),
         }
     }

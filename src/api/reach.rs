@@ -1,0 +1,16 @@
+//! `ComputeReach`.
+
+use std::sync::Arc;
+
+use super::pb;
+use super::stream::{Deadline, Replies};
+use crate::engine::{Engine, Lease};
+use crate::error::{Error, Result};
+
+pub async fn open(
+    _: &Arc<Engine>,
+    _: pb::ComputeReachRequest,
+    _: Deadline,
+) -> Result<(Replies<pb::ComputeReachResponse>, Lease)> {
+    Err(Error::invalid("this server does not have ComputeReach"))
+}

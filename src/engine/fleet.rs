@@ -1,0 +1,1 @@
+//! Fleets, planned in slices on all cores.

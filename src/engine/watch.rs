@@ -1,0 +1,1 @@
+//! Following a stored maze from version to version.

@@ -1,0 +1,1 @@
+//! Collision-free routes for many agents.

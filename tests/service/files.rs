@@ -1,0 +1,1 @@
+//! Maps and pictures, through the server and the command line.

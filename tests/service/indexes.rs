@@ -1,0 +1,1 @@
+//! The indexes of stored mazes, and calls with a cheap twin.

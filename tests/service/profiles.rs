@@ -1,0 +1,1 @@
+//! Profiles, one-way cells, links, reach and tours.
