@@ -18,6 +18,9 @@ pub fn find(bytes: &[u8]) -> Option<ImageFormat> {
         [0x89, b'P', b'N', b'G', ..] => Some(ImageFormat::Png),
         [0xff, 0xd8, 0xff, ..] => Some(ImageFormat::Jpeg),
         [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some(ImageFormat::Gif),
+        [b'R', b'I', b'F', b'F', _, _, _, _, rest @ ..] if rest.starts_with(b"WEBP") => {
+            Some(ImageFormat::WebP)
+        }
         [b'B', b'M', rest @ ..] if rest.get(14..16) == Some(&[0, 0]) => Some(ImageFormat::Bmp),
         [b'P', b'1'..=b'7', rest @ ..] if has_pnm_size(rest) => Some(ImageFormat::Pnm),
         _ => None,
@@ -39,6 +42,15 @@ pub struct Image<'a> {
     format: ImageFormat,
     file_size: usize,
     pixels: usize,
+}
+
+/// A picture's brightness and opacity, row by row.
+pub struct Greys {
+    pub width: u32,
+    pub height: u32,
+    /// The mean of red, green and blue.
+    pub levels: Vec<u8>,
+    pub alpha: Option<Vec<u8>>,
 }
 
 /// What a decoder may spend on metadata and on its own tables.
@@ -98,10 +110,48 @@ impl<'a> Image<'a> {
         let has_colour = self.decoder.color_type().has_color();
         let markers = markers::memory_bound(if has_colour { self.pixels } else { 0 });
         let decoded = self.decoder.total_bytes() as usize;
-        self.pixels + markers.max(decoded + self.workspace())
+        2 * self.pixels + markers.max(decoded + self.workspace())
     }
 
-    pub fn read(mut self, legend: &Legend) -> Result<Grid> {
+    fn decode(mut self) -> Result<Vec<u8>> {
+        let mut samples = vec![0; self.decoder.total_bytes() as usize];
+        (self.decoder.set_limits(limits(self.workspace())))
+            .and_then(|()| self.decoder.read_image(&mut samples))
+            .map_err(|error| explain(&error))?;
+        Ok(samples)
+    }
+
+    /// The pixels as they are stored, for a map whose own file says what they mean.
+    pub fn greys(self) -> Result<Greys> {
+        let ((width, height), layout) = (self.decoder.dimensions(), self.decoder.color_type());
+        let samples = self.decode()?;
+        let depth = usize::from(layout.bytes_per_pixel() / layout.channel_count());
+        let high = (depth - 1) * usize::from(cfg!(target_endian = "little"));
+        let pixels = || samples.chunks_exact(layout.bytes_per_pixel().into());
+        let colours = if layout.has_color() { 3 } else { 1 };
+        let sum = |pixel: &[u8]| {
+            (0..colours)
+                .map(|at| usize::from(pixel[at * depth + high]))
+                .sum::<usize>()
+        };
+        let alpha = || {
+            pixels()
+                .map(|pixel| pixel[colours * depth + high])
+                .collect()
+        };
+        Ok(Greys {
+            width,
+            height,
+            levels: pixels().map(|pixel| (sum(pixel) / colours) as u8).collect(),
+            alpha: layout.has_alpha().then(alpha),
+        })
+    }
+
+    pub fn read_maze(self, legend: &Legend, _: Option<u8>, _: &dyn Fn() -> bool) -> Result<Grid> {
+        self.read(legend)
+    }
+
+    pub fn read(self, legend: &Legend) -> Result<Grid> {
         if legend.options.costs {
             return Err(Error::invalid(
                 "an image has walls and floor but no costs; leave read.costs (--costs) unset",
@@ -109,11 +159,8 @@ impl<'a> Image<'a> {
         }
         check_names(legend)?;
         let (width, height) = self.decoder.dimensions();
-        let (layout, limits) = (self.decoder.color_type(), limits(self.workspace()));
-        let mut samples = vec![0; self.decoder.total_bytes() as usize];
-        (self.decoder.set_limits(limits))
-            .and_then(|()| self.decoder.read_image(&mut samples))
-            .map_err(|error| explain(&error))?;
+        let layout = self.decoder.color_type();
+        let samples = self.decode()?;
         let mut cells = pixels::classify(&samples, layout)?;
         drop(samples);
 
