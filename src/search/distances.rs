@@ -1,14 +1,15 @@
-//! The costs from one source to many targets, by one search.
+//! The costs from one source to many targets, or from many sources to one target, by one search.
 
 use super::best_first::BestFirst;
 use super::fast::{Dial, TileFlood};
+use super::graph::Graph;
 use super::layout::Tiles;
 use super::memory::workspace_bound;
 use super::method::Method;
 use super::named::Bfs;
 use super::workspace::Scratch;
 use super::{Floor, Meter, Progress, Workspace};
-use crate::maze::{Cell, Diagonal};
+use crate::maze::{Cell, Diagonal, Grid, Move};
 
 /// One row of a cost matrix. The search stops once every target is settled.
 pub struct Distances {
@@ -18,7 +19,7 @@ pub struct Distances {
 }
 
 impl Distances {
-    /// An upper bound on the memory of a fresh workspace. Each target takes 16 bytes more.
+    /// An upper bound on the memory of a fresh workspace.
     pub fn memory_bound(floor: &Floor, diagonal: Diagonal) -> usize {
         let methods: &[_] = match (diagonal, floor.maze().costs()) {
             (Diagonal::Never, None) => &[Method::Bfs, Method::TileFlood],
@@ -36,24 +37,104 @@ impl Distances {
         bounds.fold(0, usize::max)
     }
 
+    /// The memory beyond [`Self::memory_bound`] that so many targets, or sources, take among
+    /// these blocked cells.
+    pub fn bytes_for(floor: &Floor, ends: usize, blocked: &[Cell]) -> usize {
+        // A blocked source is measured by way of its neighbours.
+        let stops = if blocked.is_empty() {
+            1
+        } else {
+            Move::ALL.len()
+        };
+        ends * (size_of::<f64>() + stops * size_of::<Stop>())
+            + size_of_val(blocked)
+            + Scratch::bytes_to_bar(floor.cells(), blocked)
+    }
+
     /// The source and the targets are open cells. Targets may repeat.
     pub fn new(
         floor: &Floor,
         source: Cell,
         targets: &[Cell],
         diagonal: Diagonal,
+        workspace: Workspace,
+    ) -> Self {
+        Self::avoiding(floor, source, targets, diagonal, &[], workspace)
+    }
+
+    /// As [`Self::new`], where these cells, which are sorted, count as walls. The source never does.
+    pub fn avoiding(
+        floor: &Floor,
+        source: Cell,
+        targets: &[Cell],
+        diagonal: Diagonal,
+        blocked: &[Cell],
         mut workspace: Workspace,
     ) -> Self {
-        let offsets = targets.iter().map(|&cell| floor.maze().offset(cell) as u32);
-        let mut places: Vec<_> = offsets.zip(0..).collect();
-        places.sort_unstable();
+        let mut blocked = blocked.to_vec();
+        blocked.retain(|&cell| cell != source);
+        let mut stops = Vec::with_capacity(targets.len());
+        for (target, place) in targets.iter().zip(0..) {
+            if blocked.binary_search(target).is_err() {
+                stops.push(Stop::new(floor.maze().offset(*target), place, None));
+            }
+        }
+        let row = Row::new(stops, targets.len());
+        let origin = Origin {
+            cell: source,
+            diagonal,
+            blocked: &blocked,
+            backward: false,
+        };
+        workspace.0.bar_blocked(floor.maze(), &blocked);
         Self {
-            flood: Flood::new(floor, source, targets, diagonal, &mut workspace.0),
-            row: Row {
-                places,
-                costs: vec![f64::INFINITY; targets.len()],
-                unsettled: targets.len(),
-            },
+            flood: Flood::new(floor, &origin, &row, &mut workspace.0),
+            row,
+            workspace,
+        }
+    }
+
+    /// A column of a matrix by one search: what [`Self::avoiding`] gives from each source to the
+    /// one target.
+    pub fn backward(
+        floor: &Floor,
+        target: Cell,
+        sources: &[Cell],
+        diagonal: Diagonal,
+        blocked: &[Cell],
+        mut workspace: Workspace,
+    ) -> Self {
+        let is_blocked = |cell: &Cell| blocked.binary_search(cell).is_ok();
+        let target_is_blocked = is_blocked(&target);
+        // From a blocked target the search ends where it sets out.
+        let blocked = if target_is_blocked { &[] } else { blocked };
+        workspace.0.bar_blocked(floor.maze(), blocked);
+        let room = if blocked.is_empty() {
+            1
+        } else {
+            Move::ALL.len()
+        };
+        let mut stops = Vec::with_capacity(room * sources.len());
+        for (source, place) in sources.iter().zip(0..) {
+            let offset = floor.maze().offset(*source);
+            if *source == target || !(target_is_blocked || is_blocked(source)) {
+                stops.push(Stop::new(offset, place, None));
+            } else if !target_is_blocked {
+                let graph = Graph::new(floor, diagonal, &workspace.0.barred);
+                let by = |step| Stop::new(graph.strides.after(offset, step), place, Some(step));
+                stops.extend(graph.exits(offset).map(by));
+            }
+        }
+        let row = Row::new(stops, sources.len());
+        let origin = Origin {
+            cell: target,
+            diagonal,
+            blocked,
+            backward: true,
+        };
+        Self {
+            flood: Flood::new(floor, &origin, &row, &mut workspace.0),
+            row,
             workspace,
         }
     }
@@ -76,66 +157,104 @@ impl Distances {
     }
 }
 
+/// A cell whose cost is wanted.
+#[derive(Clone, Copy)]
+struct Stop {
+    offset: u32,
+    /// Its place among the costs.
+    place: u32,
+    /// The move that a blocked source makes to get here.
+    first_step: Option<Move>,
+}
+
+impl Stop {
+    fn new(offset: usize, place: u32, first_step: Option<Move>) -> Self {
+        Self {
+            offset: offset as u32,
+            place,
+            first_step,
+        }
+    }
+}
+
 struct Row {
-    /// Each target's offset, and its place among the costs; sorted.
-    places: Vec<(u32, u32)>,
+    /// Sorted by offset.
+    stops: Vec<Stop>,
     costs: Vec<f64>,
     unsettled: usize,
 }
 
 impl Row {
-    fn settle(&mut self, cell: usize, cost: f64) {
-        let first = self.places.partition_point(|it| it.0 < cell as u32);
-        for &(_, place) in self.places[first..]
-            .iter()
-            .take_while(|it| it.0 == cell as u32)
-        {
-            self.costs[place as usize] = cost;
+    fn new(mut stops: Vec<Stop>, length: usize) -> Self {
+        stops.sort_unstable_by_key(|stop| stop.offset);
+        Self {
+            costs: vec![f64::INFINITY; length],
+            unsettled: stops.len(),
+            stops,
+        }
+    }
+
+    fn cells<'a>(&'a self, maze: &'a Grid) -> impl Iterator<Item = Cell> + 'a {
+        (self.stops.iter()).map(|stop| maze.cell_at(stop.offset as usize))
+    }
+
+    fn settle(&mut self, maze: &Grid, cell: usize, cost: f64) {
+        let first = self.stops.partition_point(|it| it.offset < cell as u32);
+        for stop in (self.stops[first..].iter()).take_while(|it| it.offset == cell as u32) {
+            let entry = |step: Move| maze.cost(maze.cell_at(cell)) * step.length();
+            let least = &mut self.costs[stop.place as usize];
+            *least = least.min(cost + stop.first_step.map_or(0.0, entry));
             self.unsettled -= 1;
         }
     }
 }
 
+/// Where a flood sets out from, and by what rules.
+struct Origin<'a> {
+    cell: Cell,
+    diagonal: Diagonal,
+    blocked: &'a [Cell],
+    /// Whether costs are to the cell, not from it.
+    backward: bool,
+}
+
 enum Flood {
     Tiles(TileFlood),
     Bfs(Bfs),
-    Dial(Dial),
+    /// Walked backward, a route pays for its origin, whose cost is given, and not for its end.
+    Dial(Dial, Option<f64>),
     Dijkstra(BestFirst),
 }
 
 impl Flood {
-    fn new(
-        floor: &Floor,
-        source: Cell,
-        targets: &[Cell],
-        diagonal: Diagonal,
-        scratch: &mut Scratch,
-    ) -> Self {
-        let counts_steps = floor.steps_cost_the_same(diagonal);
+    fn new(floor: &Floor, origin: &Origin, row: &Row, scratch: &mut Scratch) -> Self {
+        let &Origin {
+            cell: source,
+            diagonal,
+            blocked,
+            backward,
+        } = origin;
+        let (maze, counts_steps) = (floor.maze(), floor.steps_cost_the_same(diagonal));
         // Tiles are not flooded in order of distance, so they pay only if a target lies far off.
-        let is_far = |target: &Cell| {
+        let is_far = |target: Cell| {
             let steps = source.row.abs_diff(target.row) + source.col.abs_diff(target.col);
             u64::from(steps).pow(2) > floor.cells() as u64 / 16
         };
-        if counts_steps
-            && Tiles::suit(floor.maze())
-            && targets.iter().any(is_far)
-            && !floor.is_narrow()
-        {
-            return Self::Tiles(TileFlood::outward(
-                floor,
-                source,
-                targets,
-                &mut scratch.tiles,
-            ));
+        if counts_steps && Tiles::suit(maze) && row.cells(maze).any(is_far) && !floor.is_narrow() {
+            let (targets, tiles) = (row.cells(maze), &mut scratch.tiles);
+            return Self::Tiles(TileFlood::outward(floor, source, targets, blocked, tiles));
         }
-        scratch.mark_goals(floor.maze(), targets);
+        scratch.mark_goals(maze, row.cells(maze));
         if counts_steps {
             Self::Bfs(Bfs::new(floor, source, diagonal, scratch))
         } else if Dial::suits(floor, diagonal) {
-            Self::Dial(Dial::new(floor, source, scratch))
+            let origin_cost = backward.then(|| maze.cost(source));
+            Self::Dial(Dial::new(floor, source, scratch), origin_cost)
         } else {
-            let dijkstra = BestFirst::new(floor, &[], diagonal).in_any_order(floor);
+            let mut dijkstra = BestFirst::new(floor, &[], diagonal).in_any_order(floor);
+            if backward {
+                dijkstra = dijkstra.backward(f64::INFINITY);
+            }
             Self::Dijkstra(dijkstra.start(floor, &[source], scratch))
         }
     }
@@ -148,23 +267,26 @@ impl Flood {
         meter: &mut Meter,
         row: &mut Row,
     ) -> Progress<()> {
-        let unit = floor.cost_range().least;
+        let (maze, unit) = (floor.maze(), floor.cost_range().least);
         match self {
             Self::Tiles(flood) => (flood.advance(floor, &mut scratch.tiles, meter)).map(|cells| {
                 for cell in cells {
                     meter.charge(4);
-                    row.settle(
-                        floor.maze().offset(cell),
-                        unit * flood.steps_to(cell) as f64,
-                    );
+                    row.settle(maze, maze.offset(cell), unit * flood.steps_to(cell) as f64);
                 }
             }),
             Self::Bfs(bfs) => (bfs.advance(floor, scratch, meter, &mut ()))
-                .map(|cell| row.settle(cell, unit * bfs.depth() as f64)),
-            Self::Dial(dial) => (dial.advance(floor, scratch, meter))
-                .map(|cell| row.settle(cell, dial.cost() as f64)),
+                .map(|cell| row.settle(maze, cell, unit * bfs.depth() as f64)),
+            Self::Dial(dial, origin_cost) => dial.advance(floor, scratch, meter).map(|cell| {
+                let exchange = |origin| origin - maze.cost(maze.cell_at(cell));
+                row.settle(
+                    maze,
+                    cell,
+                    dial.cost() as f64 + origin_cost.map_or(0.0, exchange),
+                );
+            }),
             Self::Dijkstra(dijkstra) => (dijkstra.advance(floor, scratch, meter, &mut ()))
-                .map(|cell| row.settle(cell, scratch.costs[cell])),
+                .map(|cell| row.settle(maze, cell, scratch.costs[cell])),
         }
     }
 }

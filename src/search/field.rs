@@ -4,6 +4,7 @@ use super::best_first::BestFirst;
 use super::marks::{ORIGIN, SETTLED, arrival};
 use super::memory::workspace_bound;
 use super::method::Method;
+use super::workspace::Scratch;
 use super::{Floor, Meter, Progress, Workspace};
 use crate::maze::{Cell, Diagonal, Move};
 
@@ -25,13 +26,35 @@ impl Field {
         goals: &[Cell],
         diagonal: Diagonal,
         max_cost: f64,
+        workspace: Workspace,
+    ) -> Self {
+        Self::avoiding(floor, goals, diagonal, &[], max_cost, workspace)
+    }
+
+    /// The memory beyond [`Self::memory_bound`] that these goals and blocked cells take.
+    pub fn bytes_for(floor: &Floor, goals: &[Cell], blocked: &[Cell]) -> usize {
+        size_of_val(goals) + Scratch::bytes_to_bar(floor.cells(), blocked)
+    }
+
+    /// As [`Self::new`], where these cells, which are sorted, count as walls.
+    pub fn avoiding(
+        floor: &Floor,
+        goals: &[Cell],
+        diagonal: Diagonal,
+        blocked: &[Cell],
+        max_cost: f64,
         mut workspace: Workspace,
     ) -> Self {
-        workspace.0.mark_goals(floor.maze(), &[]);
+        let mut goals = std::borrow::Cow::from(goals);
+        if !blocked.is_empty() {
+            (goals.to_mut()).retain(|goal| blocked.binary_search(goal).is_err());
+        }
+        workspace.0.bar_blocked(floor.maze(), blocked);
+        workspace.0.mark_goals(floor.maze(), []);
         let dijkstra = BestFirst::new(floor, &[], diagonal)
             .in_any_order(floor)
             .backward(max_cost)
-            .start(floor, goals, &mut workspace.0);
+            .start(floor, &goals, &mut workspace.0);
         Self {
             dijkstra,
             workspace,

@@ -160,7 +160,8 @@ impl Floor {
             .get_or_init(|| self.rows().has_open_square())
     }
 
-    pub(super) fn cost_range(&self) -> CostRange {
+    /// What the open cells cost.
+    pub fn cost_range(&self) -> CostRange {
         match self.maze.costs() {
             None => CostRange::UNIT,
             Some(costs) => {

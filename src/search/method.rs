@@ -84,7 +84,7 @@ impl Method {
 
     pub fn start(self, floor: &Floor, task: &Task, scratch: &mut Scratch) -> Running {
         if !matches!(self, Self::Corridors | Self::Junctions | Self::TileFlood) {
-            scratch.mark_goals(floor.maze(), &task.goals);
+            scratch.mark_goals(floor.maze(), task.goals.iter().copied());
         }
         let toward = |goals| BestFirst::new(floor, goals, task.diagonal);
         let mut best_first =

@@ -31,6 +31,7 @@ pub use choice::traced_algorithm;
 pub use distances::Distances;
 pub use field::Field;
 pub use floor::Floor;
+pub use layout::CostRange;
 pub use observer::{Event, Observer};
 pub use solve::Search;
 pub use workspace::Workspace;

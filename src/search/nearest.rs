@@ -58,7 +58,7 @@ impl Nearest {
     }
 
     pub fn new(floor: &Floor, task: &Task, scratch: &mut Scratch) -> Self {
-        scratch.mark_goals(floor.maze(), &[]);
+        scratch.mark_goals(floor.maze(), []);
         // Under the other rules, two straight steps can replace any diagonal one.
         let diagonal = match task.diagonal {
             Diagonal::Always => Diagonal::Always,

@@ -94,7 +94,7 @@ impl Search {
                     {
                         return Some(solution);
                     }
-                    scratch.bar_blocked(floor.maze(), task);
+                    scratch.bar_blocked(floor.maze(), &task.blocked);
                     Stage::Searching(self.method.start(floor, task, scratch))
                 }
                 Stage::Searching(running) => {

@@ -3,7 +3,7 @@
 use super::fast::{DialBuckets, TileScratch};
 use super::frontier::{Buckets, Heap, Queue};
 use super::marks::{GOAL, Marks};
-use crate::maze::{Cell, Grid, Move, Task};
+use crate::maze::{Cell, Grid, Move};
 
 /// Scratch memory to hand from one search to the next, on mazes of any size.
 #[derive(Debug, Default)]
@@ -66,22 +66,26 @@ pub struct Scratch {
 
 impl Scratch {
     /// Clears the marks, then marks the goals.
-    pub fn mark_goals(&mut self, maze: &Grid, goals: &[Cell]) {
+    pub fn mark_goals(&mut self, maze: &Grid, goals: impl IntoIterator<Item = Cell>) {
         self.marks.reset(maze.cells().len());
         let mut marks = self.marks.edit();
-        for &goal in goals {
+        for goal in goals {
             marks.set(maze.offset(goal), GOAL);
         }
     }
 
+    pub fn bytes_to_bar(cells: usize, blocked: &[Cell]) -> usize {
+        usize::from(!blocked.is_empty()) * Marks::bytes_for(cells)
+    }
+
     /// Bars every move into a blocked cell.
-    pub fn bar_blocked(&mut self, maze: &Grid, task: &Task) {
-        if task.blocked.is_empty() {
+    pub fn bar_blocked(&mut self, maze: &Grid, blocked: &[Cell]) {
+        if blocked.is_empty() {
             return;
         }
         self.barred.reset(maze.cells().len());
         let mut barred = self.barred.edit();
-        for &blocked in &task.blocked {
+        for &blocked in blocked {
             for step in Move::ALL {
                 let neighbour = step.from(blocked);
                 if maze.contains(neighbour) {

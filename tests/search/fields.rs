@@ -47,6 +47,64 @@ fn distances_agree_with_the_judge() {
 }
 
 #[test]
+fn rows_and_columns_among_blocked_cells_agree_with_the_judge() {
+    let mut workspace = Workspace::default();
+    for_seeds(300, |rng| {
+        let floor = Floor::new(match rng.u8(..20) {
+            0 => large_maze(rng),
+            _ => any_maze(rng),
+        })
+        .unwrap();
+        let (maze, count) = (floor.maze(), rng.usize(..12));
+        let (one, many) = (open_cells(rng, maze, 1)[0], open_cells(rng, maze, 5));
+        let (diagonal, blocked) = (
+            any_diagonal(rng, maze),
+            sorted(open_cells(rng, maze, count)),
+        );
+        let costs_from = |source: Cell| {
+            let mut blocked = blocked.clone();
+            blocked.retain(|&cell| cell != source);
+            let blocked = &blocked;
+            Rules {
+                maze,
+                diagonal,
+                blocked,
+            }
+            .costs_from(source)
+        };
+        let row = costs_from(one);
+        let row: Vec<_> = many.iter().map(|target| row.get(target).copied()).collect();
+        let column = (many
+            .iter()
+            .map(|&source| costs_from(source).get(&one).copied()))
+        .collect();
+
+        for (begin, expected) in [Distances::avoiding, Distances::backward]
+            .iter()
+            .zip([row, column])
+        {
+            let used = std::mem::take(&mut workspace);
+            let mut distances = begin(&floor, one, &many, diagonal, &blocked, used);
+            let costs = finish(|| distances.advance(&floor, 7));
+            workspace = distances.into_workspace();
+            assert_eq!(costs.len(), many.len());
+            for (cost, expected) in costs.into_iter().zip(expected) {
+                assert!(
+                    is_close(cost, expected.unwrap_or(f64::INFINITY)),
+                    "{cost}, not {expected:?}"
+                );
+            }
+        }
+    });
+}
+
+fn sorted(mut cells: Vec<Cell>) -> Vec<Cell> {
+    cells.sort_unstable();
+    cells.dedup();
+    cells
+}
+
+#[test]
 fn distances_stop_at_the_last_target() {
     let floor = Floor::new(open_floor(500, 500)).unwrap();
     let (source, targets) = (Cell::new(0, 0), [Cell::new(0, 3), Cell::new(2, 0)]);
@@ -68,10 +126,13 @@ fn a_fields_moves_lead_to_a_goal_at_the_judges_cost() {
             .choice([f64::INFINITY, f64::INFINITY, 0.0, 7.77])
             .unwrap();
         let budget = rng.choice([1, 7, usize::MAX]).unwrap();
-        let mut field = Field::new(
+        let count = rng.choice([0, 0, 6]).unwrap();
+        let blocked = sorted(open_cells(rng, maze, count));
+        let mut field = Field::avoiding(
             &floor,
             &goals,
             diagonal,
+            &blocked,
             limit,
             std::mem::take(&mut workspace),
         );
@@ -80,9 +141,13 @@ fn a_fields_moves_lead_to_a_goal_at_the_judges_cost() {
         let rules = Rules {
             maze,
             diagonal,
-            blocked: &[],
+            blocked: &blocked,
         };
         for start in open_cells(rng, maze, 5) {
+            if blocked.contains(&start) {
+                assert_eq!(field.at(&floor, start), (f64::INFINITY, None));
+                continue;
+            }
             let costs = rules.costs_from(start);
             let affordable = goals
                 .iter()

@@ -77,7 +77,11 @@ fn distances_and_fields_stay_within_their_bounds() {
         };
         assert!(field() && row().is_some());
         assert!(measure(field).1 <= Field::memory_bound(&floor, diagonal));
-        assert!(measure(row).1 <= Distances::memory_bound(&floor, diagonal) + 16 * count);
+        assert!(
+            measure(row).1
+                <= Distances::memory_bound(&floor, diagonal)
+                    + Distances::bytes_for(&floor, count, &[])
+        );
     });
 }
 

@@ -88,7 +88,7 @@ impl Corridors {
         ends: [impl Iterator<Item = Cell>; 2],
         scratch: &mut Scratch,
     ) -> Self {
-        scratch.mark_goals(floor.maze(), &[]);
+        scratch.mark_goals(floor.maze(), []);
         let (strides, barred) = (Strides::new(floor.maze()), scratch.barred.as_slice());
         let fill = |first, marks: &mut [u8]| write_exits(floor, barred, first, marks);
         let mut marks = scratch.marks.edit();

@@ -23,7 +23,12 @@ pub struct TileFlood {
 impl TileFlood {
     /// For a task with one goal.
     pub fn toward_goal(floor: &Floor, task: &Task, scratch: &mut TileScratch) -> Self {
-        scratch.reset(floor.tiles(), task.start, &task.goals, &task.blocked);
+        scratch.reset(
+            floor.tiles(),
+            task.start,
+            task.goals.iter().copied(),
+            &task.blocked,
+        );
         Self {
             focus: task.goals[0],
             outward: false,
@@ -34,10 +39,11 @@ impl TileFlood {
     pub fn outward(
         floor: &Floor,
         source: Cell,
-        targets: &[Cell],
+        targets: impl Iterator<Item = Cell>,
+        blocked: &[Cell],
         scratch: &mut TileScratch,
     ) -> Self {
-        scratch.reset(floor.tiles(), source, targets, &[]);
+        scratch.reset(floor.tiles(), source, targets, blocked);
         Self {
             focus: source,
             outward: true,

@@ -62,14 +62,20 @@ impl TileScratch {
         }
     }
 
-    pub(super) fn reset(&mut self, layout: &Tiles, start: Cell, goals: &[Cell], blocked: &[Cell]) {
+    pub(super) fn reset(
+        &mut self,
+        layout: &Tiles,
+        start: Cell,
+        goals: impl Iterator<Item = Cell>,
+        blocked: &[Cell],
+    ) {
         self.wipe();
         lengthen(&mut self.tiles, layout.open.len());
         for stack in &mut self.stacks {
             lengthen(stack, layout.open.len());
         }
         self.touched.reserve_exact(layout.open.len());
-        for (tile, bit) in goals.iter().map(|&cell| layout.locate(cell)) {
+        for (tile, bit) in goals.map(|cell| layout.locate(cell)) {
             self.touch(tile).goals |= bit;
         }
         for (tile, bit) in blocked.iter().map(|&cell| layout.locate(cell)) {
