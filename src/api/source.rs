@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::pb::{self, maze::Source};
-use super::query::not_negative;
+use super::query::{known, not_negative};
 use crate::engine::{Board, Engine, Lease};
 use crate::error::{Error, Result};
 use crate::format::{self, Format, ReadOptions};
@@ -42,21 +42,32 @@ enum Loaded {
 }
 
 async fn load(engine: &Arc<Engine>, maze: Option<pb::Maze>) -> Result<Loaded> {
-    let pb::Maze { source, read, .. } = maze.unwrap_or_default();
-    let options = ReadOptions::from(read.unwrap_or_default());
+    let pb::Maze {
+        source,
+        read,
+        attachments,
+    } = maze.unwrap_or_default();
     let max_cells = engine.limits.max_cells;
     let Some(source) = source else {
-        let message = "there is none; give one of matrix, text, file, grid and stored";
-        return Err(Error::invalid(message).within("maze"));
+        let error = Error::invalid("there is none").because("NO_MAZE");
+        let error = error.advise("give one of matrix, text, file, grid and stored");
+        return Err(error.within("maze"));
     };
+    let is_grid = matches!(source, Source::Grid(_) | Source::Stored(_));
+    let options =
+        options(read.unwrap_or_default(), is_grid).map_err(|it| it.within("maze.read"))?;
+    let options = ReadOptions {
+        attachments,
+        ..options
+    };
+    if is_grid {
+        refuse_for_grid(&options)?;
+    }
     match source {
-        Source::Grid(_) | Source::Stored(_) if has_legend(&options) => {
-            let message = "a grid or a stored maze has no symbols to read; leave read out";
-            Err(Error::invalid(message).within("maze.read"))
-        }
         Source::Grid(grid) if options.costs && grid.costs.is_empty() => {
-            let message = "a grid's cells are never costs; put the costs in grid.costs";
-            Err(Error::invalid(message).within("maze.read.costs"))
+            let error = Error::invalid("a grid's cells are never costs").because("UNUSED_SETTING");
+            let error = error.advise("put the costs in grid.costs");
+            Err(error.within("maze.read.costs"))
         }
         Source::Matrix(matrix) => {
             let bytes = matrix.memory_bound(&options);
@@ -110,31 +121,75 @@ async fn read_file(
     Ok(Loaded::Inline(reading.maze, reading.format.into(), lease))
 }
 
-fn has_legend(options: &ReadOptions) -> bool {
-    !(options.walls.is_empty() && options.open.is_empty())
-        || options.start.is_some()
-        || options.goal.is_some()
+fn refuse_for_grid(options: &ReadOptions) -> Result<()> {
+    let harmless = ReadOptions {
+        costs: options.costs,
+        ..ReadOptions::default()
+    };
+    if *options == harmless {
+        return Ok(());
+    }
+    let (cause, advice, field) = if options.attachments.is_empty() {
+        ("has no symbols to read", "leave read out", "maze.read")
+    } else {
+        ("refers to no files", "attach none", "maze.attachments")
+    };
+    let error = Error::invalid(format!("a grid or a stored maze {cause}"));
+    Err(error.because("UNUSED_SETTING").advise(advice).within(field))
 }
 
-/// Blames `field`, unless the error is the legend's.
+/// Blames `field`, unless the fault lies with what came beside it.
 fn at(field: &'static str) -> impl Fn(Error) -> Error {
     move |error| {
-        let is_the_legends = error.field().starts_with("read");
-        error.within(if is_the_legends { "maze" } else { field })
+        let is_beside = error.field().starts_with("read") || error.field() == "attachments";
+        error.within(if is_beside { "maze" } else { field })
     }
 }
 
-impl From<pb::ReadOptions> for ReadOptions {
-    fn from(read: pb::ReadOptions) -> Self {
-        let given = |symbol: String| Some(symbol).filter(|symbol| !symbol.is_empty());
-        Self {
-            walls: read.walls,
-            open: read.open,
-            start: given(read.start),
-            goal: given(read.goal),
-            costs: read.costs,
+fn options(read: pb::ReadOptions, is_grid: bool) -> Result<ReadOptions> {
+    let given = |name: String| Some(name).filter(|name| !name.is_empty());
+    let grey = |number: i32| {
+        u8::try_from(number).map_err(|_| {
+            let error = Error::invalid(format!("{number} is no grey")).because("BAD_NUMBER");
+            error.advise("give 0 to 255").within("threshold")
+        })
+    };
+    Ok(ReadOptions {
+        walls: read.walls,
+        open: read.open,
+        start: given(read.start),
+        goal: given(read.goal),
+        costs: read.costs,
+        terrain: read.terrain,
+        arrows: read.arrows,
+        format: named_format(read.format, is_grid)?,
+        threshold: read.threshold.map(grey).transpose()?,
+        sheet: given(read.sheet),
+        ..ReadOptions::default()
+    })
+}
+
+fn named_format(number: i32, is_grid: bool) -> Result<Option<Format>> {
+    use pb::read_options::Format as Named;
+    Ok(Some(match known(number, "format", Named::as_str_name)? {
+        Named::Unspecified => return Ok(None),
+        Named::Grid if is_grid => return Ok(None),
+        Named::Grid => {
+            let error = Error::invalid("only a grid or a stored maze has that format");
+            let error = error.because("WRONG_FORMAT").advise("leave it unset");
+            return Err(error.within("format"));
         }
-    }
+        Named::List => Format::List,
+        Named::Table => Format::Table,
+        Named::TextArt => Format::TextArt,
+        Named::WallDrawing => Format::WallDrawing,
+        Named::MovingAi => Format::MovingAi,
+        Named::Image => Format::Image,
+        Named::Ros => Format::Ros,
+        Named::Tiled => Format::Tiled,
+        Named::Npy => Format::Npy,
+        Named::Xlsx => Format::Xlsx,
+    }))
 }
 
 impl From<Format> for pb::Format {
@@ -146,6 +201,10 @@ impl From<Format> for pb::Format {
             Format::WallDrawing => Self::WallDrawing,
             Format::MovingAi => Self::MovingAi,
             Format::Image => Self::Image,
+            Format::Ros => Self::Ros,
+            Format::Tiled => Self::Tiled,
+            Format::Npy => Self::Npy,
+            Format::Xlsx => Self::Xlsx,
         }
     }
 }

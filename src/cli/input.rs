@@ -1,13 +1,14 @@
 //! The maze argument, and reading the files that a command is given.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::{Client, Failure, Result};
-use crate::api::pb::{self, maze::Source};
+use crate::api::pb::{self, maze::Source, read_options};
 
 /// No format spends more than this on a cell, short of deep indentation.
 const FILE_BYTES_A_CELL: usize = 24;
@@ -57,6 +58,75 @@ pub struct MazeArguments {
     /// Read numbers as the cost of entering a cell; zero or less is a wall
     #[arg(long, help_heading = "Reading")]
     costs: bool,
+
+    /// Multiply a terrain's costs by FACTOR; 0 makes it a wall. In text, NAME is a symbol, which
+    /// this makes an open cell. Repeatable
+    #[arg(
+        long,
+        value_name = "NAME[=FACTOR]",
+        value_parser = terrain,
+        allow_hyphen_values = true,
+        help_heading = "Reading"
+    )]
+    terrain: Vec<Terrain>,
+
+    /// Read ^ v < > as cells that can be left only that way
+    #[arg(long, help_heading = "Reading")]
+    arrows: bool,
+
+    /// Read the maze as this format [default: recognised by its content]
+    #[arg(
+        long,
+        value_name = "FORMAT",
+        ignore_case = true,
+        help_heading = "Reading"
+    )]
+    read_format: Option<Format>,
+
+    /// The grey, 0 to 255, at or below which a pixel is a wall [default: from the picture]
+    #[arg(long, value_name = "GREY", help_heading = "Reading")]
+    threshold: Option<u8>,
+
+    /// The workbook's sheet to read, if it has several
+    #[arg(long, value_name = "NAME", help_heading = "Reading")]
+    sheet: Option<String>,
+
+    /// A map's picture or tileset that is not where the map says. Repeatable
+    #[arg(long, value_name = "FILE", help_heading = "Reading")]
+    attach: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    List = read_options::Format::List as isize,
+    Table = read_options::Format::Table as isize,
+    TextArt = read_options::Format::TextArt as isize,
+    WallDrawing = read_options::Format::WallDrawing as isize,
+    MovingAi = read_options::Format::MovingAi as isize,
+    Image = read_options::Format::Image as isize,
+    Ros = read_options::Format::Ros as isize,
+    Tiled = read_options::Format::Tiled as isize,
+    Npy = read_options::Format::Npy as isize,
+    Xlsx = read_options::Format::Xlsx as isize,
+}
+
+#[derive(Clone)]
+struct Terrain {
+    name: String,
+    factor: Option<f64>,
+}
+
+fn terrain(text: &str) -> Result<Terrain, &'static str> {
+    // `=` alone is a symbol.
+    let (name, factor) = match text.rsplit_once('=').filter(|_| text != "=") {
+        Some((name, factor)) => (name, Some(factor.trim().parse())),
+        None => (text, None),
+    };
+    let malformed = |_| "write a name and a number, as in water=2.5";
+    Ok(Terrain {
+        name: name.to_owned(),
+        factor: factor.transpose().map_err(malformed)?,
+    })
 }
 
 impl MazeArguments {
@@ -69,19 +139,36 @@ impl MazeArguments {
             Some(reference) => Source::Stored(stored(reference)?),
             None => Source::File(read_input(&self.file, client)?.into()),
         };
+        let has_symbols = matches!(source, Source::File(_));
+        let symbols = (self.terrain.iter()).filter(|it| has_symbols || it.factor.is_none());
         let read = pb::ReadOptions {
             walls: self.wall.clone(),
             open: self.open.clone(),
             start: self.start_symbol.clone().unwrap_or_default(),
             goal: self.goal_symbol.clone().unwrap_or_default(),
             costs: self.costs,
-            ..pb::ReadOptions::default()
+            terrain: symbols.map(|it| it.name.clone()).collect(),
+            arrows: self.arrows,
+            format: self.read_format.map_or(0, |format| format as i32),
+            threshold: self.threshold.map(i32::from),
+            sheet: self.sheet.clone().unwrap_or_default(),
         };
+        let mut attachments = BTreeMap::new();
+        for path in &self.attach {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            attachments.insert(name.into_owned(), read_input(path, client)?);
+        }
         Ok(Some(pb::Maze {
             source: Some(source),
             read: Some(read),
-            ..pb::Maze::default()
+            attachments,
         }))
+    }
+
+    /// The factors that `--terrain` gives, for the profile.
+    pub fn terrain_costs(&self) -> BTreeMap<String, f64> {
+        let entry = |it: &Terrain| Some((it.name.clone(), it.factor?));
+        self.terrain.iter().filter_map(entry).collect()
     }
 
     /// Refuses to read both the maze and `other` from standard input.

@@ -1,26 +1,8 @@
 //! What each symbol of a maze means.
 
+use super::ReadOptions;
 use crate::error::{Error, Result, quoted};
 use crate::maze::{OPEN, WALL, entry_cost};
-
-/// A legend, for mazes that do not follow the usual one.
-///
-/// A symbol named here loses its usual meaning; the others keep theirs. Numbers match by value,
-/// so `"1"` also names `1.0` and `true`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ReadOptions {
-    /// Symbols that are walls. Naming only `"0"` also makes `1` open.
-    pub walls: Vec<String>,
-    /// Symbols that are open cells. Naming only `"1"` also makes `0` a wall.
-    pub open: Vec<String>,
-    /// The symbol that marks the start. The usual start letters are then plain open cells.
-    pub start: Option<String>,
-    /// The symbol that marks a goal. The usual goal letters are then plain open cells.
-    pub goal: Option<String>,
-    /// Numbers are the cost of entering a cell. Zero or less is a wall, and markers cost 1.
-    pub costs: bool,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Meaning {

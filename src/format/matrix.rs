@@ -1,7 +1,8 @@
 //! A list of lists that arrives as values instead of text.
 
+use super::ReadOptions;
 use super::builder::Builder;
-use super::legend::{Legend, ReadOptions};
+use super::legend::Legend;
 use super::source::placed;
 use crate::error::{Error, Result};
 use crate::maze::Grid;

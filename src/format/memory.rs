@@ -2,9 +2,9 @@
 
 use memchr::{memchr, memchr_iter, memmem};
 
+use super::ReadOptions;
 use super::art::most_padded_cells;
 use super::image::{self, Image};
-use super::legend::ReadOptions;
 use super::moving_ai;
 use super::source::Source;
 use crate::error::Result;

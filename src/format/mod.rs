@@ -1,6 +1,7 @@
 //! Reads a maze in whichever format it comes, and writes one as text.
 
 mod art;
+mod bounds;
 mod builder;
 mod heading;
 mod image;
@@ -9,6 +10,7 @@ mod list;
 mod matrix;
 mod memory;
 mod moving_ai;
+mod options;
 mod rows;
 mod scenario;
 mod source;
@@ -16,15 +18,16 @@ mod table;
 mod wall_drawing;
 mod write;
 
-pub use legend::ReadOptions;
 pub use matrix::MatrixReader;
 pub use memory::memory_bound;
+pub use options::ReadOptions;
 pub use scenario::{ScenarioQuery, read_scenario};
 pub use source::decode as decode_text;
 pub use write::{Layout, write};
 
 use crate::error::Result;
 use crate::maze::Grid;
+use bounds::Bounds;
 use legend::Legend;
 use source::Source;
 
@@ -38,6 +41,10 @@ pub enum Format {
     WallDrawing,
     MovingAi,
     Image,
+    Ros,
+    Tiled,
+    Npy,
+    Xlsx,
 }
 
 /// A maze, and the format that it was found in.
@@ -49,6 +56,19 @@ pub struct Reading {
 
 /// Recognises the format and reads the maze. What could be read in two ways is refused.
 pub fn read(bytes: &[u8], options: &ReadOptions, max_cells: usize) -> Result<Reading> {
+    read_until(bytes, options, max_cells, &|| false)
+}
+
+/// As [`read`], but gives up with `TimedOut` soon after `stop` says so.
+pub fn read_until(
+    bytes: &[u8],
+    options: &ReadOptions,
+    max_cells: usize,
+    stop: &dyn Fn() -> bool,
+) -> Result<Reading> {
+    let bounds = Bounds { max_cells, stop };
+    bounds.poll()?;
+    let max_cells = bounds.max_cells;
     let legend = Legend::new(options)?;
     let found = |format| move |maze| Reading { maze, format };
     if let Some(format) = image::find(bytes) {
