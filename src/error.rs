@@ -89,7 +89,7 @@ settings! {
     Costs "read.costs" "--costs",
     TerrainSymbols "read.terrain" "--terrain",
     Arrows "read.arrows" "--arrows",
-    Format "read.format" "--format",
+    Format "read.format" "--read-format",
     Threshold "read.threshold" "--threshold",
     Sheet "read.sheet" "--sheet",
     Attachments "attachments" "--attach",

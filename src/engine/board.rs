@@ -45,6 +45,11 @@ impl Board {
         self.lease.bytes() + self.indexes.as_ref().map_or(0, |indexes| indexes.bytes())
     }
 
+    /// Stops all work in the background, for a board that has left the cache.
+    pub(super) fn retire(&self) {
+        self.indexes.iter().for_each(|indexes| indexes.retire());
+    }
+
     /// The memory that would be freed if its one call ended.
     pub(super) fn bytes_if_inline(&self) -> usize {
         if self.indexes.is_some() {
@@ -59,6 +64,25 @@ impl Engine {
     /// Admits a maze that came with a call. `lease` covers the maze alone.
     pub async fn admit(&self, maze: Grid, lease: Lease) -> Result<Arc<Board>> {
         self.board(maze, lease, 0, None).await
+    }
+
+    /// Admits a version of a stored maze, which takes over what still holds of the previous one.
+    pub(super) async fn admit_version(
+        &self,
+        maze: Grid,
+        lease: Lease,
+        version: i64,
+        previous: Option<Arc<Board>>,
+    ) -> Result<Arc<Board>> {
+        let indexes = Indexes::after(previous.as_deref());
+        self.board(maze, lease, version, Some(indexes)).await
+    }
+
+    /// Begins on the indexes that a newly stored maze is likeliest to need, unless others wait.
+    pub(super) fn anticipate(self: &Arc<Self>, board: &Arc<Board>) {
+        if self.index_turn.try_lock().is_ok() {
+            self.want_indexes(board, crate::maze::Diagonal::Never);
+        }
     }
 
     pub(super) async fn board(

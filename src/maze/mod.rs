@@ -9,6 +9,7 @@ mod grid;
 mod layers;
 mod query;
 mod referee;
+mod route;
 mod solution;
 
 pub use cell::{Cell, Diagonal, Move};
@@ -25,4 +26,5 @@ pub use layers::{
 };
 pub use query::{Algorithm, Query, Task};
 pub use referee::{Ruling, Verdict, referee};
-pub use solution::{Outcome, Solution, moves, path};
+pub use route::{Route, RouteBuilder, Step, path, steps};
+pub use solution::{Outcome, Solution, moves};

@@ -1,6 +1,6 @@
 //! The answer to a query, and the ways to read its route.
 
-use super::{Cell, Move};
+use super::{Cell, Move, Route, Step, path, steps};
 
 /// How a search ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,42 +53,41 @@ impl Solution {
         }
     }
 
+    /// A cheapest route to a goal, which says nothing yet of how it was found.
+    pub(crate) fn found(start: Cell, route: Route, end: Cell, cost: f64) -> Self {
+        Self {
+            outcome: Outcome::Found,
+            route: route.letters,
+            steps: route.steps,
+            cost,
+            end: Some(end),
+            optimal: true,
+            ..Self::no_route(start, "", 0)
+        }
+    }
+
     /// Every cell from the start to the end; none when there is no route.
     pub fn path(&self) -> impl Iterator<Item = Cell> + '_ {
         path(self.start, &self.route).filter(|_| self.end.is_some())
     }
 
-    /// The start, each cell where the route turns, and the end; none when there is no route.
+    /// The start, each cell where the route turns or takes or leaves a link, and the end;
+    /// none when there is no route.
     pub fn turning_points(&self) -> impl Iterator<Item = Cell> + '_ {
         let mut arrival = None;
-        let departures = moves(&self.route).chain([None]);
+        let departures = steps(&self.route).chain([None]);
         self.path().zip(departures).filter_map(move |(cell, next)| {
-            let turns = next.is_none() || next != arrival;
+            let turns = !matches!(next, Some(Step::Move(_))) || next != arrival;
             arrival = next;
             turns.then_some(cell)
         })
     }
 }
 
-/// The start, and the cell after each of a route's steps.
-pub fn path(start: Cell, route: &str) -> impl Iterator<Item = Cell> + '_ {
-    let mut steps = moves(route).flatten();
-    std::iter::successors(Some(start), move |&at| Some(steps.next()?.from(at)))
-}
-
-/// Reads a route's steps. Text that is no move gives one `None` and ends the reading.
+/// Reads a route that has only moves. Any other text gives `None`.
 pub fn moves(route: &str) -> impl Iterator<Item = Option<Move>> + '_ {
-    let mut rest = route.as_bytes();
-    std::iter::from_fn(move || {
-        let step = match rest {
-            [] => return None,
-            [b'S', ..] => Some(Move::S),
-            [b'N', ..] => Some(Move::N),
-            [b'E', ..] => Some(Move::E),
-            [b'W', ..] => Some(Move::W),
-            _ => (Move::ALL.into_iter()).find(|step| rest.starts_with(step.letters().as_bytes())),
-        };
-        rest = step.map_or(&[], |step| &rest[step.letters().len()..]);
-        Some(step)
+    steps(route).map(|step| match step? {
+        Step::Move(step) => Some(step),
+        Step::Link(_) | Step::Wait => None,
     })
 }

@@ -1,8 +1,8 @@
 //! Makes mazes from a seed. A recipe gives the same maze on every platform and in every release.
 
+mod carving;
 mod corridors;
 mod dice;
-mod lattice;
 mod loops;
 mod rooms;
 mod scattered;
@@ -10,8 +10,8 @@ mod uniform;
 
 use super::{Cell, Grid, Markers, check_size};
 use crate::error::{Error, Result};
+use carving::Carving;
 use dice::Dice;
-use lattice::Lattice;
 
 /// A kind of generated maze.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,7 +53,7 @@ impl Recipe {
     pub fn memory_bound(&self, max_cells: usize) -> Result<usize> {
         const SMALL_PARTS: usize = 8 << 10;
         let cells = self.check(max_cells)?;
-        // A byte a cell, and a byte for each junction of the lattice.
+        // A byte a cell, and a byte for each junction.
         Ok(cells + cells / 4 + SMALL_PARTS)
     }
 
@@ -102,11 +102,11 @@ pub fn generate(
 fn draw(recipe: &Recipe, dice: &mut Dice) -> Option<Grid> {
     let (height, width) = recipe.size();
     let density_or = |default| recipe.density.unwrap_or(default);
-    let mut passages = |carve: fn(&mut Lattice, &mut Dice) -> Option<()>, opened_share| {
-        let mut lattice = Lattice::filling(height, width);
-        carve(&mut lattice, dice)?;
-        loops::open_dead_ends(&mut lattice, opened_share, dice)?;
-        lattice.draw(height, width, dice)
+    let mut passages = |carve: fn(&mut Carving, &mut Dice) -> Option<()>, opened_share| {
+        let mut carving = Carving::filling(height, width);
+        carve(&mut carving, dice)?;
+        loops::open_dead_ends(&mut carving, opened_share, dice)?;
+        carving.draw(height, width, dice)
     };
     match recipe.style {
         Style::Corridors => passages(corridors::carve, 0.0),

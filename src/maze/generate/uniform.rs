@@ -5,16 +5,16 @@
 //! That changes nothing in a maze whose sides differ by less than that factor. In a longer one the
 //! bias falls exponentially with the reach, since a walk that strays so far is almost always erased.
 
-use super::{Dice, Lattice};
+use super::{Carving, Dice};
 use crate::maze::{Cell, Move};
 
 const REACH: u32 = 5;
 
 /// Joins every junction into one tree.
-pub fn carve(lattice: &mut Lattice, dice: &mut Dice) -> Option<()> {
-    let is_tall = lattice.rows >= lattice.cols;
-    let long = lattice.rows.max(lattice.cols);
-    let short = lattice.rows.min(lattice.cols);
+pub fn carve(carving: &mut Carving, dice: &mut Dice) -> Option<()> {
+    let is_tall = carving.rows >= carving.cols;
+    let long = carving.rows.max(carving.cols);
+    let short = carving.rows.min(carving.cols);
     let junction = |along, across| {
         if is_tall {
             Cell::new(along, across)
@@ -28,7 +28,7 @@ pub fn carve(lattice: &mut Lattice, dice: &mut Dice) -> Option<()> {
         let fence = junction(long.min(along + REACH * short), short);
         for across in 0..short {
             dice.tick()?;
-            join(lattice, junction(along, across), root, fence, dice)?;
+            join(carving, junction(along, across), root, fence, dice)?;
         }
     }
     Some(())
@@ -36,26 +36,26 @@ pub fn carve(lattice: &mut Lattice, dice: &mut Dice) -> Option<()> {
 
 /// Walks from `first` to the tree, staying above and to the left of `fence`.
 fn join(
-    lattice: &mut Lattice,
+    carving: &mut Carving,
     first: Cell,
     root: Cell,
     fence: Cell,
     dice: &mut Dice,
 ) -> Option<()> {
     let mut end = first;
-    while end != root && lattice.passages(end) == 0 {
+    while end != root && carving.passages(end) == 0 {
         dice.tick()?;
         let step = Move::ALL[dice.below(4)];
         let next = step.from(end);
         if next.row < fence.row && next.col < fence.col {
             // Overwriting an arrow erases the loop that came back to it.
-            lattice.set_arrow(end, step);
+            carving.set_arrow(end, step);
             end = next;
         }
     }
     let mut at = first;
     while at != end {
-        at = lattice.open(at, lattice.arrow(at));
+        at = carving.open(at, carving.arrow(at));
     }
     Some(())
 }

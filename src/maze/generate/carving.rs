@@ -4,7 +4,7 @@ use super::{Dice, marked};
 use crate::maze::{Cell, Grid, Move, OPEN, WALL};
 
 /// A rectangle of junctions, each addressed as a [`Cell`].
-pub struct Lattice {
+pub struct Carving {
     pub rows: u32,
     pub cols: u32,
     /// Bits 0 to 3: a passage leaves by that [`Move`]. Bits 4 and 5: the junction's arrow.
@@ -13,7 +13,7 @@ pub struct Lattice {
 
 const PASSAGES: u8 = 0b1111;
 
-impl Lattice {
+impl Carving {
     /// As many junctions as fit a maze of this size, with no passages yet.
     pub fn filling(height: u32, width: u32) -> Self {
         let (rows, cols) = ((height - 1) / 2, (width - 1) / 2);
