@@ -103,7 +103,7 @@ impl Floor {
     }
 
     /// Each cell's open neighbours, among those that the rule may step to.
-    pub(super) fn neighbours(&self, diagonal: Diagonal) -> &[u8] {
+    pub fn neighbours(&self, diagonal: Diagonal) -> &[u8] {
         let (layout, directions) = match diagonal {
             Diagonal::Never => (&self.four_neighbours, 4),
             _ => (&self.eight_neighbours, 8),
@@ -119,7 +119,7 @@ impl Floor {
         }
     }
 
-    pub(super) fn rows(&self) -> &BitLines {
+    pub fn rows(&self) -> &BitLines {
         self.rows.get_or_init(|| BitLines::rows_of(&self.maze))
     }
 
@@ -138,12 +138,12 @@ impl Floor {
             .as_deref()
     }
 
-    pub(super) fn texture(&self) -> Texture {
+    pub fn texture(&self) -> Texture {
         *self.texture.get_or_init(|| Texture::of(&self.maze))
     }
 
     /// Whether the maze is nearly all corridors one cell wide, or has walls between its cells.
-    pub(super) fn is_narrow(&self) -> bool {
+    pub fn is_narrow(&self) -> bool {
         self.maze.inner_walls().is_some() || self.texture().roominess < 0.05
     }
 
@@ -154,7 +154,7 @@ impl Floor {
     }
 
     /// Without one, no diagonal step has both sides open.
-    pub(super) fn has_open_square(&self) -> bool {
+    pub fn has_open_square(&self) -> bool {
         *self
             .has_open_square
             .get_or_init(|| self.rows().has_open_square())
@@ -171,7 +171,7 @@ impl Floor {
     }
 
     /// Each cell's cost, or nothing if the open cells all cost the same.
-    pub(super) fn varied_costs(&self) -> &[f64] {
+    pub fn varied_costs(&self) -> &[f64] {
         let costs = self
             .maze
             .costs()

@@ -1,6 +1,6 @@
 //! What a search knows of each cell, in a byte.
 
-use super::graph::move_from_bits;
+use super::moves::move_from_bits;
 use crate::maze::Move;
 
 /// The low bits: the move by which a reached cell was entered.

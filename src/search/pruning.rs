@@ -4,8 +4,8 @@
 //! diagonal before straight, or with four moves, vertical before horizontal. Such a route leaves a
 //! straight line only beside the end of a wall, where the turn is said to be forced.
 
-use super::graph::{Moves, between, parts};
 use super::marks::{ARRIVAL, ORIGIN};
+use super::moves::{Moves, between, parts};
 use crate::maze::{Diagonal, Move};
 
 /// A row for each arrival and one for the start, by the set of open neighbours.

@@ -3,8 +3,8 @@
 use std::f64::consts::SQRT_2;
 
 use super::fast::TileFlood;
-use super::graph::{Strides, between};
 use super::marks::{ORIGIN, arrival};
+use super::moves::{Strides, between};
 use super::workspace::{Scratch, growth};
 use super::{Floor, Meter};
 use crate::maze::{Diagonal, Move, Outcome, Solution, Task};

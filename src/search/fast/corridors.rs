@@ -12,8 +12,8 @@ use std::hint::select_unpredictable;
 
 use crate::maze::Cell;
 use crate::search::frontier::Queue;
-use crate::search::graph::{Moves, Strides, move_from_bits};
 use crate::search::marks::{BACKWARD, ORIGIN, REACHED};
+use crate::search::moves::{Moves, Strides, move_from_bits};
 use crate::search::route::Trail;
 use crate::search::workspace::Scratch;
 use crate::search::{Floor, Meter, Progress};

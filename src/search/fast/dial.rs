@@ -5,8 +5,9 @@
 //! stored cost: the search touches three bytes a cell, as against twenty for A*.
 
 use crate::maze::{Cell, Diagonal, Move};
-use crate::search::graph::{Graph, Moves, move_from_bits};
+use crate::search::graph::Graph;
 use crate::search::marks::{GOAL, ORIGIN, REACHED, entered};
+use crate::search::moves::{Moves, move_from_bits};
 use crate::search::workspace::{Scratch, held};
 use crate::search::{Floor, Meter, Progress};
 

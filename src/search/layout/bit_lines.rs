@@ -4,6 +4,8 @@
 //! before the first and after the last. So a scan stops at the edge as at any wall, and a word can
 //! be read around any cell.
 
+use std::ops::Range;
+
 use crate::maze::{Grid, OPEN};
 
 /// Clear bytes at either end, for a word read at a corner.
@@ -37,10 +39,15 @@ impl BitLines {
     }
 
     pub fn rows_of(maze: &Grid) -> Self {
-        let mut rows = Self::walls(maze.height() as usize, maze.width() as usize);
+        Self::where_zero(maze.cells(), maze.width())
+    }
+
+    /// The rows of any plane of a byte a cell, with a bit set for each byte that is 0.
+    pub fn where_zero(plane: &[u8], width: u32) -> Self {
+        let mut rows = Self::walls(plane.len() / width as usize, width as usize);
         let first = rows.line_start(0);
         let lines = rows.bytes[first..].chunks_exact_mut(rows.stride);
-        for (line, cells) in lines.zip(maze.cells().chunks_exact(rows.length)) {
+        for (line, cells) in lines.zip(plane.chunks_exact(rows.length)) {
             let (eights, rest) = cells.as_chunks();
             for (byte, &eight) in line.iter_mut().zip(eights) {
                 *byte = open_bits(eight);
@@ -51,6 +58,17 @@ impl BitLines {
         rows
     }
 
+    /// Lines of the same shape. `cells` gives 56 bits from a position on, all among those set here.
+    #[must_use]
+    pub fn derived(&self, mut cells: impl FnMut(usize) -> u64) -> Self {
+        let mut lines = Self::walls(self.lines, self.length);
+        for position in self.positions().step_by(56) {
+            lines.bytes[position / 8..][..7].copy_from_slice(&cells(position).to_le_bytes()[..7]);
+        }
+        lines
+    }
+
+    #[must_use]
     pub fn transposed(&self) -> Self {
         let mut turned = Self::walls(self.length, self.lines);
         for down in 0..self.lines.div_ceil(8) {
@@ -90,6 +108,15 @@ impl BitLines {
     /// The position of a cell's bit.
     pub fn position(&self, line: u32, place: u32) -> usize {
         8 * self.line_start(line as usize) + place as usize
+    }
+
+    /// From the first line's first bit to the end of the last line.
+    pub fn positions(&self) -> Range<usize> {
+        self.position(0, 0)..self.position(self.lines as u32, 0)
+    }
+
+    pub fn get(&self, position: usize) -> bool {
+        self.bytes[position / 8] >> (position % 8) & 1 != 0
     }
 
     /// The difference in position between neighbouring lines.

@@ -6,10 +6,10 @@
 use super::scanner::{Axis, Comb, Scanner, transposed};
 use crate::maze::{Cell, Diagonal, Grid, Move, Task};
 use crate::search::frontier::{Heap, Rank, Ranked};
-use crate::search::graph::between;
 use crate::search::heuristic::Heuristic;
 use crate::search::layout::BitLines;
 use crate::search::marks::{GOAL, MarksMut, ORIGIN, REACHED, SETTLED, entered, is_waiting};
+use crate::search::moves::between;
 use crate::search::pruning::{Pruning, cuts_corners};
 use crate::search::route::Trail;
 use crate::search::workspace::{Scratch, lengthen};
