@@ -8,7 +8,7 @@ mod tree;
 
 use std::f64::consts::SQRT_2;
 
-use crate::maze::{Cell, Diagonal, Grid, OPEN, Outcome, Solution, Task, Verdict, referee};
+use crate::maze::{Cell, Diagonal, Grid, OPEN, Solution, Task, Verdict, referee};
 pub use components::Components;
 use hierarchy::Hierarchy;
 pub use hierarchy::Scratch;
@@ -102,16 +102,15 @@ impl RouteIndex {
             let ruling = referee(maze, task, &route.letters);
             (ruling.verdict == Verdict::ReachesGoal).then_some(ruling.cost)?
         };
-        Some(Solution {
-            outcome: Outcome::Found,
-            route: route.letters,
+        let written = crate::maze::Route {
+            letters: route.letters,
             steps: route.straight_steps + route.diagonal_steps,
-            cost,
-            start: task.start,
-            end: Some(route.end),
-            optimal: true,
+            diagonals: route.diagonal_steps,
+        };
+        Some(Solution {
             method,
             visited,
+            ..Solution::found(task.start, written, route.end, cost)
         })
     }
 }
