@@ -125,8 +125,11 @@ impl MazeService for Mazes {
         };
         // A token is the last name of its page.
         if !page_token.is_empty() && check_name(&page_token).is_err() {
-            let message = "this is no token; give a reply's nextPageToken, or leave it empty";
-            return Err(Error::invalid(message).within("pageToken").into());
+            let error = Error::invalid("this is no token")
+                .because("BAD_PAGE_TOKEN")
+                .advise("give the token that came with the page before")
+                .advise("leave it empty");
+            return Err(error.within("pageToken").into());
         }
         let (page, more) = self.0.list(&page_token, count).await?;
         let last = page.last().filter(|_| more);

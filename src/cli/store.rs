@@ -5,18 +5,22 @@ use clap::{Args, Subcommand};
 use super::arguments::cell;
 use super::input::MazeArguments;
 use super::output::{self, Layout};
-use super::{Client, Result, Target};
+use super::{Client, Failure, Result, Target};
 use crate::api::pb::{self, edit::Change};
+use crate::maze::Move;
 
 const EXAMPLES: &str = "\
 Examples:
   labyrinth store put depot maze.txt
   labyrinth store edit depot 1,5=wall 3,3+1x4=2.5
+  labyrinth store edit depot 2,2+3x3=terrain:mud 1,2=one-way:e 1,1=link:9,9@2
   labyrinth solve stored:depot
   labyrinth store list --server http://127.0.0.1:50051";
 
 const EDIT_SHAPE: &str = "write ROW,COL=CHANGE or ROW,COL+HEIGHTxWIDTH=CHANGE, where CHANGE is \
-    wall, open, a cost, east-wall, east-open, south-wall or south-open";
+    wall, open, a cost, east-wall, east-open, south-wall, south-open, terrain:NAME, \
+    no-exit:MOVES (as in no-exit:n,ne; none for no moves), one-way:MOVE, link:ROW,COL, \
+    link:ROW,COL@COST or unlink:ROW,COL";
 
 /// Keep mazes by name, for the other commands to use as stored:NAME
 #[derive(Args)]
@@ -97,7 +101,7 @@ impl Store {
                 if self.json {
                     output::line(output::json(&reply)?)?;
                 } else {
-                    output::maze(reply.grid, *format)?;
+                    print_as_text(reply.grid.unwrap_or_default(), *format)?;
                 }
             }
             Action::List => self.list(client).await?,
@@ -149,9 +153,28 @@ impl Store {
     }
 }
 
+fn print_as_text(grid: pb::Grid, layout: Layout) -> Result<()> {
+    let layers = [
+        ("terrain", !grid.terrain.is_empty()),
+        ("one-way cells", !grid.no_exit.is_empty()),
+        ("links", !grid.links.is_empty()),
+        ("frame", grid.frame.is_some()),
+    ];
+    match layers.into_iter().find(|&(_, is_present)| is_present) {
+        None => output::maze(Some(grid), layout),
+        Some((layer, _)) => Err(Failure::BadInput(format!(
+            "text cannot hold this maze's {layer}; print all of it with --json"
+        ))),
+    }
+}
+
 fn edit(text: &str) -> Result<pb::Edit, &'static str> {
-    let (place, change) = text.split_once('=').ok_or(EDIT_SHAPE)?;
-    let (corner, size) = place.split_once('+').unwrap_or((place, "1x1"));
+    let (place, what) = text.split_once('=').ok_or(EDIT_SHAPE)?;
+    // A point's metres may have a sign of their own.
+    let rectangle = place
+        .rsplit_once('+')
+        .filter(|(_, size)| !size.ends_with('m'));
+    let (corner, size) = rectangle.unwrap_or((place, "1x1"));
     let (height, width) = size.split_once('x').ok_or(EDIT_SHAPE)?;
     let extent = |text: &str| {
         text.parse()
@@ -159,16 +182,50 @@ fn edit(text: &str) -> Result<pb::Edit, &'static str> {
             .filter(|&extent| extent > 0)
             .ok_or(EDIT_SHAPE)
     };
-    let change = match change {
-        "wall" | "open" => Change::Wall(change == "wall"),
-        "east-wall" | "east-open" => Change::EastWall(change == "east-wall"),
-        "south-wall" | "south-open" => Change::SouthWall(change == "south-wall"),
-        cost => Change::Cost(cost.parse().map_err(|_| EDIT_SHAPE)?),
-    };
     Ok(pb::Edit {
         cell: Some(cell(corner)?),
         height: extent(height)?,
         width: extent(width)?,
-        change: Some(change),
+        change: Some(change(what)?),
+    })
+}
+
+fn change(text: &str) -> Result<Change, &'static str> {
+    let number = |text: &str| text.parse().map_err(|_| EDIT_SHAPE);
+    Ok(match text.split_once(':') {
+        Some(("terrain", name)) => Change::Terrain(name.to_owned()),
+        Some(("no-exit", moves)) => Change::NoExit(exits(moves)?.into()),
+        Some(("one-way", moves)) => Change::NoExit((!exits(moves)?).into()),
+        Some(("link", to)) => {
+            let (target, cost) = to.split_once('@').unwrap_or((to, "1"));
+            Change::Link(pb::LinkTo {
+                target: Some(cell(target)?),
+                cost: number(cost)?,
+            })
+        }
+        Some(("unlink", target)) => Change::Unlink(cell(target)?),
+        _ => match text {
+            "wall" | "open" => Change::Wall(text == "wall"),
+            "east-wall" | "east-open" => Change::EastWall(text == "east-wall"),
+            "south-wall" | "south-open" => Change::SouthWall(text == "south-wall"),
+            cost => Change::Cost(number(cost)?),
+        },
+    })
+}
+
+/// The bits of a list of moves, such as `n,ne`.
+fn exits(moves: &str) -> Result<u8, &'static str> {
+    if moves == "none" {
+        return Ok(0);
+    }
+    moves.split(',').try_fold(0, |bits, name| {
+        let is_named = |step: &Move| {
+            let letters = step.letters().trim_matches(['(', ')']);
+            letters.eq_ignore_ascii_case(name.trim())
+        };
+        let step = Move::ALL.into_iter().find(is_named);
+        let step = step
+            .ok_or("write moves as n, s, e, w, ne, nw, se and sw with commas between, or none")?;
+        Ok(bits | step.exit_bit())
     })
 }

@@ -4,15 +4,17 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak, atomic::Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::{Board, Engine, Lease, cache::Slot, indexes::Indexes, task_failure};
+use super::{Board, Engine, Lease, cache::Slot, task_failure};
 use crate::error::{Error, ErrorKind, Result};
-use crate::maze::{Diagonal, Edit, Grid};
-use crate::store::{Clock, Edited, Encoded, Info, check_name};
+use crate::maze::{Edit, Grid};
+use crate::store::{Clock, Edited, Encoded, Info, Place, check_name};
 
 /// How often the database is asked for other servers' writes.
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// A maze on its way to or from the database exists as bytes, in the driver, and as itself.
 const COPIES_IN_TRANSIT: usize = 3;
+/// What a new link takes while an edit is applied, besides its place in the maze.
+const RELINK_BYTES: usize = 48;
 
 impl Engine {
     /// Connects to the database if there is one. A format too new is an [`ErrorKind::Invalid`].
@@ -29,13 +31,27 @@ impl Engine {
         if let Some(board) = self.cache.get(name, min_version) {
             return Ok(board);
         }
-        let board = Box::pin(self.refresh(name, min_version)).await?;
+        Box::pin(self.load(name, min_version)).await
+    }
+
+    async fn load(self: &Arc<Self>, name: &str, min_version: i64) -> Result<Arc<Board>> {
+        let mut loaded = self.refresh(name, min_version).await;
+        let is_behind = match &loaded {
+            Ok(board) => board.version < min_version,
+            Err(error) => error.kind() == ErrorKind::NotFound && min_version > 0,
+        };
+        if is_behind {
+            self.store.check_caught_up(min_version).await?;
+            // A standby may have caught up only just now.
+            loaded = self.refresh(name, min_version).await;
+        }
+        let board = loaded?;
         if board.version < min_version {
-            let message = format!(
-                "the maze {name:?} is at version {}; give a version that a write to it returned",
-                board.version
-            );
-            return Err(Error::invalid(message).within("minVersion"));
+            let cause = format!("the maze {name:?} is at version {}", board.version);
+            return Err(Error::invalid(cause)
+                .because("UNKNOWN_VERSION")
+                .advise("give a version that a write to it returned")
+                .within("minVersion"));
         }
         Ok(board)
     }
@@ -66,10 +82,8 @@ impl Engine {
             drop((transit, admitted));
             engine.note_write(&info);
             // A failure leaves the maze to be read from the database when it is first used.
-            if let Ok(board) = engine.install(&slot, maze, lease, info.version).await
-                && engine.index_turn.try_lock().is_ok()
-            {
-                engine.want_indexes(&board, Diagonal::Never);
+            if let Ok(board) = engine.install(&slot, maze, lease, info.version).await {
+                engine.anticipate(&board);
             }
             drop(slot);
             engine.cache.trim();
@@ -81,7 +95,7 @@ impl Engine {
     pub async fn edit(
         self: &Arc<Self>,
         name: String,
-        edits: Vec<Edit>,
+        edits: Vec<Edit<Place>>,
         expected: Option<i64>,
     ) -> Result<Info> {
         check_name(&name)?;
@@ -89,11 +103,11 @@ impl Engine {
         let max_area = 4 * self.limits.max_cells as u64;
         let off_every_maze = edits.iter().any(|edit| edit.area() > max_area);
         if area > max_area && !off_every_maze {
-            let message = format!(
-                "they cover {area} cells, past the limit of {max_area} (4 times --max-cells); \
-                 send them in several calls"
+            let cause = format!(
+                "they cover {area} cells, past the limit of {max_area} (4 times --max-cells)"
             );
-            return Err(Error::too_large(message).within("edits"));
+            let error = Error::too_large(cause).advise("send them in several calls");
+            return Err(error.within("edits"));
         }
         let admitted = self
             .admission
@@ -102,22 +116,22 @@ impl Engine {
         let engine = self.clone();
         to_the_end(async move {
             let _admitted = admitted;
-            let edited = engine.store.edit(&name, &edits, expected).await?;
-            let version = edited.info.version;
-            if let Some(slot) = engine.note_write(&edited.info) {
+            let edited = engine.store.edit(&name, edits, expected).await?;
+            let (info, log_is_long) = (edited.info.clone(), edited.log_is_long);
+            if let Some(slot) = engine.note_write(&info) {
                 let _turn = slot.updating.lock().await;
                 // Any other version is brought up to date from the database.
                 if let Some(old) = slot
                     .held()
                     .filter(|old| old.version == edited.previous_version)
                 {
-                    engine.apply(&slot, old, edits, &edited).await.ok();
+                    engine.apply(&slot, old, edited).await.ok();
                 }
             }
-            if edited.log_is_long {
-                engine.compact(&name, version).await;
+            if log_is_long {
+                engine.compact(&name, info.version).await;
             }
-            Ok(edited.info)
+            Ok(info)
         })
         .await
     }
@@ -135,16 +149,13 @@ impl Engine {
     }
 
     /// Caches the version that `edits` made of `old`.
-    async fn apply(
-        &self,
-        slot: &Slot,
-        old: Arc<Board>,
-        edits: Vec<Edit>,
-        edited: &Edited,
-    ) -> Result<Arc<Board>> {
-        let lease = self.admission.memory(edited.bytes).await?;
+    async fn apply(&self, slot: &Slot, old: Arc<Board>, edited: Edited) -> Result<Arc<Board>> {
+        let Edited { edits, bytes, .. } = edited;
+        let relinking = edits.iter().map(Edit::most_new_links).sum::<usize>() * RELINK_BYTES;
+        let lease = self.admission.memory(bytes + relinking).await?;
         // Copying and filling are far quicker, byte for byte, than reading.
-        let work = (edited.bytes + edits.iter().map(Edit::area).sum::<u64>() as usize) / 16;
+        let area = edits.iter().map(Edit::area).sum::<u64>() as usize;
+        let work = (bytes + area) / 16 + relinking + size_of_val(old.maze().links());
         let copy = self.run(work, move || {
             let mut maze = old.maze().clone();
             maze.apply(&edits);
@@ -168,8 +179,9 @@ impl Engine {
         lease: Lease,
         version: i64,
     ) -> Result<Arc<Board>> {
-        let indexes = Indexes::after(slot.held().as_deref());
-        let board = self.board(maze, lease, version, Some(indexes)).await?;
+        let board = self
+            .admit_version(maze, lease, version, slot.held())
+            .await?;
         slot.install(&board);
         Ok(board)
     }
@@ -202,18 +214,18 @@ impl Engine {
     async fn read(&self, name: &str, slot: &Slot) -> Result<Arc<Board>> {
         let head = self.store.head(name).await?;
         let held = match slot.held() {
-            Some(held) if held.version == head.version => return Ok(held),
-            held => held.filter(|held| held.version < head.version),
+            Some(held) if held.version == head.info.version => return Ok(held),
+            held => held.filter(|held| held.version < head.info.version),
         };
-        let bytes = COPIES_IN_TRANSIT * head.bytes;
+        let bytes = COPIES_IN_TRANSIT * head.bytes();
         self.make_room(bytes)?;
         let lease = self.admission.memory(bytes).await?;
         let held_version = held.as_ref().map_or(0, |held| held.version);
-        let record = self.store.read(name, held_version, head.bytes).await?;
+        let record = self.store.read(name, held_version).await?;
         let version = record.version;
         let decode = move || (record.into_maze(held.as_deref().map(Board::maze)), lease);
         let (maze, lease) = self.run(bytes, decode).await?;
-        self.install(slot, maze?, lease, version).await
+        self.install(slot, maze?.0, lease, version).await
     }
 
     /// Folds the edit log into the snapshot. If that fails, the next edit tries again.
@@ -242,13 +254,15 @@ impl Engine {
 
     /// Brings the cache in line with the writes made since `seen`, and returns the new clock.
     async fn catch_up(self: &Arc<Self>, seen: Clock) -> Result<Clock> {
-        let (now, versions) = self.store.changes(seen).await?;
+        let changes = self.store.changes(seen).await?;
+        let now = changes.now;
         if now == seen {
             return Ok(now);
         }
-        let versions: HashMap<_, _> = versions.into_iter().collect();
-        let restored_from_backup = now.last_write < seen.last_write;
-        let lists_every_maze = now.last_delete != seen.last_delete;
+        let written = changes.written.iter();
+        let versions: HashMap<_, _> = written.map(|it| (it.name.as_str(), it.version)).collect();
+        let restored_from_backup = changes.restored_from_backup;
+        let lists_every_maze = changes.lists_every_maze;
         let mut outdated = Vec::new();
         self.cache.retain(|name, slot| {
             let Some(&version) = versions.get(name) else {

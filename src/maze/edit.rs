@@ -1,86 +1,225 @@
 //! Changes to a maze's cells.
 
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use super::{Cell, Grid, InnerWalls, OPEN, WALL};
+use super::{Cell, Grid, InnerWalls, Link, OPEN, Terrain, WALL};
 use crate::error::{Error, Result};
 
-/// One change to a rectangle of cells.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Edit {
+/// One change to a rectangle of cells. Until the maze is known, `C` may be another way to name one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edit<C = Cell> {
     /// The top left.
-    pub cell: Cell,
+    pub cell: C,
     pub height: u32,
     pub width: u32,
-    pub change: Change,
+    pub change: Change<C>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Change {
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change<C = Cell> {
     Wall(bool),
     /// Opens the cell, at a cost that has passed [`super::entry_cost`].
     Cost(f64),
     EastWall(bool),
     SouthWall(bool),
+    /// A name that has passed [`super::check_terrain_name`]. It stays listed even if no cell has it,
+    /// so that a profile that names it stays valid.
+    Terrain(String),
+    NoExit(u8),
+    /// A link to this target, at a cost that has passed [`super::check_link_cost`].
+    Link(C, f64),
+    Unlink(C),
 }
 
-impl Edit {
+impl<C> Edit<C> {
     /// The number of cells changed.
     pub fn area(&self) -> u64 {
         u64::from(self.height) * u64::from(self.width)
     }
 
-    /// Refuses a rectangle that does not lie wholly inside a maze of this size.
-    pub fn check_inside(&self, height: u32, width: u32) -> Result<()> {
-        let fits = |first: u32, count: u32, all: u32| first < all && count <= all - first;
-        if fits(self.cell.row, self.height, height) && fits(self.cell.col, self.width, width) {
-            return Ok(());
+    /// The most links that it can add.
+    pub fn most_new_links(&self) -> usize {
+        match self.change {
+            Change::Link(..) => self.area() as usize,
+            _ => 0,
         }
-        Err(Error::invalid(format!(
-            "the {}x{} rectangle at {} reaches outside the maze; \
-             rows run from 0 to {} and columns from 0 to {}",
-            self.height,
-            self.width,
-            self.cell,
-            height - 1,
-            width - 1
-        )))
     }
 
-    /// The offsets of each of the rectangle's rows.
-    fn spans(self, maze_width: u32) -> impl Iterator<Item = Range<usize>> {
-        (self.cell.row..self.cell.row + self.height).map(move |row| {
-            let first = row as usize * maze_width as usize + self.cell.col as usize;
-            first..first + self.width as usize
+    /// The same edit on a maze of this size, refused unless it lies wholly inside.
+    pub fn placed(self, height: u32, width: u32, find: impl Fn(C) -> Result<Cell>) -> Result<Edit> {
+        let outside = |what: String, cell| {
+            let (last_row, last_col) = (height - 1, width - 1);
+            Error::invalid(format!("{what} outside the maze"))
+                .because("OUTSIDE_THE_MAZE")
+                .at_cell(cell)
+                .advise(format!(
+                    "rows run from 0 to {last_row} and columns from 0 to {last_col}"
+                ))
+        };
+        let target = |place, field| {
+            let inside = find(place).and_then(|cell| {
+                let is_inside = cell.row < height && cell.col < width;
+                (is_inside.then_some(cell)).ok_or_else(|| outside(format!("{cell} is"), cell))
+            });
+            inside.map_err(|error| error.within(field))
+        };
+        let cell = find(self.cell).map_err(|error| error.within("cell"))?;
+        let fits = |first: u32, count: u32, all: u32| first < all && count <= all - first;
+        if !(fits(cell.row, self.height, height) && fits(cell.col, self.width, width)) {
+            let (rows, cols) = (self.height, self.width);
+            let what = format!("the {rows}x{cols} rectangle at {cell} reaches");
+            return Err(outside(what, cell));
+        }
+        let change = match self.change {
+            Change::Wall(wall) => Change::Wall(wall),
+            Change::Cost(cost) => Change::Cost(cost),
+            Change::EastWall(wall) => Change::EastWall(wall),
+            Change::SouthWall(wall) => Change::SouthWall(wall),
+            Change::Terrain(name) => Change::Terrain(name),
+            Change::NoExit(barred) => Change::NoExit(barred),
+            Change::Link(to, cost) => Change::Link(target(to, "link.target")?, cost),
+            Change::Unlink(to) => Change::Unlink(target(to, "unlink")?),
+        };
+        Ok(Edit {
+            cell,
+            height: self.height,
+            width: self.width,
+            change,
         })
     }
 }
 
+impl Edit {
+    fn rows(&self) -> Range<u32> {
+        self.cell.row..self.cell.row + self.height
+    }
+
+    fn cols(&self) -> Range<u32> {
+        self.cell.col..self.cell.col + self.width
+    }
+
+    /// Gives the rectangle one value in a layer.
+    fn fill<T: Copy>(&self, layer: &mut [T], maze_width: u32, value: T) {
+        for row in self.rows() {
+            let first = row as usize * maze_width as usize + self.cell.col as usize;
+            layer[first..][..self.width as usize].fill(value);
+        }
+    }
+
+    /// Applies what `edits` do to a maze's sorted links.
+    pub fn relink(edits: &[Self], links: &mut Vec<Link>) {
+        // For each target that an edit names, the cost from each source. Other links stay put.
+        let mut edited: HashMap<Cell, BTreeMap<Cell, f64>> = HashMap::new();
+        for edit in edits {
+            if let Change::Link(target, _) | Change::Unlink(target) = edit.change {
+                edited.entry(target).or_default();
+            }
+        }
+        if edited.is_empty() {
+            return;
+        }
+        links.retain(|link| {
+            let costs = edited.get_mut(&link.target);
+            costs.map(|it| it.insert(link.source, link.cost)).is_none()
+        });
+        for edit in edits {
+            match edit.change {
+                Change::Link(target, cost) => {
+                    let row = |row| edit.cols().map(move |col| (Cell::new(row, col), cost));
+                    (edited.entry(target).or_default()).extend(edit.rows().flat_map(row));
+                }
+                Change::Unlink(target) => edit.remove_from(edited.entry(target).or_default()),
+                _ => {}
+            }
+        }
+        links.reserve_exact(edited.values().map(BTreeMap::len).sum());
+        for (target, costs) in edited {
+            links.extend(costs.into_iter().map(|(source, cost)| Link {
+                source,
+                target,
+                cost,
+            }));
+        }
+        // The stable sort merges runs that are in order already.
+        links.sort_by_key(Link::ends);
+        links.shrink_to_fit();
+    }
+
+    /// Removes the rectangle's cells, leaping over the rows and columns that have none.
+    fn remove_from(&self, costs: &mut BTreeMap<Cell, f64>) {
+        let mut from = self.cell;
+        while let Some((&next, _)) = costs.range(from..).next()
+            && self.rows().contains(&next.row)
+        {
+            if self.cols().contains(&next.col) {
+                costs.remove(&next);
+            } else {
+                let is_past = next.col > self.cell.col;
+                from = Cell::new(next.row + u32::from(is_past), self.cell.col);
+            }
+        }
+    }
+}
+
 impl Grid {
-    /// Applies edits that have passed [`Edit::check_inside`], in order.
+    /// Applies edits in order. They lie inside the maze, and keep to its limits on names and links.
     pub fn apply(&mut self, edits: &[Edit]) {
-        let count = self.cells.len();
+        let (count, width) = (self.cells.len(), self.width);
         let no_walls = || InnerWalls {
             east: vec![0; count],
             south: vec![0; count],
         };
+        let unnamed = || Terrain {
+            cells: vec![0; count],
+            names: vec![String::new()],
+        };
+        let (mut walls_changed, mut exits_changed) = (false, false);
         for edit in edits {
-            for span in edit.spans(self.width) {
-                match edit.change {
-                    Change::Wall(wall) => self.cells[span].fill(if wall { WALL } else { OPEN }),
-                    Change::Cost(cost) => {
-                        self.cells[span.clone()].fill(OPEN);
-                        self.costs.get_or_insert_with(|| vec![1.0; count])[span].fill(cost);
-                    }
-                    Change::EastWall(wall) => {
-                        self.inner_walls.get_or_insert_with(no_walls).east[span].fill(wall.into());
-                    }
-                    Change::SouthWall(wall) => {
-                        self.inner_walls.get_or_insert_with(no_walls).south[span].fill(wall.into());
-                    }
+            match edit.change {
+                Change::Wall(wall) => {
+                    edit.fill(&mut self.cells, width, if wall { WALL } else { OPEN });
                 }
+                Change::Cost(cost) => {
+                    edit.fill(&mut self.cells, width, OPEN);
+                    let costs = self.costs.get_or_insert_with(|| vec![1.0; count]);
+                    edit.fill(costs, width, cost);
+                }
+                Change::EastWall(false) | Change::SouthWall(false)
+                    if self.inner_walls.is_none() => {}
+                Change::EastWall(wall) => {
+                    let walls = self.inner_walls.get_or_insert_with(no_walls);
+                    edit.fill(&mut walls.east, width, wall.into());
+                    walls_changed = true;
+                }
+                Change::SouthWall(wall) => {
+                    let walls = self.inner_walls.get_or_insert_with(no_walls);
+                    edit.fill(&mut walls.south, width, wall.into());
+                    walls_changed = true;
+                }
+                Change::Terrain(ref name) if name.is_empty() && self.terrain.is_none() => {}
+                Change::Terrain(ref name) => {
+                    let terrain = self.terrain.get_or_insert_with(unnamed);
+                    let place = terrain.find(name).unwrap_or_else(|| {
+                        terrain.names.push(name.clone());
+                        (terrain.names.len() - 1) as u8
+                    });
+                    edit.fill(&mut terrain.cells, width, place);
+                }
+                Change::NoExit(0) if self.no_exit.is_none() => {}
+                Change::NoExit(barred) => {
+                    let exits = self.no_exit.get_or_insert_with(|| vec![0; count]);
+                    edit.fill(exits, width, barred);
+                    exits_changed = true;
+                }
+                Change::Link(..) | Change::Unlink(_) => {}
             }
         }
-        self.tidy_inner_walls();
+        Edit::relink(edits, &mut self.links);
+        if walls_changed {
+            self.tidy_inner_walls();
+        }
+        self.no_exit
+            .take_if(|exits| exits_changed && exits.iter().fold(0, |any, it| any | it) == 0);
     }
 }

@@ -1,56 +1,86 @@
 //! Mazes and edits as the bytes that are stored. Numbers are little-endian.
 //!
-//! A snapshot: `u32` height, width, layers, start count and goal count; each marker's `u32` row
-//! and column; a byte a cell; with [`COSTS`], an `f64` a cell; with [`INNER_WALLS`], a byte a cell
-//! for east walls, then for south walls.
+//! A cell is a `u32` row and column. A name is a byte for its length, and UTF-8.
 //!
-//! An edit: `u32` row, column, height and width; a byte for the kind of change; an `f64` value.
+//! A snapshot: `u32` height, width, layers, start count and goal count; each marker's cell; a byte
+//! a cell; then each layer that it has, in the order of their bits:
+//!
+//! - [`COSTS`]: an `f64` a cell
+//! - [`INNER_WALLS`]: a byte a cell for east walls, then for south walls
+//! - [`TERRAIN`], [`NO_EXIT`]: a byte a cell
+//! - [`OPENINGS`]: a `u32` count, and the cells
+//!
+//! Last comes the legend, which the maze's row repeats: with [`FRAME`], `f64` resolution, x, y and
+//! yaw; then the terrain names.
+//!
+//! Links are kept apart, so that they can be counted alone: source, target and `f64` cost.
+//!
+//! An edit: its cell; `u32` height and width; a byte for the kind of change; an `f64` value; then a
+//! terrain's name, or the target of a link or unlink.
 
 use bytes::{Buf, BufMut};
 
+use super::outline::Outline;
 use crate::error::{Error, ErrorKind, Result};
-use crate::maze::{Cell, Change, Edit, Grid, InnerWalls, Markers};
+use crate::maze::{Cell, Change, Edit, Frame, Grid, InnerWalls, Link, Markers, Point, Terrain};
 
-const COSTS: i64 = 1;
-const INNER_WALLS: i64 = 2;
+pub const COSTS: i64 = 1;
+pub const INNER_WALLS: i64 = 2;
+pub const TERRAIN: i64 = 4;
+pub const NO_EXIT: i64 = 8;
+const OPENINGS: i64 = 16;
+const FRAME: i64 = 32;
 
 /// A maze ready to be stored. Encoding a large one takes a while, so the caller picks the thread.
 pub struct Encoded {
-    pub(super) height: u32,
-    pub(super) width: u32,
-    pub(super) layers: i64,
+    pub(super) outline: Outline,
     pub(super) data: Vec<u8>,
+    pub(super) links: Vec<u8>,
 }
 
-/// The bytes that each cell takes for these optional layers.
-pub(super) fn layer_bytes(layers: i64) -> i64 {
-    8 * i64::from(layers & COSTS != 0) + 2 * i64::from(layers & INNER_WALLS != 0)
-}
-
-/// The optional layers that these edits may add to a maze.
-pub(super) fn layers_needed(edits: &[Edit]) -> i64 {
-    edits.iter().fold(0, |layers, edit| match edit.change {
-        Change::Cost(_) => layers | COSTS,
-        Change::EastWall(true) | Change::SouthWall(true) => layers | INNER_WALLS,
-        _ => layers,
-    })
+/// The bytes that each cell takes for one optional layer.
+pub fn bytes_a_cell(layer: i64) -> usize {
+    match layer {
+        COSTS => 8,
+        INNER_WALLS => 2,
+        TERRAIN | NO_EXIT => 1,
+        _ => 0,
+    }
 }
 
 impl Encoded {
     pub fn new(maze: &Grid) -> Self {
+        let layers = maze.costs().map_or(0, |_| COSTS)
+            | maze.inner_walls().map_or(0, |_| INNER_WALLS)
+            | maze.terrain().map_or(0, |_| TERRAIN)
+            | maze.no_exit().map_or(0, |_| NO_EXIT)
+            | maze.openings().map_or(0, |_| OPENINGS)
+            | maze.frame().map_or(0, |_| FRAME);
+        let mut outline = Outline {
+            height: maze.height(),
+            width: maze.width(),
+            layers,
+            frame: maze.frame().copied(),
+            terrain_names: maze.terrain().map_or(Vec::new(), |it| it.names.clone()),
+            links: maze.links().len(),
+            bytes: 0,
+        };
+
+        let mut links = Vec::with_capacity(size_of_val(maze.links()));
+        for link in maze.links() {
+            put_cells(&mut links, &[link.source, link.target]);
+            links.put_f64_le(link.cost);
+        }
+
+        let mut data = Vec::with_capacity(maze.bytes() - links.len() + 64);
         let Markers { start, goals } = maze.markers();
-        let layers =
-            maze.costs().map_or(0, |_| COSTS) | maze.inner_walls().map_or(0, |_| INNER_WALLS);
-        let mut data = Vec::with_capacity(maze.bytes() + 32);
         let counts = [u32::from(start.is_some()), goals.len() as u32];
-        let markers = start
-            .iter()
-            .chain(goals)
-            .flat_map(|cell| [cell.row, cell.col]);
         let header = [maze.height(), maze.width(), layers as u32];
-        for number in header.into_iter().chain(counts).chain(markers) {
+        for number in header.into_iter().chain(counts) {
             data.put_u32_le(number);
         }
+        put_cells(&mut data, start.as_slice());
+        put_cells(&mut data, goals);
         data.put_slice(maze.cells());
         for &cost in maze.costs().unwrap_or_default() {
             data.put_f64_le(cost);
@@ -59,29 +89,34 @@ impl Encoded {
             data.put_slice(&walls.east);
             data.put_slice(&walls.south);
         }
+        data.put_slice(maze.terrain().map_or(&[], |terrain| &terrain.cells));
+        data.put_slice(maze.no_exit().unwrap_or_default());
+        if let Some(openings) = maze.openings() {
+            data.put_u32_le(openings.len() as u32);
+            put_cells(&mut data, openings);
+        }
+        data.put_slice(&encode_legend(&outline));
+
+        outline.bytes = data.len() + links.len();
         Self {
-            height: maze.height(),
-            width: maze.width(),
-            layers,
+            outline,
             data,
+            links,
         }
     }
 }
 
-pub(super) fn decode_maze(mut data: &[u8]) -> Option<Grid> {
+pub fn decode_maze(mut data: &[u8], links: &[u8]) -> Option<Grid> {
     let mut number = || data.try_get_u32_le().ok();
     let (height, width, layers) = (number()?, number()?, i64::from(number()?));
     let (starts, goals) = (number()?, number()?);
-    let mut marker = |_| {
-        let cell = Cell::new(number()?, number()?);
-        (cell.row < height && cell.col < width).then_some(cell)
+    let inside = |cell: &Cell| cell.row < height && cell.col < width;
+    let take_cells = |data: &mut &[u8], count| -> Option<Vec<Cell>> {
+        (0..count).map(|_| take_cell(data).filter(inside)).collect()
     };
     let markers = Markers {
-        start: (0..starts)
-            .map(&mut marker)
-            .collect::<Option<Vec<_>>>()?
-            .pop(),
-        goals: (0..goals).map(marker).collect::<Option<_>>()?,
+        start: take_cells(&mut data, starts)?.pop(),
+        goals: take_cells(&mut data, goals)?,
     };
 
     let count = (height as usize)
@@ -97,10 +132,71 @@ pub(super) fn decode_maze(mut data: &[u8]) -> Option<Grid> {
         let (east, south) = (take(1)?.to_vec(), take(1)?.to_vec());
         maze = maze.with_inner_walls(InnerWalls { east, south });
     }
-    data.is_empty().then_some(maze)
+    let terrain = take(bytes_a_cell(layers & TERRAIN))?;
+    if layers & NO_EXIT != 0 {
+        maze = maze.with_no_exit(take(1)?.to_vec());
+    }
+    if layers & OPENINGS != 0 {
+        let openings = data.try_get_u32_le().ok()?;
+        maze = maze.with_openings(take_cells(&mut data, openings)?);
+    }
+    let (frame, names) = decode_legend(data, layers)?;
+    if let Some(frame) = frame {
+        maze = maze.with_frame(frame);
+    }
+    if let Some(highest) = terrain.iter().copied().max() {
+        names.get(usize::from(highest))?;
+        let cells = terrain.to_vec();
+        maze = maze.with_terrain(Terrain { cells, names });
+    }
+    let links = decode_links(links)?;
+    let all_inside = (links.iter()).all(|link| inside(&link.source) && inside(&link.target));
+    all_inside.then(|| maze.with_links(links))
 }
 
-pub(super) fn encode_edits(edits: &[Edit]) -> Vec<u8> {
+pub fn decode_links(mut data: &[u8]) -> Option<Vec<Link>> {
+    let mut links = Vec::with_capacity(data.len() / size_of::<Link>());
+    while data.has_remaining() {
+        links.push(Link {
+            source: take_cell(&mut data)?,
+            target: take_cell(&mut data)?,
+            cost: data.try_get_f64_le().ok()?,
+        });
+    }
+    Some(links)
+}
+
+pub fn encode_legend(outline: &Outline) -> Vec<u8> {
+    let mut data = Vec::new();
+    if let Some(frame) = outline.frame {
+        for number in [frame.resolution, frame.origin.x, frame.origin.y, frame.yaw] {
+            data.put_f64_le(number);
+        }
+    }
+    for name in &outline.terrain_names {
+        put_name(&mut data, name);
+    }
+    data
+}
+
+pub fn decode_legend(mut data: &[u8], layers: i64) -> Option<(Option<Frame>, Vec<String>)> {
+    let (mut frame, mut names) = (None, Vec::new());
+    if layers & FRAME != 0 {
+        let mut number = || data.try_get_f64_le().ok();
+        let (resolution, x, y, yaw) = (number()?, number()?, number()?, number()?);
+        frame = Some(Frame {
+            resolution,
+            origin: Point { x, y },
+            yaw,
+        });
+    }
+    while layers & TERRAIN != 0 && data.has_remaining() {
+        names.push(take_name(&mut data)?);
+    }
+    data.is_empty().then_some((frame, names))
+}
+
+pub fn encode_edits(edits: &[Edit]) -> Vec<u8> {
     let mut data = Vec::new();
     for edit in edits {
         for number in [edit.cell.row, edit.cell.col, edit.height, edit.width] {
@@ -111,38 +207,73 @@ pub(super) fn encode_edits(edits: &[Edit]) -> Vec<u8> {
             Change::Cost(cost) => (1, cost),
             Change::EastWall(wall) => (2, wall.into()),
             Change::SouthWall(wall) => (3, wall.into()),
+            Change::Terrain(_) => (4, 0.0),
+            Change::NoExit(barred) => (5, barred.into()),
+            Change::Link(_, cost) => (6, cost),
+            Change::Unlink(_) => (7, 0.0),
         };
         data.put_u8(kind);
         data.put_f64_le(value);
+        match edit.change {
+            Change::Terrain(ref name) => put_name(&mut data, name),
+            Change::Link(target, _) | Change::Unlink(target) => put_cells(&mut data, &[target]),
+            _ => {}
+        }
     }
     data
 }
 
-pub(super) fn decode_edits(mut data: &[u8], maze: &Grid) -> Option<Vec<Edit>> {
+pub fn decode_edits(mut data: &[u8], height: u32, width: u32) -> Option<Vec<Edit>> {
     let mut edits = Vec::new();
     while data.has_remaining() {
-        let mut number = || data.try_get_u32_le().ok();
-        let (cell, height, width) = (Cell::new(number()?, number()?), number()?, number()?);
-        let change = match (data.try_get_u8().ok()?, data.try_get_f64_le().ok()?) {
-            (0, wall) => Change::Wall(wall > 0.0),
-            (1, cost) => Change::Cost(cost),
-            (2, wall) => Change::EastWall(wall > 0.0),
-            (3, wall) => Change::SouthWall(wall > 0.0),
-            _ => return None,
-        };
         let edit = Edit {
-            cell,
-            height,
-            width,
-            change,
+            cell: take_cell(&mut data)?,
+            height: data.try_get_u32_le().ok()?,
+            width: data.try_get_u32_le().ok()?,
+            change: match (data.try_get_u8().ok()?, data.try_get_f64_le().ok()?) {
+                (0, wall) => Change::Wall(wall > 0.0),
+                (1, cost) => Change::Cost(cost),
+                (2, wall) => Change::EastWall(wall > 0.0),
+                (3, wall) => Change::SouthWall(wall > 0.0),
+                (4, _) => Change::Terrain(take_name(&mut data)?),
+                (5, barred) => Change::NoExit(barred as u8),
+                (6, cost) => Change::Link(take_cell(&mut data)?, cost),
+                (7, _) => Change::Unlink(take_cell(&mut data)?),
+                _ => return None,
+            },
         };
-        edit.check_inside(maze.height(), maze.width()).ok()?;
-        edits.push(edit);
+        edits.push(edit.placed(height, width, Ok).ok()?);
     }
     Some(edits)
 }
 
-pub(super) fn or_damaged<T>(decoded: Option<T>) -> Result<T> {
-    let message = "the stored maze is damaged; restore the database or store the maze again";
-    decoded.ok_or_else(|| Error::new(ErrorKind::Internal, message))
+fn put_cells(data: &mut Vec<u8>, cells: &[Cell]) {
+    for cell in cells {
+        data.put_u32_le(cell.row);
+        data.put_u32_le(cell.col);
+    }
+}
+
+fn take_cell(data: &mut &[u8]) -> Option<Cell> {
+    let mut number = || data.try_get_u32_le().ok();
+    Some(Cell::new(number()?, number()?))
+}
+
+fn put_name(data: &mut Vec<u8>, name: &str) {
+    data.put_u8(name.len().try_into().expect("names are checked"));
+    data.put_slice(name.as_bytes());
+}
+
+fn take_name(data: &mut &[u8]) -> Option<String> {
+    let length = data.try_get_u8().ok()?.into();
+    String::from_utf8(data.split_off(..length)?.to_vec()).ok()
+}
+
+pub fn or_damaged<T>(decoded: Option<T>) -> Result<T> {
+    decoded.ok_or_else(|| {
+        Error::new(ErrorKind::Internal, "the stored maze is damaged")
+            .because("DAMAGED")
+            .advise("restore the database")
+            .advise("store the maze again")
+    })
 }

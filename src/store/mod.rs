@@ -5,15 +5,21 @@
 //! re-create, orders the writes, and lets a replica learn "nothing changed" from a single row.
 
 mod codec;
-mod connection;
+mod database;
+mod dialect;
 mod location;
+mod outline;
+mod pieces;
+mod pool;
 mod read;
 mod schema;
+mod transaction;
 mod write;
 
 pub use codec::Encoded;
 pub use location::Location;
-pub use read::Clock;
+pub use outline::Place;
+pub use read::{Changes, Clock};
 pub use write::Edited;
 
 use crate::error::{Error, ErrorKind, Result, quoted};
@@ -23,6 +29,8 @@ use crate::error::{Error, ErrorKind, Result, quoted};
 pub struct Info {
     pub name: String,
     pub version: i64,
+    /// Tells it from an earlier maze of this name that was deleted. No version of it is lower.
+    pub first_version: i64,
     pub height: u32,
     pub width: u32,
 }
@@ -37,7 +45,7 @@ pub struct Quota {
 }
 
 pub struct Store {
-    database: connection::Database,
+    database: database::Database,
     quota: Quota,
 }
 
@@ -45,7 +53,7 @@ impl Store {
     /// Connects to nothing yet, and creates nothing until the first write.
     pub fn new(location: Location, quota: Quota) -> Self {
         Self {
-            database: connection::Database::new(location),
+            database: database::Database::new(location),
             quota,
         }
     }
@@ -67,33 +75,24 @@ pub fn check_name(name: &str) -> Result<()> {
     if begins_well && name.len() <= 128 && name.bytes().all(is_allowed) {
         return Ok(());
     }
-    let message = format!(
-        "{} is not a maze name; use 1 to 128 ASCII letters, digits, \"-\", \"_\" and \".\", \
+    let error = Error::invalid(format!("{} is not a maze name", quoted(name))).advise(
+        "use 1 to 128 ASCII letters, digits, \"-\", \"_\" and \".\", \
          beginning with a letter or digit",
-        quoted(name)
     );
-    Err(Error::invalid(message).within("name"))
+    Err(error.because("BAD_NAME").within("name"))
 }
 
 pub fn not_found(name: &str) -> Error {
-    let message = format!(
-        "no stored maze is named {name:?}; ListMazes shows the names, and PutMaze stores one"
-    );
-    Error::new(ErrorKind::NotFound, message)
+    let cause = format!("no stored maze is named {name:?}");
+    Error::new(ErrorKind::NotFound, cause)
+        .advise("list the stored mazes to see their names")
+        .advise("store one under this name")
 }
 
 fn unavailable(cause: impl std::fmt::Display) -> Error {
-    let message = format!(
-        "the database is unavailable ({cause}); try again, or check the server's --database"
-    );
-    Error::new(ErrorKind::Unavailable, message)
-}
-
-impl From<sqlx::Error> for Error {
-    fn from(error: sqlx::Error) -> Self {
-        match error {
-            sqlx::Error::PoolTimedOut => unavailable("no connection could be made in time"),
-            other => unavailable(other),
-        }
-    }
+    let cause = format!("the database is unavailable ({cause})");
+    Error::new(ErrorKind::Unavailable, cause)
+        .because("DATABASE_UNAVAILABLE")
+        .advise("try again")
+        .advise("check the server's --database")
 }

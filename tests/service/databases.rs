@@ -75,7 +75,7 @@ async fn a_newer_sqlite_file_keeps_every_byte() {
     let database = Database::sqlite();
     database
         .execute(
-            "CREATE TABLE labyrinth_state (format BIGINT); INSERT INTO labyrinth_state VALUES (2)",
+            "CREATE TABLE labyrinth_state (format BIGINT); INSERT INTO labyrinth_state VALUES (3)",
         )
         .await;
     let file = database.url.trim_start_matches("sqlite:");

@@ -1,5 +1,7 @@
 //! Stored mazes on one server. Every test runs on both databases.
 
+mod layers;
+
 use serde_json::{Value, json};
 use tonic::Code;
 

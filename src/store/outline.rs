@@ -1,0 +1,106 @@
+//! What the database knows of a maze without reading its cells: enough to judge an edit.
+
+use super::codec::{self, COSTS, INNER_WALLS, NO_EXIT, TERRAIN};
+use crate::error::{Error, Result};
+use crate::maze::{
+    Cell, Change, Edit, Frame, Grid, Link, Point, check_link_count, check_terrain_count,
+};
+
+/// A cell as an edit names it.
+#[derive(Clone, Copy, Debug)]
+pub enum Place {
+    Cell(Cell),
+    Point(Point),
+}
+
+/// Edits only add to `layers`, `links` and `bytes`, until a compaction makes them exact again.
+#[derive(Clone, Debug)]
+pub struct Outline {
+    pub height: u32,
+    pub width: u32,
+    pub layers: i64,
+    pub frame: Option<Frame>,
+    pub terrain_names: Vec<String>,
+    pub links: usize,
+    /// Its size, stored or in memory.
+    pub bytes: usize,
+}
+
+impl Outline {
+    /// Finds the edits' cells, and refuses what lies outside or is too many links for any maze.
+    pub fn place(&self, edits: Vec<Edit<Place>>) -> Result<Vec<Edit>> {
+        let find = |place| match (place, self.frame) {
+            (Place::Cell(cell), _) => Ok(cell),
+            (Place::Point(point), Some(frame)) => {
+                frame.cell_holding(self.height, self.width, point)
+            }
+            // Any maze without a frame gives the same refusal.
+            (Place::Point(point), None) => Grid::new(1, 1, vec![0]).cell_holding(point),
+        };
+        let mut links = 0;
+        let mut placed = |edit: Edit<Place>| {
+            let edit = edit.placed(self.height, self.width, find)?;
+            links += edit.most_new_links();
+            check_link_count(links).map_err(|error| error.at_cell(edit.cell).within("link"))?;
+            Ok(edit)
+        };
+        (edits.into_iter().enumerate())
+            .map(|(number, edit)| placed(edit).map_err(|error| in_edit(error, number)))
+            .collect()
+    }
+
+    /// Makes room for what the edits may add, and refuses a terrain name too many.
+    pub fn grow(&mut self, edits: &[Edit]) -> Result<()> {
+        for (number, edit) in edits.iter().enumerate() {
+            match &edit.change {
+                Change::Cost(_) => self.add_layer(COSTS),
+                Change::EastWall(true) | Change::SouthWall(true) => self.add_layer(INNER_WALLS),
+                Change::NoExit(1..) => self.add_layer(NO_EXIT),
+                Change::Terrain(name) if !name.is_empty() || self.layers & TERRAIN != 0 => {
+                    if self.layers & TERRAIN == 0 {
+                        self.add_layer(TERRAIN);
+                        self.add_name("");
+                    }
+                    self.add_name(name);
+                    check_terrain_count(self.terrain_names.len()).map_err(|error| {
+                        let error = error.advise("store the maze again without its unused names");
+                        in_edit(error.at_cell(edit.cell).within("terrain"), number)
+                    })?;
+                }
+                _ => self.set_links(self.links + edit.most_new_links()),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn set_links(&mut self, links: usize) {
+        self.bytes = self.bytes + links * size_of::<Link>() - self.links * size_of::<Link>();
+        self.links = links;
+    }
+
+    /// Refuses too many links, blaming the last of the edits that adds any.
+    pub fn check_links(&self, edits: &[Edit]) -> Result<()> {
+        let Some(last) = edits.iter().rposition(|edit| edit.most_new_links() > 0) else {
+            return Ok(());
+        };
+        check_link_count(self.links)
+            .map_err(|error| in_edit(error.at_cell(edits[last].cell).within("link"), last))
+    }
+
+    fn add_layer(&mut self, layer: i64) {
+        let cells = self.height as usize * self.width as usize;
+        self.bytes += cells * codec::bytes_a_cell(layer & !self.layers);
+        self.layers |= layer;
+    }
+
+    fn add_name(&mut self, name: &str) {
+        if !self.terrain_names.iter().any(|listed| listed == name) {
+            self.bytes += 1 + name.len();
+            self.terrain_names.push(name.to_owned());
+        }
+    }
+}
+
+fn in_edit(error: Error, number: usize) -> Error {
+    error.within(format_args!("edits[{number}]"))
+}
