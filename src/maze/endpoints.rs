@@ -2,8 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::{Cell, Grid, MARGIN, Markers, WALL};
-use crate::error::{Error, Result};
+use super::{Cell, Grid, MARGIN, Markers, OPEN, WALL};
+use crate::error::{Error, Result, Setting};
+
+/// A refusal lists this many of a drawing's openings.
+const MOST_LISTED: usize = 8;
 
 impl Grid {
     /// The maze's markers, and for each that it lacks, what its border suggests.
@@ -13,22 +16,33 @@ impl Grid {
     }
 
     /// Completes a query's endpoints, or asks for the one that no rule finds.
-    pub(super) fn endpoints(
+    pub(crate) fn endpoints(
         &self,
         start: Option<Cell>,
         goals: Vec<Cell>,
     ) -> Result<(Cell, Vec<Cell>)> {
         let given_goals = !goals.is_empty();
-        let (field, what, flag, goals) = match self.fill_endpoints(start, goals) {
-            (Some(start), goals) if !goals.is_empty() => return Ok((start, goals)),
-            (None, goals) => ("start", "start", "--start", goals),
-            (_, goals) => ("goals", "goal", "--goal", goals),
+        let (field, what, settings, goals): (_, _, &[_], _) =
+            match self.fill_endpoints(start, goals) {
+                (Some(start), goals) if !goals.is_empty() => return Ok((start, goals)),
+                (Some(_), goals) => ("goals", "goal", &[Setting::Goals], goals),
+                (None, goals) if !goals.is_empty() => ("start", "start", &[Setting::Start], goals),
+                (None, goals) => ("start", "start", &[Setting::Start, Setting::Goals], goals),
+            };
+        let why = match self.openings() {
+            _ if self.frame.is_some() => String::new(),
+            Some(openings) => format!(", and {}", listed(openings)),
+            None => " and its border suggests none".to_owned(),
         };
-        let hint = self.swap_hint(start, given_goals.then_some(&goals));
-        let message = format!(
-            "the maze marks no {what} and its border suggests none; give one ({flag} ROW,COL){hint}"
-        );
-        Err(Error::invalid(message).within(field))
+        let advice = match settings {
+            [_] => "give one",
+            _ => "give a start and a goal",
+        };
+        let error = Error::invalid(format!("the maze marks no {what}{why}"))
+            .because("NO_ENDPOINT")
+            .advise_using(advice, settings);
+        let error = self.advise_rereading(error, start, given_goals.then_some(&goals));
+        Err(error.within(field))
     }
 
     fn fill_endpoints(
@@ -40,21 +54,80 @@ impl Grid {
         if goals.is_empty() {
             goals.clone_from(&self.markers.goals);
         }
-        if start.is_some() && !goals.is_empty() {
+        if (start.is_some() && !goals.is_empty()) || self.frame.is_some() {
             return (start, goals);
         }
-        match self.border().suggest(|cell| self.is_open(cell)) {
-            Some((first, last)) if goals.is_empty() => (start.or(Some(first)), last),
-            Some((first, _)) => (Some(first), goals),
-            None => (start, goals),
+        let known = start.or(goals.first().copied());
+        let (first, last) = if let Some(openings) = self.openings() {
+            // An endpoint beside the one opening stands for that opening.
+            let reach = self.height.min(self.width) / 8;
+            let is_far =
+                |a: Cell, b: Cell| a.row.abs_diff(b.row).max(a.col.abs_diff(b.col)) > reach;
+            match (openings, known) {
+                (&[only], Some(known)) if is_far(only, known) => (only, vec![only]),
+                _ => return (start, goals),
+            }
+        } else {
+            let (border, is_open) = (self.border(), |cell| self.is_open(cell));
+            let exit = known.and_then(|known| border.last_exit(is_open, known));
+            match exit.or_else(|| border.suggest(is_open)) {
+                Some(ends) => ends,
+                None => return (start, goals),
+            }
+        };
+        let goals = if goals.is_empty() { last } else { goals };
+        (start.or(Some(first)), goals)
+    }
+
+    /// The start and goals that the border rules give on a rectangle, by its corners.
+    pub(crate) fn suggested_within(&self, first: Cell, last: Cell) -> Option<(Cell, Vec<Cell>)> {
+        Border { first, last }.suggest(|cell| self.is_open(cell))
+    }
+
+    /// Adds to an error about an endpoint the other way to read the maze, where that may mend it.
+    ///
+    /// `start` and `goals` are those that the query gave.
+    pub(crate) fn advise_rereading(
+        &self,
+        error: Error,
+        start: Option<Cell>,
+        goals: Option<&Vec<Cell>>,
+    ) -> Error {
+        if self.from_zeros_and_ones && self.fits_when_swapped(start, goals) {
+            let swapped = [(Setting::Walls, "0"), (Setting::Open, "1")];
+            return error.advise_setting("if 0 is a wall here, swap 0 and 1", &swapped);
+        }
+        let count = |kind: u8| {
+            self.cells
+                .iter()
+                .map(|&it| usize::from(it == kind))
+                .sum::<usize>()
+        };
+        match self.openings {
+            None => error,
+            Some(_) if count(WALL) > count(OPEN) => {
+                let advice = "if the walls are light on a dark floor, say so";
+                error.advise_setting(advice, &[(Setting::Walls, "white")])
+            }
+            Some(_) => {
+                let advice = "if the walls were misjudged, give the lightest grey that is a wall";
+                error.advise_using(advice, &[Setting::Threshold])
+            }
         }
     }
 
     /// A sentence to add to an error if, with 0 and 1 swapped, every endpoint would be open.
     pub(super) fn swap_hint(&self, start: Option<Cell>, goals: Option<&Vec<Cell>>) -> &'static str {
-        if !self.from_zeros_and_ones {
-            return "";
+        if self.from_zeros_and_ones && self.fits_when_swapped(start, goals) {
+            ". If 0 is a wall here, swapping 0 and 1 mends this: \
+             set read.walls to [\"0\"] and read.open to [\"1\"] (--wall 0 --open 1)"
+        } else {
+            ""
         }
+    }
+
+    /// Whether every endpoint would be open, were walls and floor swapped.
+    fn fits_when_swapped(&self, start: Option<Cell>, goals: Option<&Vec<Cell>>) -> bool {
         let marked: HashSet<_> = self
             .markers
             .start
@@ -72,12 +145,7 @@ impl Grid {
             None if !self.markers.goals.is_empty() => true,
             _ => (goals.or(border_goals.as_ref())).is_some_and(|all| all.iter().all(|&g| fits(g))),
         };
-        if start_fits && goals_fit {
-            ". If 0 is a wall here, swapping 0 and 1 mends this: \
-             set read.walls to [\"0\"] and read.open to [\"1\"] (--wall 0 --open 1)"
-        } else {
-            ""
-        }
+        start_fits && goals_fit
     }
 
     /// The smallest rectangle around everything that is not margin.
@@ -109,6 +177,20 @@ impl Grid {
     }
 }
 
+fn listed(openings: &[Cell]) -> String {
+    let places = openings.iter().take(MOST_LISTED);
+    let places: Vec<_> = places.map(|it| format!("{},{}", it.row, it.col)).collect();
+    let places = places.join(" and ");
+    match openings.len() {
+        0 => "no opening was found in its outline".to_owned(),
+        1 => format!("its outline has one opening, at row,column {places}"),
+        count @ ..=MOST_LISTED => {
+            format!("its outline has {count} openings, at row,column {places}")
+        }
+        count => format!("its outline has {count} openings, the first at row,column {places}"),
+    }
+}
+
 /// A rectangle, by its top-left and bottom-right cells.
 struct Border {
     first: Cell,
@@ -122,6 +204,33 @@ impl Border {
         if is_open(first) && is_open(last) {
             return Some((first, vec![last]));
         }
+        match &mut self.openings(is_open)[..] {
+            [] if last.row - first.row >= 2 && last.col - first.col >= 2 => Some((
+                Cell::new(first.row + 1, first.col + 1),
+                vec![Cell::new(last.row - 1, last.col - 1)],
+            )),
+            [entrance, exit] => Some((entrance[entrance.len() / 2], std::mem::take(exit))),
+            _ => None,
+        }
+    }
+
+    /// The middle and the cells of the one opening that does not hold the `known` endpoint.
+    fn last_exit(&self, is_open: impl Fn(Cell) -> bool, known: Cell) -> Option<(Cell, Vec<Cell>)> {
+        if is_open(self.first) && is_open(self.last) {
+            return None;
+        }
+        let mut openings = self.openings(is_open);
+        if openings.len() > 2 {
+            return None;
+        }
+        openings.retain(|cells| !cells.contains(&known));
+        let [exit] = <[_; 1]>::try_from(openings).ok()?;
+        Some((exit[exit.len() / 2], exit))
+    }
+
+    /// Up to three stretches of open cells. They and their cells are in reading order.
+    fn openings(&self, is_open: impl Fn(Cell) -> bool) -> Vec<Vec<Cell>> {
+        let Self { first, last } = *self;
         let length = self.border_length();
         // No place goes round twice, and a division would cost as much as the puzzle's search.
         let cell_at = |place: usize| self.border_cell(place.checked_sub(length).unwrap_or(place));
@@ -136,19 +245,9 @@ impl Border {
             cells.sort_unstable();
             cells
         };
-        match begins.take(3).collect::<Vec<_>>()[..] {
-            [] if last.row - first.row >= 2 && last.col - first.col >= 2 => Some((
-                Cell::new(first.row + 1, first.col + 1),
-                vec![Cell::new(last.row - 1, last.col - 1)],
-            )),
-            [one, other] => {
-                let mut openings = [opening(one), opening(other)];
-                openings.sort_unstable();
-                let [entrance, exit] = openings;
-                Some((entrance[entrance.len() / 2], exit))
-            }
-            _ => None,
-        }
+        let mut openings: Vec<_> = begins.take(3).map(opening).collect();
+        openings.sort_unstable();
+        openings
     }
 
     /// The steps from the first row to the last, and from the first column to the last.

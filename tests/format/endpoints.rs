@@ -23,6 +23,10 @@ fn the_first_rule_that_fits_gives_each_endpoint() {
         ("..##/...#/##.#", ".S##/...#/##G#"),
         ("#.#.#", "#S#G#"),
         ("#/./#/.", "#/S/#/G"),
+        ("###.#/#S..#/#####", "###G#/#S..#/#####"),
+        ("###.#/#G..#/#####", "###S#/#G..#/#####"),
+        ("###.#/#...#/#S###", "###G#/#...#/#S###"),
+        ("###G#/#...#/#.###", "###G#/#...#/#S###"),
     ] {
         assert_eq!(with_defaults(rows), expected);
     }
@@ -30,7 +34,7 @@ fn the_first_rule_that_fits_gives_each_endpoint() {
 
 #[test]
 fn no_rule_fits_one_opening_or_three() {
-    for rows in ["#.#/#.#/###", "#.#/..#/#.#", "##/##", "#"] {
+    for rows in ["#.#/#.#/###", "#.#/..#/#.#", "##/##", "#", "#S#/#.#/###"] {
         assert_eq!(with_defaults(rows), rows);
     }
 }
@@ -41,7 +45,7 @@ fn swapping_is_suggested_only_where_it_would_help() {
         let error = Task::new(&maze(text, flags), Query::default()).unwrap_err();
         error.to_string()
     };
-    let hint = "--wall 0 --open 1";
+    let hint = "0 is a wall here";
     for text in [
         "[[1,0],[1,1]]",
         "1,0\n1,1",
