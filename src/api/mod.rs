@@ -1,7 +1,7 @@
 //! The gRPC services: wire types in, engine calls, wire types out.
 
 mod batch;
-mod census;
+pub mod census;
 mod codec;
 mod edit;
 mod field;
@@ -13,7 +13,7 @@ mod query;
 mod reach;
 mod solver_service;
 mod source;
-mod status;
+pub mod status;
 mod stream;
 mod tour;
 mod trace;
