@@ -21,28 +21,44 @@ impl Grid {
         start: Option<Cell>,
         goals: Vec<Cell>,
     ) -> Result<(Cell, Vec<Cell>)> {
-        let given_goals = !goals.is_empty();
-        let (field, what, settings, goals): (_, _, &[_], _) =
-            match self.fill_endpoints(start, goals) {
-                (Some(start), goals) if !goals.is_empty() => return Ok((start, goals)),
-                (Some(_), goals) => ("goals", "goal", &[Setting::Goals], goals),
-                (None, goals) if !goals.is_empty() => ("start", "start", &[Setting::Start], goals),
-                (None, goals) => ("start", "start", &[Setting::Start, Setting::Goals], goals),
-            };
+        let has_goals = !goals.is_empty();
+        let (missing, goals): (&[_], _) = match self.fill_endpoints(start, goals) {
+            (Some(start), goals) if !goals.is_empty() => return Ok((start, goals)),
+            (Some(_), goals) => (&[Setting::Goals], goals),
+            (None, goals) if !goals.is_empty() => (&[Setting::Start], goals),
+            (None, goals) => (&[Setting::Start, Setting::Goals], goals),
+        };
+        Err(self.advise_rereading(self.ask_for(missing), start, has_goals.then_some(&goals)))
+    }
+
+    /// The start of a request that has no goals and gives no start.
+    pub(crate) fn default_start(&self) -> Result<Cell> {
+        let missing = || self.advise_rereading(self.ask_for(&[Setting::Start]), None, None);
+        self.default_endpoints().start.ok_or_else(missing)
+    }
+
+    /// The goals of a request that has no start and gives no goals.
+    pub(crate) fn default_goals(&self) -> Result<Vec<Cell>> {
+        let missing = || self.advise_rereading(self.ask_for(&[Setting::Goals]), None, None);
+        let goals = Some(self.default_endpoints().goals);
+        goals.filter(|goals| !goals.is_empty()).ok_or_else(missing)
+    }
+
+    fn ask_for(&self, missing: &[Setting]) -> Error {
+        let (what, advice) = match missing {
+            [Setting::Start] => ("start", "give one"),
+            [_] => ("goal", "give one"),
+            _ => ("start", "give a start and a goal"),
+        };
         let why = match self.openings() {
             _ if self.frame.is_some() => String::new(),
             Some(openings) => format!(", and {}", listed(openings)),
             None => " and its border suggests none".to_owned(),
         };
-        let advice = match settings {
-            [_] => "give one",
-            _ => "give a start and a goal",
-        };
-        let error = Error::invalid(format!("the maze marks no {what}{why}"))
+        Error::invalid(format!("the maze marks no {what}{why}"))
             .because("NO_ENDPOINT")
-            .advise_using(advice, settings);
-        let error = self.advise_rereading(error, start, given_goals.then_some(&goals));
-        Err(error.within(field))
+            .advise_using(advice, missing)
+            .within(missing[0].field())
     }
 
     fn fill_endpoints(
