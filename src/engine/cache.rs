@@ -75,9 +75,7 @@ impl Drop for Slot {
 }
 
 fn retire(board: Option<&Board>) {
-    if let Some(indexes) = board.and_then(|board| board.indexes.as_ref()) {
-        indexes.retire();
-    }
+    board.inspect(|board| board.retire());
 }
 
 impl Cache {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use tokio::{sync::Semaphore, task::JoinError};
-use tokio_util::sync::CancellationToken;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::error::{Error, ErrorKind, Result};
 
@@ -115,14 +115,19 @@ impl Cpu {
         &self,
         work: impl FnOnce(&dyn Fn() -> bool) -> T + Send + 'static,
     ) -> Result<T> {
+        let (stop, _stop_on_drop) = self.stop_signal();
+        self.long_turns.run(move || work(&stop())).await
+    }
+
+    /// Starts a poll that turns true once the search time has passed, or the guard is dropped.
+    pub fn stop_signal(&self) -> (impl FnOnce() -> Box<dyn Fn() -> bool> + use<>, DropGuard) {
         let (abandoned, limit) = (CancellationToken::new(), self.max_search_time);
-        let _abandon_on_drop = abandoned.clone().drop_guard();
-        self.long_turns
-            .run(move || {
-                let began = Instant::now();
-                work(&|| abandoned.is_cancelled() || began.elapsed() > limit)
-            })
-            .await
+        let guard = abandoned.clone().drop_guard();
+        let start = move || -> Box<dyn Fn() -> bool> {
+            let began = Instant::now();
+            Box::new(move || abandoned.is_cancelled() || began.elapsed() > limit)
+        };
+        (start, guard)
     }
 
     pub fn check_time(&self, spent: Duration) -> Result<()> {

@@ -132,9 +132,12 @@ pub fn check_count(count: usize, limit: usize, flag: &str) -> Result<()> {
     if count <= limit {
         return Ok(());
     }
-    Err(Error::too_large(format!(
-        "there are more than the limit of {limit}; send fewer or raise {flag}"
-    )))
+    Err(
+        Error::too_large(format!("there are more than the limit of {limit}"))
+            .because("TOO_MANY")
+            .advise("send fewer")
+            .advise(format!("raise {flag}")),
+    )
 }
 
 fn count() -> RangedU64ValueParser<usize> {

@@ -34,6 +34,7 @@ use crate::store::{Location, Quota, Store};
 pub struct Engine {
     pub limits: Limits,
     pub admission: Admission,
+    pub watches: watch::Watches,
     cpu: cpu::Cpu,
     workspaces: workspaces::Workspaces,
     store: Store,
@@ -65,6 +66,7 @@ impl Engine {
         };
         let engine = Arc::new(Self {
             admission: Admission::new(budget, &limits),
+            watches: watch::Watches::new(&limits),
             cpu: cpu::Cpu::new(limits.threads(), limits.max_search_time),
             workspaces: workspaces::Workspaces::new(spare_workspaces, 4 * limits.threads()),
             store: Store::new(database, quota),
@@ -96,6 +98,17 @@ impl Engine {
         self.make_room(bytes)?;
         let lease = self.admission.memory(bytes).await?;
         self.run(bytes, move || Ok((work()?, lease))).await?
+    }
+
+    /// As [`Self::compute`], for work that polls its argument to learn that it should give up:
+    /// its call is gone, or the search time is over.
+    pub async fn compute_until<T: Send + 'static>(
+        &self,
+        bytes: usize,
+        work: impl FnOnce(&dyn Fn() -> bool) -> Result<T> + Send + 'static,
+    ) -> Result<(T, Lease)> {
+        let (stop, _stop_on_drop) = self.cpu.stop_signal();
+        self.compute(bytes, move || work(&stop())).await
     }
 
     /// Runs `work`, which takes time in proportion to `bytes`: at once if small, else on a thread.

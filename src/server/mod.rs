@@ -123,6 +123,7 @@ impl Server {
                 .ok();
         }
         drop(self.listener);
+        self.engine.watches.stop();
         // This ends the health watches, which would otherwise never let their connections close.
         for name in HEALTH_NAMES {
             self.health.clear_service_status(name).await;

@@ -10,6 +10,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+#[allow(unused_imports)]
+pub use client::Replies;
 pub use client::{Client, encode};
 pub use database::Database;
 pub use process::{Server, labyrinth};
