@@ -1,0 +1,1 @@
+//! A tour: the costs between its stops, then their order, then the legs.
