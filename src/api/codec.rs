@@ -7,6 +7,8 @@ use tonic::Status;
 use tonic::codec::{self, BufferSettings, DecodeBuf};
 use tonic_prost::ProstEncoder;
 
+use crate::error::Error;
+
 /// Most messages are small, and the buffers grow for those that are not.
 fn buffers() -> BufferSettings {
     BufferSettings::new(1 << 9, 32 << 10)
@@ -45,9 +47,10 @@ impl<M: Message + Default> codec::Decoder for Decoder<M> {
 
     fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<M>, Status> {
         M::decode(buffer).map(Some).map_err(|error| {
-            Status::invalid_argument(format!(
-                "{error}; generate the client from this server's schema"
-            ))
+            Error::invalid(error.to_string())
+                .because("MALFORMED_REQUEST")
+                .advise("generate the client from this server's schema")
+                .into()
         })
     }
 

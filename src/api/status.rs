@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tonic::{Code, Status};
+use tonic::{Code, Status, metadata::MetadataMap};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use super::pb;
@@ -28,21 +28,29 @@ fn code(error: &Error) -> Code {
 
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
-        let code = code(&error);
-        let metadata: HashMap<_, _> = metadata(error.facts()).into_iter().collect();
-        let mut details = ErrorDetails::with_error_info(error.reason(), DOMAIN, metadata);
-        match code {
-            Code::InvalidArgument | Code::OutOfRange if !error.field().is_empty() => {
-                details.add_bad_request_violation(error.field(), error.message());
-            }
-            Code::ResourceExhausted | Code::Unavailable => {
-                // Spread out, so that those refused together do not return together.
-                details.set_retry_info(Some(Duration::from_millis(fastrand::u64(250..750))));
-            }
-            _ => {}
-        }
-        Self::with_error_details(code, error.to_string(), details)
+        status_with(code(&error), &error)
     }
+}
+
+/// For the codes that only the network side gives, which no [`ErrorKind`] stands for.
+pub fn status_with(code: Code, error: &Error) -> Status {
+    let metadata: HashMap<_, _> = metadata(error.facts()).into_iter().collect();
+    let mut details = ErrorDetails::with_error_info(error.reason(), DOMAIN, metadata);
+    let mut trailers = MetadataMap::new();
+    match code {
+        Code::InvalidArgument | Code::OutOfRange if !error.field().is_empty() => {
+            details.add_bad_request_violation(error.field(), error.message());
+        }
+        Code::ResourceExhausted | Code::Unavailable => {
+            // Spread out, so that those refused together do not return together.
+            let millis = fastrand::u64(250..750);
+            details.set_retry_info(Some(Duration::from_millis(millis)));
+            // gRPC's own retries (gRFC A6) read this, and no details.
+            trailers.insert("grpc-retry-pushback-ms", millis.into());
+        }
+        _ => {}
+    }
+    Status::with_error_details_and_metadata(code, error.to_string(), details, trailers)
 }
 
 impl From<&Error> for pb::QueryError {

@@ -29,10 +29,9 @@ impl Deadline {
             return Ok(work.await);
         };
         tokio::time::timeout_at(deadline, work).await.map_err(|_| {
-            Error::new(
-                ErrorKind::TimedOut,
-                "the call's deadline passed; allow more time",
-            )
+            Error::new(ErrorKind::TimedOut, "the call's deadline passed")
+                .because("DEADLINE_PASSED")
+                .advise("allow more time")
         })
     }
 }

@@ -2,10 +2,12 @@
 
 use http::{HeaderMap, header::AUTHORIZATION};
 use subtle::{Choice, ConstantTimeEq};
-use tonic::Status;
+use tonic::{Code, Status};
 
 use super::{Settings, read_setting};
+use crate::api::status::status_with;
 use crate::error::{Error, Result};
+use crate::format::decode_text;
 
 /// What a call needs, or a token gives.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,8 +37,7 @@ impl Tokens {
             }
         }
         if let Some(path) = &settings.token_file {
-            let text = read_setting(path, "--token-file")?;
-            let listed = parse_file(&String::from_utf8_lossy(&text));
+            let listed = parse_file(&read_setting(path, "--token-file")?);
             tokens.extend(listed.map_err(|error| error.within("--token-file"))?);
         }
         Ok(Self(tokens))
@@ -65,46 +66,49 @@ impl Tokens {
             writes |= matches & Choice::from(u8::from(*permission == Permission::Write));
         }
         if !bool::from(known) {
-            return Err(Status::unauthenticated(
-                "this server needs a valid token; send \"authorization: Bearer TOKEN\" (--token)",
-            ));
+            let error = Error::invalid("this server needs a valid token")
+                .because("TOKEN_NEEDED")
+                .advise("send \"authorization: Bearer TOKEN\"");
+            return Err(status_with(Code::Unauthenticated, &error));
         }
         if needed == Permission::Write && !bool::from(writes) {
-            return Err(Status::permission_denied(
-                "this token is read-only; use a write token",
-            ));
+            let error = Error::invalid("this token is read-only")
+                .because("READ_ONLY_TOKEN")
+                .advise("use a write token");
+            return Err(status_with(Code::PermissionDenied, &error));
         }
         Ok(())
     }
 }
 
-fn parse_file(text: &str) -> Result<Vec<(Permission, String)>> {
-    const SHAPE: &str = "write \"read TOKEN\" or \"write TOKEN\" on each line";
+fn parse_file(file: &[u8]) -> Result<Vec<(Permission, String)>> {
+    let unusable = |cause: &str| {
+        Error::invalid(cause)
+            .because("BAD_TOKEN_FILE")
+            .advise("write \"read TOKEN\" or \"write TOKEN\" on each line")
+    };
+    let text = decode_text(file).map_err(|_| unusable("it is not text"))?;
     let mut tokens = Vec::new();
-    for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
+    for (line, number) in text.lines().zip(1..) {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             [] => {}
             [first, ..] if first.starts_with('#') => {}
             ["read", token] => tokens.push((Permission::Read, checked(token)?)),
             ["write", token] => tokens.push((Permission::Write, checked(token)?)),
-            _ => {
-                return Err(Error::invalid(format!(
-                    "line {number} is malformed; {SHAPE}"
-                )));
-            }
+            _ => return Err(unusable(&format!("line {number} is malformed")).at_line(number, 1)),
         }
     }
     if tokens.is_empty() {
-        return Err(Error::invalid(format!("it holds no token; {SHAPE}")));
+        return Err(unusable("it holds no token"));
     }
     Ok(tokens)
 }
 
 fn checked(token: &str) -> Result<String> {
     if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
-        return Err(Error::invalid(
-            "a token is empty or malformed; use printable ASCII without spaces",
-        ));
+        return Err(Error::invalid("a token is empty or malformed")
+            .because("BAD_TOKEN")
+            .advise("use printable ASCII without spaces"));
     }
     Ok(token.to_owned())
 }

@@ -1,16 +1,19 @@
 //! One gRPC call from its headers to its status: its deadline, its metrics and its log line.
 
-use std::panic::AssertUnwindSafe;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::{Context, Poll};
 use std::time::Duration;
 
+use bytes::Bytes;
 use futures_util::FutureExt;
 use http::{HeaderMap, HeaderValue, Response};
+use http_body::{Body as HttpBody, Frame};
 use tokio::time::Instant;
 use tonic::{Code, Status, body::Body};
 
 use super::metrics::{Metrics, status_name};
-use super::reply::Reported;
 use crate::api::Deadline;
 use crate::engine::Lease;
 use crate::error::Error;
@@ -63,7 +66,7 @@ impl Call {
     }
 
     /// Takes the status from headers or trailers, if it is there.
-    pub fn note_status(&mut self, headers: &HeaderMap) {
+    fn note_status(&mut self, headers: &HeaderMap) {
         match headers.get("grpc-status") {
             None => {}
             Some(code) if code == "0" => self.status = Some((Code::Ok, String::new())),
@@ -115,6 +118,42 @@ impl Drop for Call {
     }
 }
 
+/// A gRPC body that reports its status to its call, and turns a panic into `INTERNAL`.
+struct Reported {
+    body: Body,
+    call: Call,
+}
+
+impl HttpBody for Reported {
+    type Data = Bytes;
+    type Error = Status;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
+        let polled = catch_unwind(AssertUnwindSafe(|| {
+            Pin::new(&mut self.body).poll_frame(context)
+        }));
+        let polled = polled.unwrap_or_else(|_| {
+            self.body = Body::empty();
+            let mut trailers = HeaderMap::new();
+            let added = Status::from(Error::panicked()).add_header(&mut trailers);
+            Poll::Ready(Some(added.map(|()| Frame::trailers(trailers))))
+        });
+        if let Poll::Ready(Some(Ok(frame))) = &polled
+            && let Some(trailers) = frame.trailers_ref()
+        {
+            self.call.note_status(trailers);
+        }
+        polled
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.body.is_end_stream()
+    }
+}
+
 /// Up to eight digits and a unit, as in "250m".
 fn parse_timeout(header: &HeaderValue) -> Option<Duration> {
     let (unit, digits) = header.as_bytes().split_last()?;
@@ -131,10 +170,17 @@ fn parse_timeout(header: &HeaderValue) -> Option<Duration> {
     unit.checked_mul(count)
 }
 
-/// The trace id of a W3C `traceparent`, and nothing else that the header may hold.
+/// The trace id of a valid W3C `traceparent`, and nothing else that the header may hold.
 fn parse_trace_id(header: &HeaderValue) -> Option<String> {
-    let id = header.to_str().ok()?.split('-').nth(1)?;
-    (id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then(|| id.to_owned())
+    let mut parts = header.to_str().ok()?.split('-');
+    let is_digit = |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
+    let mut hex =
+        |digits| (parts.next()).filter(|it| it.len() == digits && it.bytes().all(is_digit));
+    let (version, trace, parent, _flags) = (hex(2)?, hex(32)?, hex(16)?, hex(2)?);
+    let is_zero = |id: &str| id.bytes().all(|digit| digit == b'0');
+    // Only a later version may have more parts.
+    let is_known_form = version != "ff" && (version != "00" || parts.next().is_none());
+    (is_known_form && !is_zero(trace) && !is_zero(parent)).then(|| trace.to_owned())
 }
 
 #[cfg(test)]

@@ -22,6 +22,9 @@ use super::{Settings, linger::Lingering, reply::Paced, router::Router, stall};
 /// So many connections past the limit are kept, briefly, to be told why they are refused.
 const SURPLUS_CONNECTIONS: usize = 32;
 const SURPLUS_LIFE: Duration = Duration::from_secs(1);
+/// h2 ends a connection on which more calls than it allows are cancelled before the server has
+/// looked at them. A cancelled call frees its place at once, so a burst may fill them several times.
+const PENDING_RESETS: usize = 4;
 /// How long a closing connection with no call left may take to flush.
 const LINGER: Duration = Duration::from_secs(2);
 
@@ -61,6 +64,9 @@ impl Connections {
         http.http2()
             .timer(TokioTimer::new())
             .max_concurrent_streams(settings.max_calls_per_connection)
+            .max_pending_accept_reset_streams(
+                PENDING_RESETS * settings.max_calls_per_connection as usize,
+            )
             .initial_stream_window_size(512 << 10)
             .initial_connection_window_size(1 << 20)
             .max_send_buf_size(128 << 10)

@@ -1,6 +1,7 @@
 //! Takes a request's one message in, admitting its memory before each stage spends any.
 
 use std::io::Read;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::{BufMut, Bytes};
@@ -8,11 +9,10 @@ use futures_util::FutureExt;
 use http::Request;
 use http_body::Frame;
 use http_body_util::{BodyExt, Full};
-use prost_reflect::MessageDescriptor;
 use tokio::time::{Instant, timeout_at};
-use tonic::{Status, body::Body};
+use tonic::{Code, Status, body::Body};
 
-use crate::api::decoded_size;
+use crate::api::{census::Census, decoded_size, status::status_with};
 use crate::engine::{Engine, Lease};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -21,17 +21,16 @@ const PREFIX: usize = 5;
 /// The message exists here, in tonic's buffer, and decoded.
 const COPIES: usize = 3;
 /// A call's task, headers and codec buffers, and a small reply.
-const CALL_BYTES: usize = 32 << 10;
-/// Up to this size a message skips the census and is charged for the worst case instead.
-const SMALL_BYTES: usize = 2 << 10;
-const WORST_GROWTH: usize = 64;
+const CALL_BYTES: usize = 16 << 10;
+/// Lists that decode to no more than this are counted among those.
+const SHORT_LIST_BYTES: usize = 2 << 10;
 /// A sender is given the stall timeout, and then a second for each of these.
 const BYTES_A_SECOND: usize = 128 << 10;
 
 /// The request with its whole message at hand, uncompressed, and the leases that cover it.
 pub async fn take_in(
     request: Request<Body>,
-    schema: &MessageDescriptor,
+    census: &Arc<Census>,
     engine: &Engine,
     stall_timeout: Duration,
 ) -> Result<(Request<Body>, [Lease; 2]), Status> {
@@ -46,8 +45,10 @@ pub async fn take_in(
     let encoding = head.headers.remove("grpc-encoding");
     if frame[0] != 0 {
         if encoding.is_none_or(|encoding| encoding != "gzip") {
-            let mut refusal =
-                Status::unimplemented("only gzip is accepted; use it or no compression");
+            let error = Error::invalid("only gzip is accepted")
+                .because("UNKNOWN_COMPRESSION")
+                .advise("use it or no compression");
+            let mut refusal = status_with(Code::Unimplemented, &error);
             let accepted = tonic::metadata::MetadataValue::from_static("gzip");
             refusal
                 .metadata_mut()
@@ -57,16 +58,13 @@ pub async fn take_in(
         (frame, lease) = Box::pin(inflate(frame, lease, engine)).await?;
     }
 
-    let mut decoded_lease = Lease::default();
-    if frame.len() > SMALL_BYTES {
-        let (message, schema, limits) =
-            (frame.slice(PREFIX..), schema.clone(), engine.limits.clone());
-        // Nearly all of a large request is one field, which the census steps over.
-        let census = engine.run(frame.len() / 8, move || {
-            decoded_size(&message, &schema, &limits)
-        });
-        decoded_lease = engine.admission.memory(census.await??).await?;
-    }
+    let (message, census) = (frame.slice(PREFIX..), census.clone());
+    // Nearly all of a large request is one field, which the census steps over.
+    let counting = engine.run(frame.len() / 8, move || decoded_size(&message, &census));
+    let decoded_lease = match counting.await?? {
+        ..=SHORT_LIST_BYTES => Lease::default(),
+        bytes => engine.admission.memory(bytes).await?,
+    };
     Ok((
         Request::from_parts(head, Body::new(Full::new(frame))),
         [lease, decoded_lease],
@@ -76,12 +74,13 @@ pub async fn take_in(
 async fn admit(length: usize, is_awaited: bool, engine: &Engine) -> Result<Lease> {
     let limit = engine.limits.max_request_size;
     if length > limit {
-        return Err(Error::too_large(format!(
-            "the request is past the limit of {limit} bytes; send the maze as a grid or an image, \
-             or raise --max-request-size"
-        )));
+        let cause = format!("the request is past the limit of {limit} bytes");
+        return Err(Error::too_large(cause)
+            .because("REQUEST_TOO_LARGE")
+            .advise("send the maze as a grid or an image")
+            .advise("raise --max-request-size"));
     }
-    let bytes = CALL_BYTES + COPIES * length + WORST_GROWTH * length.min(SMALL_BYTES);
+    let bytes = CALL_BYTES + COPIES * length;
     engine.admission.body(bytes, is_awaited).await
 }
 
@@ -110,7 +109,11 @@ async fn receive(sender: &mut Sender, engine: &Engine) -> Result<(Bytes, Lease),
 
 /// gzip ends with the original's length. That much is admitted, and no more is ever inflated.
 async fn inflate(frame: Bytes, mut compressed: Lease, engine: &Engine) -> Result<(Bytes, Lease)> {
-    let damaged = || Error::invalid("the request is not one well-formed gzip member");
+    let damaged = || {
+        Error::invalid("the request is not one well-formed gzip member")
+            .because("MALFORMED_REQUEST")
+            .advise("send it uncompressed")
+    };
     let declared = u32::from_le_bytes(*frame[PREFIX..].last_chunk().ok_or_else(damaged)?);
     let length = declared as usize;
     // Else a large request would wait for the share that it holds itself.
@@ -152,8 +155,9 @@ impl Sender {
             .transpose()
             .map_err(broken_off)?
             .and_then(|frame| frame.into_data().ok());
-        let data =
-            data.ok_or_else(|| Error::invalid("the request ends before its message does"))?;
+        let data = data.ok_or_else(|| {
+            Error::invalid("the request ends before its message does").because("MALFORMED_REQUEST")
+        })?;
         self.received += data.len();
         Ok(data)
     }
@@ -162,8 +166,10 @@ impl Sender {
         let earned = Duration::from_secs((self.received / BYTES_A_SECOND) as u64);
         let deadline = Instant::now().min(self.began + earned) + self.stall_timeout;
         timeout_at(deadline, self.body.frame()).await.map_err(|_| {
-            let message = "the request arrived too slowly; send it faster or raise --stall-timeout";
-            Error::new(ErrorKind::TimedOut, message)
+            Error::new(ErrorKind::TimedOut, "the request arrived too slowly")
+                .because("SLOW_REQUEST")
+                .advise("send it faster")
+                .advise("raise --stall-timeout")
         })
     }
 }

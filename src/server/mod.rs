@@ -3,6 +3,7 @@
 mod access;
 mod call;
 mod connection;
+mod health;
 mod intake;
 mod linger;
 mod metrics;
@@ -16,30 +17,23 @@ mod tls;
 
 use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
-use tokio::{net::TcpListener, time::Instant};
-use tonic_health::{ServingStatus, server::HealthReporter};
+use tokio::{net::TcpListener, sync::watch, time::Instant};
+use tonic_health::pb::health_check_response::ServingStatus;
 
 pub use settings::Settings;
 
-use crate::api::pb::{maze_service_server, solver_service_server};
 use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::Location;
 use connection::Connections;
 use router::Router;
 
-const HEALTH_NAMES: [&str; 3] = [
-    "",
-    solver_service_server::SERVICE_NAME,
-    maze_service_server::SERVICE_NAME,
-];
-
 pub struct Server {
     engine: Arc<Engine>,
     listener: TcpListener,
     address: SocketAddr,
     connections: Connections,
-    health: HealthReporter,
+    health: watch::Sender<ServingStatus>,
     shutdown_delay: Duration,
     drain_time: Duration,
 }
@@ -65,7 +59,8 @@ impl Server {
         let engine = Engine::start(settings.limits.clone(), database);
         match engine.open_store().await {
             Err(error) if error.kind() == ErrorKind::Invalid => {
-                return Err(Error::new(ErrorKind::Unavailable, error.message()));
+                let error = Error::new(ErrorKind::Unavailable, error.message());
+                return Err(error.because("UNUSABLE_DATABASE"));
             }
             Err(error) => {
                 tracing::warn!(error = error.message(), "only inline mazes solve for now");
@@ -73,16 +68,11 @@ impl Server {
             Ok(()) => {}
         }
 
-        let health = HealthReporter::new();
-        for name in HEALTH_NAMES {
-            health
-                .set_service_status(name, ServingStatus::Serving)
-                .await;
-        }
+        let (health, statuses) = watch::channel(ServingStatus::Serving);
         let origins = origins::Origins::new(&settings, address);
         let router = Router::new(
             engine.clone(),
-            &health,
+            health::Health(statuses),
             tokens,
             origins,
             settings.stall_timeout,
@@ -104,18 +94,14 @@ impl Server {
 
     /// Serves until `stop` resolves, then lets calls finish for a bounded time.
     /// `stop` tells whether load balancers should first get the shutdown delay to notice.
-    pub async fn run(mut self, stop: impl Future<Output = bool>) {
+    pub async fn run(self, stop: impl Future<Output = bool>) {
         let delays = tokio::select! {
             never = self.connections.accept(&self.listener) => match never {},
             delays = stop => delays,
         };
         let deadline = Instant::now() + self.drain_time;
         tracing::info!("stopping");
-        for name in HEALTH_NAMES {
-            self.health
-                .set_service_status(name, ServingStatus::NotServing)
-                .await;
-        }
+        self.health.send_replace(ServingStatus::NotServing);
         if delays {
             let delay = self.shutdown_delay.min(self.drain_time);
             tokio::time::timeout(delay, self.connections.accept(&self.listener))
@@ -123,11 +109,9 @@ impl Server {
                 .ok();
         }
         drop(self.listener);
+        // Watches would otherwise never let their connections close.
+        drop(self.health);
         self.engine.watches.stop();
-        // This ends the health watches, which would otherwise never let their connections close.
-        for name in HEALTH_NAMES {
-            self.health.clear_service_status(name).await;
-        }
         if tokio::time::timeout_at(deadline, self.connections.drain())
             .await
             .is_err()
@@ -139,25 +123,25 @@ impl Server {
 }
 
 fn cannot_listen(address: &str, error: &io::Error) -> Error {
-    let (kind, cause) = match error.kind() {
-        io::ErrorKind::AddrInUse => (
-            ErrorKind::Unavailable,
-            "the port is already in use; stop what uses it or".into(),
-        ),
-        io::ErrorKind::InvalidInput => (ErrorKind::Invalid, "that is not HOST:PORT;".into()),
-        _ => (ErrorKind::Unavailable, format!("{error};")),
+    let error = match error.kind() {
+        io::ErrorKind::AddrInUse => {
+            Error::new(ErrorKind::Unavailable, "the port is already in use")
+                .advise("stop what uses it")
+        }
+        io::ErrorKind::InvalidInput => Error::invalid("that is not HOST:PORT"),
+        _ => Error::new(ErrorKind::Unavailable, error.to_string()),
     };
-    Error::new(
-        kind,
-        format!(
-            "cannot listen on {address}: {cause} give another address, as in --listen 127.0.0.1:50052"
-        ),
-    )
+    error
+        .prefaced(format_args!("cannot listen on {address}: "))
+        .because("CANNOT_LISTEN")
+        .advise("give another address, as in --listen 127.0.0.1:50052")
 }
 
 /// The contents of a file that a setting names.
 fn read_setting(path: &std::path::Path, flag: &str) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|error| {
-        Error::invalid(format!("cannot read {}: {error}", path.display())).within(flag)
+        Error::invalid(format!("cannot read {}: {error}", path.display()))
+            .because("UNREADABLE_FILE")
+            .within(flag)
     })
 }

@@ -22,9 +22,19 @@ pub fn parse_origin(text: &str) -> Result<String, &'static str> {
     let origin = text.trim().trim_end_matches('/').to_ascii_lowercase();
     let is_origin = |uri: Uri| uri.scheme().is_some() && uri.path() == "/" && uri.query().is_none();
     if origin == "*" || origin.parse().is_ok_and(is_origin) {
-        return Ok(origin);
+        return Ok(without_default_port(&origin).to_owned());
     }
     Err("give a scheme, host and port, as in http://localhost:5173")
+}
+
+/// Browsers leave a scheme's own port out of an origin (RFC 6454, section 6.2).
+fn without_default_port(origin: &str) -> &str {
+    let port = match origin.split_once("://") {
+        Some(("http", _)) => ":80",
+        Some(("https", _)) => ":443",
+        _ => return origin,
+    };
+    origin.strip_suffix(port).unwrap_or(origin)
 }
 
 impl Origins {
@@ -57,9 +67,10 @@ impl Origins {
             );
         }
         let is_own = |origin: &str| {
-            origin
-                .split_once("://")
-                .is_some_and(|(_, host)| host.eq_ignore_ascii_case(authority))
+            origin.split_once("://").is_some_and(|(scheme, _)| {
+                let own = format!("{scheme}://{authority}");
+                without_default_port(&own).eq_ignore_ascii_case(without_default_port(origin))
+            })
         };
         if origin.is_some_and(|origin| !is_own(origin) && !allows(&self.origins, origin.as_bytes()))
         {
@@ -85,7 +96,12 @@ impl Origins {
 
     pub fn cors(&self) -> CorsLayer {
         let origins = self.origins.clone();
-        let exposed = ["grpc-status", "grpc-message", "grpc-status-details-bin"];
+        let exposed = [
+            "grpc-status",
+            "grpc-message",
+            "grpc-status-details-bin",
+            "grpc-retry-pushback-ms",
+        ];
         CorsLayer::new()
             .allow_origin(AllowOrigin::predicate(move |origin, _| {
                 allows(&origins, origin.as_bytes())

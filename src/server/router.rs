@@ -6,10 +6,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use http::{Method, Request, Response, StatusCode, Version, header};
-use prost_reflect::{MessageDescriptor, MethodDescriptor};
-use tonic::{Status, body::Body, server::NamedService};
+use prost_reflect::MethodDescriptor;
+use tonic::codec::CompressionEncoding::Gzip;
+use tonic::{Code, body::Body, server::NamedService};
 use tonic_health::pb::health_server::HealthServer;
-use tonic_health::server::{HealthReporter, HealthService};
 use tonic_web::GrpcWebLayer;
 use tower::util::BoxCloneSyncService;
 use tower::{Layer, Service, ServiceExt, service_fn};
@@ -17,13 +17,32 @@ use tower_http::{cors::CorsLayer, timeout::TimeoutBody};
 
 use super::access::{Permission, Tokens};
 use super::metrics::{self, Metrics};
-use super::{call::Call, intake, origins::Origins, pages};
-use crate::api::{DESCRIPTORS, SCHEMA, Services};
-use crate::engine::Engine;
+use super::{call::Call, health::Health, intake, origins::Origins, pages};
+use crate::api::{DESCRIPTORS, SCHEMA, Services, census::Census, status::status_with};
+use crate::engine::{Engine, Limits};
 use crate::error::{Error, ErrorKind};
 
 /// The largest request to the health and reflection services.
 const SMALL_REQUEST: usize = 4 << 10;
+
+/// The calls that a read token may make. Any other, a new one included, needs a write token.
+const READS: &[&str] = &[
+    "CheckFleet",
+    "CheckRoute",
+    "ComputeField",
+    "ComputeMatrix",
+    "ComputeReach",
+    "GenerateMaze",
+    "GetMaze",
+    "ListMazes",
+    "ParseMaze",
+    "Solve",
+    "SolveBatch",
+    "SolveFleet",
+    "SolveTour",
+    "SolveTrace",
+    "WatchMaze",
+];
 
 type GrpcService = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;
 
@@ -31,8 +50,8 @@ struct Route {
     /// The method's name in metrics and logs.
     label: &'static str,
     service: GrpcService,
-    /// What it needs, and its request's type. Health and reflection are open to all.
-    guard: Option<(Permission, MessageDescriptor)>,
+    /// What it needs, and its request's lists. Health and reflection are open to all.
+    guard: Option<(Permission, Arc<Census>)>,
 }
 
 pub struct Router {
@@ -48,13 +67,13 @@ pub struct Router {
 impl Router {
     pub fn new(
         engine: Arc<Engine>,
-        health: &HealthReporter,
+        health: Health,
         tokens: Tokens,
         origins: Origins,
         stall_timeout: Duration,
     ) -> Self {
         let Services { solver, mazes } = Services::new(&engine);
-        let health = HealthServer::new(HealthService::from_health_reporter(health.clone()));
+        let health = HealthServer::new(health).accept_compressed(Gzip);
         // Without the last two sets, grpcurl can neither call Health nor print error details.
         let reflection = || {
             tonic_reflection::server::Builder::configure()
@@ -65,18 +84,21 @@ impl Router {
         let v1 = reflection().build_v1().expect("valid descriptors");
         let v1alpha = reflection().build_v1alpha().expect("valid descriptors");
         let routes = [
-            guarded_routes(solver),
-            guarded_routes(mazes),
+            guarded_routes(solver, &engine.limits),
+            guarded_routes(mazes, &engine.limits),
             open_routes(
                 health.max_decoding_message_size(SMALL_REQUEST),
                 &["Check", "Watch"],
             ),
             open_routes(
-                v1.max_decoding_message_size(SMALL_REQUEST),
+                v1.accept_compressed(Gzip)
+                    .max_decoding_message_size(SMALL_REQUEST),
                 &["ServerReflectionInfo"],
             ),
             open_routes(
-                v1alpha.max_decoding_message_size(SMALL_REQUEST),
+                v1alpha
+                    .accept_compressed(Gzip)
+                    .max_decoding_message_size(SMALL_REQUEST),
                 &["ServerReflectionInfo"],
             ),
         ];
@@ -140,18 +162,23 @@ impl Router {
         let call = Call::new(self.metrics.clone(), label, request.headers());
         let deadline = call.deadline;
         call.run(async move {
-            let route = route
-                .ok_or_else(|| Status::unimplemented("no such method; reflection lists them"))?;
+            let route = route.ok_or_else(|| {
+                let error = Error::invalid("no such method").because("UNKNOWN_METHOD");
+                status_with(Code::Unimplemented, &error.advise("reflection lists them"))
+            })?;
             let _request_leases;
-            if let Some((permission, schema)) = &route.guard {
+            if let Some((permission, census)) = &route.guard {
                 self.tokens.check(request.headers(), *permission)?;
                 if is_surplus {
-                    let message =
-                        "the server is out of connections (--max-connections); try again shortly";
-                    return Err(Error::new(ErrorKind::Busy, message).into());
+                    return Err(
+                        Error::new(ErrorKind::Busy, "the server is out of connections")
+                            .advise("try again shortly")
+                            .advise("raise --max-connections if it lasts")
+                            .into(),
+                    );
                 }
                 (request, _request_leases) =
-                    intake::take_in(request, schema, &self.engine, self.stall_timeout).await?;
+                    intake::take_in(request, census, &self.engine, self.stall_timeout).await?;
                 if deadline.0.is_some() {
                     request.extensions_mut().insert(deadline);
                 }
@@ -185,23 +212,26 @@ impl<S> Grpc for S where
 {
 }
 
-fn guarded_routes<S: Grpc>(service: S) -> Vec<(String, Route)> {
+fn permission_for(method: &str) -> Permission {
+    if READS.contains(&method) {
+        Permission::Read
+    } else {
+        Permission::Write
+    }
+}
+
+fn guarded_routes<S: Grpc>(service: S, limits: &Limits) -> Vec<(String, Route)> {
     let schema = SCHEMA
         .get_service_by_name(S::NAME)
         .expect("generated from the schema");
     let service = GrpcService::new(service);
     let route = |method: MethodDescriptor| {
         let label: &str = method.name().to_owned().leak();
-        let writes = matches!(label, "PutMaze" | "EditMaze" | "DeleteMaze");
-        let permission = if writes {
-            Permission::Write
-        } else {
-            Permission::Read
-        };
+        let census = Census::new(&method.input(), limits);
         let route = Route {
             label,
             service: service.clone(),
-            guard: Some((permission, method.input())),
+            guard: Some((permission_for(label), Arc::new(census))),
         };
         (format!("/{}/{label}", S::NAME), route)
     };
@@ -219,4 +249,14 @@ fn open_routes<S: Grpc>(service: S, methods: &[&'static str]) -> Vec<(String, Ro
         (format!("/{}/{label}", S::NAME), route)
     };
     methods.iter().map(route).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_that_nobody_has_listed_needs_a_write_token() {
+        assert!(permission_for("RenameMaze") == Permission::Write);
+    }
 }

@@ -1,5 +1,6 @@
 //! Tokens, and which web pages may call.
 
+use labyrinth::internal::SCHEMA;
 use serde_json::json;
 use tonic::Code::{PermissionDenied, Unauthenticated};
 
@@ -76,6 +77,32 @@ async fn tokens_decide_who_reads_and_who_writes() {
     })
     .await;
     assert!(!server.log().contains("secret"));
+}
+
+#[tokio::test]
+async fn a_read_token_makes_every_call_but_the_writes() {
+    let server = Server::start_with(&[], &[("LABYRINTH_READ_TOKENS", "eye")]);
+    let reader = server.client().with_header("authorization", "Bearer eye");
+    let mut denied = Vec::new();
+    for service in SCHEMA.services() {
+        for method in service.methods() {
+            let outcome = reader.open(method.name(), json!({})).await;
+            if outcome.is_err_and(|status| status.code() == PermissionDenied) {
+                denied.push(method.name().to_owned());
+            }
+        }
+    }
+    assert_eq!(denied, ["PutMaze", "EditMaze", "DeleteMaze"]);
+}
+
+#[tokio::test]
+async fn a_token_file_may_be_saved_as_utf16() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let units = "\u{feff}write pen\r\n".encode_utf16();
+    std::fs::write(&file, units.flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
+    let server = Server::start(&["--token-file", file.path().to_str().unwrap()]);
+    let writer = server.client().with_header("authorization", "Bearer pen");
+    assert!(writer.put("a", puzzle()).await > 0);
 }
 
 #[test]
@@ -181,4 +208,27 @@ fn flags_allow_them() {
         &list_from_a_page(&server, &["origin: http://app.test"]),
         &["403"],
     );
+}
+
+#[test]
+fn an_origin_is_the_same_with_and_without_its_default_port() {
+    let server = Server::start(&[
+        "--allow-origin",
+        "https://a.test:443,http://b.test:80,http://c.test:443",
+    ]);
+    for (headers, clue) in [
+        (
+            &["origin: https://a.test"][..],
+            "access-control-allow-origin: https://a.test\r",
+        ),
+        (&["origin: http://b.test"], "grpc-status:0"),
+        (
+            &["origin: https://localhost", "host: localhost:443"],
+            "grpc-status:0",
+        ),
+        (&["origin: http://c.test"], "403"),
+        (&["origin: http://a.test"], "403"),
+    ] {
+        assert_mentions(&list_from_a_page(&server, headers), &[clue]);
+    }
 }

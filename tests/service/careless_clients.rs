@@ -83,6 +83,24 @@ async fn cancelling_stops_the_work() {
 }
 
 #[tokio::test]
+#[cfg(unix)]
+async fn a_burst_of_cancelled_calls_spares_the_others_on_their_connection() {
+    let server = Server::start(&[]);
+    let client = server.client();
+    let request = json!({"maze": floor(700), "batchSize": 1000});
+    let trace = client.open("SolveTrace", request).await.unwrap();
+    // So that it finds each call cancelled before it has begun on any.
+    server.signal("STOP");
+    let pause = Duration::from_millis(200);
+    let calls = (0..200).map(|_| client.open("ListMazes", json!({})));
+    let burst = tokio::time::timeout(pause, futures_util::future::join_all(calls));
+    assert!(burst.await.is_err());
+    tokio::time::sleep(pause).await;
+    server.signal("CONT");
+    assert_eq!(trace.drain().await.unwrap(), 492);
+}
+
+#[tokio::test]
 async fn cancelling_stops_a_generator() {
     let server = Server::start(&["--max-search-time", "10m"]);
     let client = server.client();

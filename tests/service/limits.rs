@@ -5,7 +5,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use serde_json::json;
+use serde_json::{Value, json};
 use tonic::Code::{DeadlineExceeded, OutOfRange, ResourceExhausted};
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use tonic_types::StatusExt;
@@ -66,7 +66,6 @@ async fn sizes_and_counts() {
             "--max-matrix",
         ),
     ];
-    // Short lists are counted after decoding, and long ones before.
     for count in [4, 2000] {
         let (cells, edit) = (vec![cell(1, 1); count], json!({"cell": {}, "wall": true}));
         cases.extend([
@@ -101,6 +100,41 @@ async fn sizes_and_counts() {
         client.refuses(method, request, OutOfRange, &[flag]).await;
     }
     assert_small_calls_work(&server).await;
+}
+
+#[tokio::test]
+async fn every_list_is_counted_before_it_is_decoded() {
+    let server = Server::start(&["--max-stops", "3"]);
+    let client = server.client();
+    let named = |count: usize, value: Value| -> Value {
+        (0..count)
+            .map(|it| (it.to_string(), value.clone()))
+            .collect()
+    };
+    let stops = json!({"stops": vec![cell(0, 0); 4]});
+    client
+        .refuses("SolveTour", stops, OutOfRange, &["stops", "--max-stops"])
+        .await;
+    for (request, field) in [
+        (
+            json!({"maze": {"attachments": named(1025, json!(""))}}),
+            "maze.attachments",
+        ),
+        (
+            json!({"maze": {"read": {"terrain": vec!["a"; 1025]}}}),
+            "maze.read.terrain",
+        ),
+        (
+            json!({"maze": {"grid": {"terrainNames": vec!["a"; 257]}}}),
+            "maze.grid.terrainNames",
+        ),
+        (
+            json!({"query": {"profile": {"terrainCosts": named(257, json!(1))}}}),
+            "query.profile.terrainCosts",
+        ),
+    ] {
+        client.refuses("Solve", request, OutOfRange, &[field]).await;
+    }
 }
 
 #[tokio::test]
@@ -212,12 +246,10 @@ async fn stalled_traces_fill_only_their_share_of_memory() {
     };
     assert!(!stalled.is_empty() && server.metric("admitted_memory_bytes") < 64 << 20);
     assert_eq!(refusal.code(), ResourceExhausted);
-    assert!(
-        refusal
-            .get_details_retry_info()
-            .unwrap()
-            .retry_delay
-            .is_some()
+    let delay = refusal.get_details_retry_info().unwrap().retry_delay;
+    assert_eq!(
+        refusal.metadata().get("grpc-retry-pushback-ms").unwrap(),
+        &delay.unwrap().as_millis().to_string()
     );
     assert_small_calls_work(&server).await;
     assert_eq!(

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use serde_json::{Value, json};
-use tonic::Code;
+use tonic::{Code, codec::CompressionEncoding::Gzip};
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use tonic_reflection::pb::{v1, v1alpha};
@@ -29,7 +29,8 @@ async fn both_versions_of_reflection_know_what_grpcurl_needs() {
                 message_request: Some(FileContainingSymbol($symbol.to_owned())),
             };
             let mut client =
-                $version::server_reflection_client::ServerReflectionClient::new(server.channel());
+                $version::server_reflection_client::ServerReflectionClient::new(server.channel())
+                    .send_compressed(Gzip);
             let replies = client
                 .server_reflection_info(tokio_stream::once(request))
                 .await;
@@ -133,16 +134,49 @@ async fn logs_carry_the_trace_id_and_keep_users_text_on_its_line() {
     }
 }
 
+#[tokio::test]
+async fn an_invalid_traceparent_is_ignored() {
+    let (server, id, parent) = (Server::start(&[]), "ab".repeat(16), "cd".repeat(8));
+    for header in [
+        format!("00-{}-{parent}-01", "0".repeat(32)),
+        format!("00-{id}-{}-01", "0".repeat(16)),
+        format!("00-{}-{parent}-01", id.to_uppercase()),
+        format!("ff-{id}-{parent}-01"),
+        format!("00-{id}-{parent}-01-more"),
+        format!("00-{id}"),
+        format!("01-{}-{parent}-01-more", "ef".repeat(16)),
+    ] {
+        let client = server.client().with_header("traceparent", &header);
+        client.solve(puzzle(), json!({})).await;
+    }
+    eventually("the last is logged", async || {
+        server.log().contains("efefefef")
+    })
+    .await;
+    assert_eq!(server.log().matches("trace_id").count(), 1);
+}
+
+#[tokio::test]
 #[cfg(unix)]
-fn terminate(server: &Server) {
-    let script = format!("kill -TERM {}", server.process.id());
-    assert!(
-        Command::new("sh")
-            .args(["-c", &script])
-            .status()
-            .unwrap()
-            .success()
+async fn health_takes_gzip_and_keeps_watching_an_unknown_service() {
+    let server = Server::start(&[]);
+    let mut health = HealthClient::new(server.channel()).send_compressed(Gzip);
+    let unknown = HealthCheckRequest {
+        service: "made.Up".into(),
+    };
+    assert_eq!(
+        health.check(unknown.clone()).await.unwrap_err().code(),
+        Code::NotFound
     );
+    let mut watch = health.watch(unknown).await.unwrap().into_inner();
+    assert_eq!(
+        watch.message().await.unwrap().unwrap().status(),
+        ServingStatus::ServiceUnknown
+    );
+    let pause = std::time::Duration::from_millis(200);
+    assert!(tokio::time::timeout(pause, watch.message()).await.is_err());
+    server.signal("TERM");
+    assert_eq!(watch.message().await.unwrap(), None);
 }
 
 #[cfg(unix)]
@@ -169,7 +203,7 @@ async fn on_sigterm_health_turns_and_calls_finish() {
     let request = json!({"maze": floor(700), "batchSize": 1000});
     let replies = server.client().open("SolveTrace", request).await.unwrap();
 
-    terminate(&server);
+    server.signal("TERM");
     assert_eq!(
         watch.message().await.unwrap().unwrap().status(),
         ServingStatus::NotServing
@@ -191,7 +225,7 @@ async fn draining_does_not_wait_for_a_stalled_reader() {
         .open("SolveTrace", long_trace())
         .await
         .unwrap();
-    terminate(&server);
+    server.signal("TERM");
     assert_exits_well(server).await;
     assert!(replies.drain().await.is_err());
 }
@@ -203,7 +237,7 @@ async fn the_probe_tells_serving_from_stopping_from_gone() {
     let url = server.url.clone();
     let probe = || run(&["health", "--server", &url], "").status;
     assert_eq!(probe(), 0);
-    terminate(&server);
+    server.signal("TERM");
     eventually("the probe fails", async || probe() == 1).await;
     drop(server);
     assert_eq!(probe(), 3);
