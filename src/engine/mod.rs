@@ -9,10 +9,13 @@ mod cpu;
 mod distances;
 pub mod fleet;
 mod indexes;
+pub mod job;
 mod limits;
 mod solve;
 mod stored;
+pub mod tour;
 mod trace;
+pub mod views;
 pub mod watch;
 mod workspaces;
 
