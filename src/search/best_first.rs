@@ -1,4 +1,5 @@
-//! Best-first search: Dijkstra, A* and greedy are one loop with different keys.
+//! Best-first search: Dijkstra (Numerische Mathematik 1, 1959), A* (Hart, Nilsson and Raphael,
+//! IEEE SSC 4, 1968) and greedy (Doran and Michie, 1966) are one loop with different keys.
 //!
 //! Invariant, for all but greedy: a cell's cost is final when it is visited. On a heap that holds
 //! because a step never lowers the key. On buckets, a step raises the key by a whole bucket or, with
@@ -6,14 +7,68 @@
 
 use std::f64::consts::SQRT_2;
 
-use super::frontier::{Buckets, Rank, Ranked};
+use super::buffer::{Buffer, Needs, lengthen};
+use super::frontier::{Buckets, Heap, Rank, Ranked};
 use super::graph::Graph;
 use super::heuristic::Heuristic;
 use super::marks::{GOAL, Marks, ORIGIN, REACHED, SETTLED, entered, is_waiting};
+use super::method::{Method, Running, Slice};
 use super::pruning::Pruning;
-use super::workspace::{Scratch, lengthen};
+use super::route::Trail;
+use super::workspace::Scratch;
 use super::{Floor, Meter, Observer, Progress};
-use crate::maze::{Cell, Diagonal};
+use crate::maze::{Cell, Diagonal, Task};
+
+pub const A_STAR: Method = Method {
+    name: "A*",
+    may_suit: |_, _| false,
+    suits: |_, _| false,
+    is_optimal: |_, _| true,
+    needs: |floor, _| BestFirst::needs(floor),
+    start: |floor, task, scratch| {
+        Box::new(BestFirst::new(floor, &task.goals, task.diagonal).begin(floor, task, scratch))
+    },
+    fallback: None,
+};
+
+pub const DIJKSTRA: Method = Method {
+    name: "Dijkstra",
+    start: |floor, task, scratch| {
+        Box::new(BestFirst::new(floor, &[], task.diagonal).begin(floor, task, scratch))
+    },
+    ..A_STAR
+};
+
+pub const GREEDY: Method = Method {
+    name: "greedy best-first",
+    is_optimal: |_, _| false,
+    start: |floor, task, scratch| {
+        let search = BestFirst::new(floor, &task.goals, task.diagonal).greedy();
+        Box::new(search.begin(floor, task, scratch))
+    },
+    ..A_STAR
+};
+
+/// What is left when no faster method suits.
+pub const BUCKET_A_STAR: Method = Method {
+    name: "bucket A*",
+    may_suit: |floor, diagonal| diagonal != Diagonal::Never || floor.maze().costs().is_some(),
+    suits: |_, task| {
+        let Task {
+            // It takes any endpoints, and its graph knows the diagonal rule and the blocked cells.
+            start: _,
+            goals: _,
+            diagonal: _,
+            blocked: _,
+            algorithm: _,
+            nearest: _,
+        } = task;
+        true
+    },
+    needs: |floor, _| BestFirst::needs_in_any_order(floor),
+    start: |floor, task, scratch| Box::new(BestFirst::bucket_a_star(floor, task, scratch)),
+    ..A_STAR
+};
 
 pub struct BestFirst {
     diagonal: Diagonal,
@@ -28,7 +83,33 @@ pub struct BestFirst {
     backward_limit: Option<f64>,
 }
 
+impl Running for BestFirst {
+    fn resume(&mut self, slice: Slice) -> Option<Progress<Trail>> {
+        let (floor, scratch, meter) = (slice.floor, slice.scratch, slice.meter);
+        let progress = match slice.watcher {
+            Some(mut watcher) => self.advance(floor, scratch, meter, &mut watcher),
+            None => self.advance(floor, scratch, meter, &mut ()),
+        };
+        Some(progress.map(Trail::arrivals))
+    }
+}
+
 impl BestFirst {
+    fn needs(floor: &Floor) -> Needs {
+        Marks::needs(floor.cells())
+            .with(Buffer::Costs, floor.cells() * size_of::<f64>())
+            .with(Buffer::Heap, Heap::bytes_for(floor.cells()))
+    }
+
+    pub fn needs_in_any_order(floor: &Floor) -> Needs {
+        Self::needs(floor).with(Buffer::Buckets, Buckets::bytes_for(floor.cells()))
+    }
+
+    pub fn bucket_a_star(floor: &Floor, task: &Task, scratch: &mut Scratch) -> Self {
+        (Self::new(floor, &task.goals, task.diagonal).in_any_order(floor))
+            .begin(floor, task, scratch)
+    }
+
     /// A* toward the goals, or Dijkstra if there are none.
     pub fn new(floor: &Floor, goals: &[Cell], diagonal: Diagonal) -> Self {
         Self {
@@ -43,7 +124,7 @@ impl BestFirst {
     }
 
     /// Ranks cells by their estimate alone.
-    pub fn greedy(mut self) -> Self {
+    fn greedy(mut self) -> Self {
         self.greedy = true;
         self
     }
@@ -82,6 +163,11 @@ impl BestFirst {
     fn steepest_rise(floor: &Floor) -> f64 {
         let range = floor.cost_range();
         SQRT_2 * (range.most + range.least)
+    }
+
+    fn begin(self, floor: &Floor, task: &Task, scratch: &mut Scratch) -> Self {
+        scratch.mark_goals(floor.maze(), task.goals.iter().copied());
+        self.start(floor, &[task.start], scratch)
     }
 
     /// Sets out from the origins. Only a search without goals may have several.

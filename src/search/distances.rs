@@ -3,9 +3,6 @@
 use super::best_first::BestFirst;
 use super::fast::{Dial, TileFlood};
 use super::graph::Graph;
-use super::layout::Tiles;
-use super::memory::workspace_bound;
-use super::method::Method;
 use super::named::Bfs;
 use super::workspace::Scratch;
 use super::{Floor, Meter, Progress, Workspace};
@@ -21,20 +18,19 @@ pub struct Distances {
 impl Distances {
     /// An upper bound on the memory of a fresh workspace.
     pub fn memory_bound(floor: &Floor, diagonal: Diagonal) -> usize {
-        let methods: &[_] = match (diagonal, floor.maze().costs()) {
-            (Diagonal::Never, None) => &[Method::Bfs, Method::TileFlood],
-            (Diagonal::Never, _) => &[
-                Method::Bfs,
-                Method::TileFlood,
-                Method::Dial,
-                Method::BucketAStar,
-            ],
-            _ => &[Method::BucketAStar],
-        };
-        let bounds = methods
-            .iter()
-            .map(|&method| workspace_bound(floor, diagonal, &[method]));
-        bounds.fold(0, usize::max)
+        let (is_four_way, has_costs) =
+            (diagonal == Diagonal::Never, floor.maze().costs().is_some());
+        let floods = [
+            (is_four_way, Bfs::needs(floor)),
+            (is_four_way && !floor.is_thin(), TileFlood::needs(floor)),
+            (is_four_way && has_costs, Dial::needs(floor)),
+            (
+                !is_four_way || has_costs,
+                BestFirst::needs_in_any_order(floor),
+            ),
+        ];
+        let bounds = floods.map(|(may_run, needs)| usize::from(may_run) * needs.bytes());
+        bounds.into_iter().fold(0, usize::max)
     }
 
     /// The memory beyond [`Self::memory_bound`] that so many targets, or sources, take among
@@ -240,14 +236,14 @@ impl Flood {
             let steps = source.row.abs_diff(target.row) + source.col.abs_diff(target.col);
             u64::from(steps).pow(2) > floor.cells() as u64 / 16
         };
-        if counts_steps && Tiles::suit(maze) && row.cells(maze).any(is_far) && !floor.is_narrow() {
+        if counts_steps && !floor.is_thin() && row.cells(maze).any(is_far) && !floor.is_narrow() {
             let (targets, tiles) = (row.cells(maze), &mut scratch.tiles);
             return Self::Tiles(TileFlood::outward(floor, source, targets, blocked, tiles));
         }
         scratch.mark_goals(maze, row.cells(maze));
         if counts_steps {
             Self::Bfs(Bfs::new(floor, source, diagonal, scratch))
-        } else if Dial::suits(floor, diagonal) {
+        } else if Dial::can_count(floor, diagonal) {
             let origin_cost = backward.then(|| maze.cost(source));
             Self::Dial(Dial::new(floor, source, scratch), origin_cost)
         } else {

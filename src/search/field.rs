@@ -1,9 +1,8 @@
-//! A flow field: the way to the nearest goal from every cell.
+//! A flow field: the way to the nearest goal from every cell (Emerson, "Crowd Pathfinding and
+//! Steering Using Flow Field Tiles", Game AI Pro, 2013).
 
 use super::best_first::BestFirst;
 use super::marks::{ORIGIN, SETTLED, arrival};
-use super::memory::workspace_bound;
-use super::method::Method;
 use super::workspace::Scratch;
 use super::{Floor, Meter, Progress, Workspace};
 use crate::maze::{Cell, Diagonal, Move};
@@ -16,8 +15,8 @@ pub struct Field {
 
 impl Field {
     /// An upper bound on the memory of a field that is given a fresh workspace.
-    pub fn memory_bound(floor: &Floor, diagonal: Diagonal) -> usize {
-        workspace_bound(floor, diagonal, &[Method::BucketAStar])
+    pub fn memory_bound(floor: &Floor, _: Diagonal) -> usize {
+        BestFirst::needs_in_any_order(floor).bytes()
     }
 
     /// The goals are open cells. Cells that cost more than `max_cost` count as unreachable.

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::buffer::held;
 use super::layout::{
-    BitLines, CostRange, Lattice, Texture, Tiles, neighbour_masks, write_neighbour_masks,
+    BitLines, CostRange, Headings, Lattice, Texture, Tiles, neighbour_masks, write_neighbour_masks,
 };
-use super::workspace::held;
 use crate::maze::{Diagonal, Grid};
 
 /// A maze that the grid loops and the indexes understand whole, ready for any number of threads.
@@ -20,6 +20,7 @@ pub struct Floor {
     eight_neighbours: OnceLock<Vec<u8>>,
     rows: OnceLock<BitLines>,
     columns: OnceLock<BitLines>,
+    headings: OnceLock<Headings>,
     tiles: OnceLock<Tiles>,
     lattice: OnceLock<Option<Box<Lattice>>>,
     byte_costs: OnceLock<Vec<u8>>,
@@ -32,30 +33,20 @@ impl Floor {
     /// `None` if the maze needs the general search.
     pub fn new(maze: impl Into<Arc<Grid>>) -> Option<Self> {
         let maze = maze.into();
-        maze.moves_are_two_way().then(|| Self::of_plain(maze))
-    }
-
-    fn of_plain(maze: Arc<Grid>) -> Self {
-        Self {
+        maze.moves_are_two_way().then(|| Self {
             maze,
             four_neighbours: OnceLock::new(),
             eight_neighbours: OnceLock::new(),
             rows: OnceLock::new(),
             columns: OnceLock::new(),
+            headings: OnceLock::new(),
             tiles: OnceLock::new(),
             lattice: OnceLock::new(),
             byte_costs: OnceLock::new(),
             cost_range: OnceLock::new(),
             texture: OnceLock::new(),
             has_open_square: OnceLock::new(),
-        }
-    }
-
-    pub(super) fn with_four_neighbours(maze: Grid, masks: Vec<u8>) -> Self {
-        Self {
-            four_neighbours: masks.into(),
-            ..Self::of_plain(maze.into())
-        }
+        })
     }
 
     pub fn maze(&self) -> &Grid {
@@ -64,11 +55,15 @@ impl Floor {
 
     /// An upper bound on the memory of the maze and of every layout that it may ever derive.
     pub fn memory_bound(&self) -> usize {
-        let tiles = usize::from(Tiles::suit(&self.maze)) * Tiles::count(&self.maze);
-        let byte_layouts = 2 + usize::from(self.maze.costs().is_some());
-        let layouts =
-            byte_layouts * self.cells() + self.bit_lines_bytes() + tiles * size_of::<u64>();
-        size_of::<Self>() + self.maze.bytes() + layouts + Lattice::bytes_for(&self.maze)
+        let (maze, lines) = (&*self.maze, self.bit_lines_bytes());
+        let byte_layouts = 2 + usize::from(maze.costs().is_some());
+        let wide_layouts = Tiles::count(maze) * size_of::<u64>() + Headings::bytes_for(lines);
+        size_of::<Self>()
+            + maze.bytes()
+            + byte_layouts * self.cells()
+            + lines
+            + usize::from(!self.is_thin()) * wide_layouts
+            + usize::from(self.may_have_a_lattice()) * Lattice::bytes_for(maze)
     }
 
     /// The memory of the maze and of the layouts derived so far.
@@ -82,7 +77,8 @@ impl Floor {
         let lines = [&self.rows, &self.columns].map(OnceLock::get);
         let lattice = self.lattice.get().and_then(Option::as_ref);
         self.maze.bytes()
-            + lattice.map_or(0, |it| it.junctions.bytes())
+            + lattice.map_or(0, |it| it.bytes())
+            + self.headings.get().map_or(0, |it| it.as_bytes().len())
             + self.tiles.get().map_or(0, |tiles| held(&tiles.open))
             + masks.into_iter().flatten().map(held).sum::<usize>()
             + lines
@@ -94,6 +90,20 @@ impl Floor {
 
     pub(super) fn cells(&self) -> usize {
         self.maze.cells().len()
+    }
+
+    /// Whether studying the maze would cost more than it saves.
+    pub(super) fn is_tiny(&self) -> bool {
+        self.cells() <= 400
+    }
+
+    /// Whether tiles, headings and a lattice would be mostly padding.
+    pub(super) fn is_thin(&self) -> bool {
+        self.maze.height().min(self.maze.width()) < 16
+    }
+
+    pub(super) fn may_have_a_lattice(&self) -> bool {
+        !self.is_thin() && self.maze.inner_walls().is_none()
     }
 
     /// The size of [`Self::rows`] and [`Self::columns`] together.
@@ -127,6 +137,10 @@ impl Floor {
         self.columns.get_or_init(|| self.rows().transposed())
     }
 
+    pub(super) fn headings(&self) -> &Headings {
+        (self.headings).get_or_init(|| Headings::new(self.rows(), self.columns()))
+    }
+
     pub(super) fn tiles(&self) -> &Tiles {
         self.tiles
             .get_or_init(|| Tiles::new(&self.maze, self.rows()))
@@ -148,7 +162,7 @@ impl Floor {
     }
 
     /// Each cell's cost, for a maze whose costs are whole numbers below 256.
-    pub(super) fn byte_costs(&self) -> &[u8] {
+    pub fn byte_costs(&self) -> &[u8] {
         let narrowed = || self.varied_costs().iter().map(|&cost| cost as u8).collect();
         self.byte_costs.get_or_init(narrowed)
     }

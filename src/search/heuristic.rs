@@ -22,6 +22,13 @@ impl Rectangle {
         }
     }
 
+    #[inline]
+    fn measure<T>(&self, cell: Cell, measure: &impl Fn(u32, u32) -> T) -> T {
+        let rows = cell.row.max(self.first.row) - cell.row.min(self.last.row);
+        let cols = cell.col.max(self.first.col) - cell.col.min(self.last.col);
+        measure(rows, cols)
+    }
+
     pub fn including(self, cell: Cell) -> Self {
         Self {
             first: Cell::new(self.first.row.min(cell.row), self.first.col.min(cell.col)),
@@ -67,23 +74,28 @@ impl Heuristic {
 
     #[inline]
     pub fn distance(&self, cell: Cell) -> f64 {
+        self.least(cell, |rows, cols| {
+            f64::from(rows.max(cols)) + self.turn * f64::from(rows.min(cols))
+        })
+    }
+
+    /// The least of the goals' distances, by a measure of the rows and the columns between.
+    #[inline]
+    pub fn least<T: PartialOrd + Default>(&self, cell: Cell, measure: impl Fn(u32, u32) -> T) -> T {
         match &self.rectangles[..] {
-            [] => 0.0,
-            [only] => self.distance_to(only, cell),
-            _ => self.least_distance(cell),
+            [] => T::default(),
+            [only] => only.measure(cell, &measure),
+            _ => self.least_of_many(cell, &measure),
         }
     }
 
     #[inline(never)]
-    fn least_distance(&self, cell: Cell) -> f64 {
-        let distances = self.rectangles.iter().map(|it| self.distance_to(it, cell));
-        distances.fold(f64::INFINITY, f64::min)
-    }
-
-    #[inline]
-    fn distance_to(&self, Rectangle { first, last }: &Rectangle, cell: Cell) -> f64 {
-        let rows = cell.row.max(first.row) - cell.row.min(last.row);
-        let cols = cell.col.max(first.col) - cell.col.min(last.col);
-        f64::from(rows.max(cols)) + self.turn * f64::from(rows.min(cols))
+    fn least_of_many<T: PartialOrd + Default>(
+        &self,
+        cell: Cell,
+        measure: &impl Fn(u32, u32) -> T,
+    ) -> T {
+        let distances = self.rectangles.iter().map(|it| it.measure(cell, measure));
+        (distances.reduce(|a, b| if b < a { b } else { a })).unwrap_or_default()
     }
 }

@@ -1,5 +1,6 @@
 //! What a search knows of each cell, in a byte.
 
+use super::buffer::{Buffer, Needs};
 use super::moves::move_from_bits;
 use crate::maze::Move;
 
@@ -44,6 +45,10 @@ pub struct Marks {
 impl Marks {
     pub fn bytes_for(cells: usize) -> usize {
         cells + cells / PAGE + 8
+    }
+
+    pub fn needs(cells: usize) -> Needs {
+        Needs::default().with(Buffer::Marks, Self::bytes_for(cells))
     }
 
     pub fn bytes(&self) -> usize {

@@ -7,6 +7,7 @@
 //! bounded slice of the work.
 
 mod best_first;
+mod buffer;
 mod choice;
 mod distances;
 mod fast;
@@ -17,7 +18,6 @@ mod graph;
 mod heuristic;
 mod layout;
 mod marks;
-mod memory;
 mod method;
 mod moves;
 mod named;

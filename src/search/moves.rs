@@ -1,6 +1,6 @@
 //! Sets of moves, and where a move leads among cells that are known by their offsets.
 
-use crate::maze::{Diagonal, Grid, Move};
+use crate::maze::{Cell, Diagonal, Grid, Move};
 
 /// A set of moves, a bit each, that yields them in the order of [`Move::ALL`].
 #[derive(Clone, Copy)]
@@ -120,4 +120,25 @@ impl Strides {
     pub fn before(&self, cell: usize, step: Move) -> usize {
         cell.wrapping_add_signed(-self.0[step as usize])
     }
+}
+
+pub fn transposed(cell: Cell) -> Cell {
+    Cell::new(cell.col, cell.row)
+}
+
+/// A bit for each move that leads to an open cell, given three rows of bits that begin one column
+/// to the west.
+#[inline]
+pub fn open_neighbours([above, level, below]: [u64; 3]) -> u8 {
+    const FROM_SQUARE: [u8; 512] = {
+        let (mut table, mut entry) = ([0; 512], 0);
+        while entry < 512 * 8 {
+            let (square, step) = (entry / 8, entry % 8);
+            let (down, right) = Move::ALL[step].delta();
+            table[square] |= ((square >> (3 * down + right + 4)) as u8 & 1) << step;
+            entry += 1;
+        }
+        table
+    };
+    FROM_SQUARE[(above & 7 | (level & 7) << 3 | (below & 7) << 6) as usize]
 }

@@ -33,3 +33,33 @@ impl Observer for () {
 
     fn join_frontier(&mut self, _: Event) {}
 }
+
+/// What is left of an [`Observer`] once its type is forgotten.
+pub trait Events {
+    fn visited(&mut self, event: Event);
+
+    fn joined_frontier(&mut self, event: Event);
+}
+
+impl<O: Observer> Events for O {
+    fn visited(&mut self, event: Event) {
+        self.visit(event);
+    }
+
+    fn joined_frontier(&mut self, event: Event) {
+        self.join_frontier(event);
+    }
+}
+
+/// Any observer that is watching, so that a method is compiled twice only: watched and not.
+pub struct Watcher<'a>(pub &'a mut dyn Events);
+
+impl Observer for Watcher<'_> {
+    fn visit(&mut self, event: Event) {
+        self.0.visited(event);
+    }
+
+    fn join_frontier(&mut self, event: Event) {
+        self.0.joined_frontier(event);
+    }
+}

@@ -1,10 +1,11 @@
-//! The moves worth making where every cell costs the same.
+//! The moves worth making where every cell costs the same (Sturtevant and Rabin, "Canonical
+//! Orderings on Grids", IJCAI 2016).
 //!
 //! Of all the equally cheap routes, only those are followed that make their leading moves first:
 //! diagonal before straight, or with four moves, vertical before horizontal. Such a route leaves a
 //! straight line only beside the end of a wall, where the turn is said to be forced.
 
-use super::marks::{ARRIVAL, ORIGIN};
+use super::marks::{ORIGIN, arrival};
 use super::moves::{Moves, between, parts};
 use crate::maze::{Diagonal, Move};
 
@@ -26,12 +27,12 @@ impl Pruning {
 
     /// The legal moves worth making from a cell with this mark and these open neighbours.
     pub fn successors(self, mark: u8, open: u8) -> Moves {
-        let row = if mark & ORIGIN == 0 {
-            mark & ARRIVAL
-        } else {
-            8
-        };
-        Moves(self.0[usize::from(row)][usize::from(open)])
+        self.after((mark & ORIGIN == 0).then(|| arrival(mark)), open)
+    }
+
+    /// The same, given the move into the cell unless a search sets out from it.
+    pub fn after(self, arrival: Option<Move>, open: u8) -> Moves {
+        Moves(self.0[arrival.map_or(8, |step| step as usize)][usize::from(open)])
     }
 }
 

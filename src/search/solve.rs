@@ -1,70 +1,83 @@
 //! One query, from its first visit to its solution.
 
-use super::choice::{candidates, fastest, method_for};
+use super::buffer::Needs;
+use super::choice::{candidates, fastest, method_for, named};
 use super::fast::pocket;
-use super::marks::Marks;
-use super::memory::workspace_bound;
-use super::method::{Method, Running};
-use super::named::Jps;
-use super::nearest::Nearest;
-use super::route::RouteWriter;
+use super::method::{Method, Running, Slice};
+use super::named::Bfs;
+use super::nearest::{Nearest, StandIns};
+use super::observer::{Events, Watcher};
+use super::route::{RouteWriter, Trail};
+use super::workspace::Scratch;
 use super::{Floor, Meter, Observer, Progress, Workspace};
 use crate::error::Result;
-use crate::maze::{Outcome, Solution, Task};
+use crate::maze::{Algorithm, Cell, Outcome, Solution, Task};
 
 /// A search for one task's route. Give each call the floor that it was made for.
 pub struct Search {
     task: Task,
     /// The method that the solution names, and the one that is running.
-    chosen: Method,
-    method: Method,
+    chosen: &'static Method,
+    method: &'static Method,
     stage: Stage,
-    /// No goal can be reached, and the nearest cells now stand in for the task's goals.
-    settling: bool,
+    aim: Aim,
     visited: usize,
     workspace: Workspace,
 }
 
 enum Stage {
     Ready,
-    Searching(Running),
+    Searching(Box<dyn Running>),
     FindingNearest(Box<Nearest>),
     Writing(RouteWriter),
+}
+
+/// What the task's goals are by now.
+enum Aim {
+    Goals,
+    /// The nearest cells that might be reached, in place of these goals, which plainly cannot.
+    StandIns(Vec<Cell>),
+    /// The nearest cells that can be reached, after a search has failed.
+    Nearest,
 }
 
 impl Search {
     /// An upper bound on the memory of a search that is given a fresh workspace. It derives nothing.
     pub fn memory_bound(floor: &Floor, task: &Task) -> usize {
-        let named = Method::named(task.algorithm);
-        let bound = |methods: &[Method]| workspace_bound(floor, task.diagonal, methods);
-        let workspace = match named {
+        let named = named(task.algorithm);
+        let picked = candidates(floor, task.diagonal).filter(|_| named.is_none() || task.nearest);
+        let needs = (picked.chain(named).flat_map(Method::with_fallbacks))
+            .map(|method| (method.needs)(floor, task));
+        let searching = if task.nearest {
             // The first search, a flood and a second search all leave their buffers behind.
-            _ if task.nearest => {
-                let all = candidates(floor, task).chain(named).chain([Method::Bfs]);
-                bound(&all.collect::<Vec<_>>())
-            }
-            Some(method) => bound(&[method]),
-            None => candidates(floor, task)
-                .map(|method| bound(&[method]))
-                .fold(0, usize::max),
+            needs.fold(Bfs::needs(floor), Needs::and).bytes()
+                + Nearest::bytes_for(floor, task)
+                + StandIns::bytes_for(floor)
+        } else {
+            needs.map(Needs::bytes).fold(0, usize::max)
         };
-        workspace
+        searching
             + RouteWriter::bytes_for(floor.cells(), task.diagonal)
-            + Jps::bytes_for(floor, task)
-            + usize::from(!task.blocked.is_empty()) * Marks::bytes_for(floor.cells())
-            + usize::from(task.nearest) * Nearest::bytes_for(floor, task)
+            + Scratch::bytes_to_bar(floor.cells(), &task.blocked)
     }
 
     /// Fails if the task names an algorithm that cannot honour it.
-    pub fn new(floor: &Floor, task: Task, workspace: Workspace) -> Result<Self> {
+    pub fn new(floor: &Floor, mut task: Task, workspace: Workspace) -> Result<Self> {
+        let mut aim = Aim::Goals;
+        // A named algorithm has to make its visits, even where they are sure to fail.
+        if task.nearest
+            && task.algorithm == Algorithm::Auto
+            && let Some(stand_ins) = StandIns::find(floor.maze(), &task)
+        {
+            aim = Aim::StandIns(std::mem::replace(&mut task.goals, stand_ins));
+        }
         let method = method_for(floor, &task)?;
-
         Ok(Self {
             stage: Stage::Ready,
             task,
             chosen: method,
             method,
-            settling: false,
+            aim,
             visited: 0,
             workspace,
         })
@@ -80,80 +93,103 @@ impl Search {
         budget: usize,
         observer: &mut O,
     ) -> Option<Solution> {
-        let mut meter = Meter::new(budget);
+        self.run(floor, Meter::new(budget), O::WATCHING.then_some(observer))
+    }
+
+    fn run(
+        &mut self,
+        floor: &Floor,
+        mut meter: Meter,
+        mut observer: Option<&mut dyn Events>,
+    ) -> Option<Solution> {
         loop {
             let (task, scratch) = (&mut self.task, &mut *self.workspace.0);
-            let lattice = self.method.lattice(floor);
-            let searched = lattice.map_or(floor, |lattice| &lattice.junctions);
             self.stage = match &mut self.stage {
                 Stage::Ready => {
-                    if self.method == Method::Bfs
-                        && !O::WATCHING
-                        && budget >= pocket::BUDGET
-                        && let Some(solution) = pocket::solve(floor, task)
+                    if observer.is_none()
+                        && meter.budget >= pocket::BUDGET
+                        && let Some(found) = pocket::solve(floor, task)
                     {
-                        return Some(solution);
+                        self.visited = found.visited;
+                        return Some(self.describe(floor, found));
                     }
-                    scratch.bar_blocked(floor.maze(), &task.blocked);
-                    Stage::Searching(self.method.start(floor, task, scratch))
+                    self.start(floor)
                 }
                 Stage::Searching(running) => {
-                    let progress = if self.settling {
-                        running.advance(searched, task, scratch, &mut meter, &mut ())
-                    } else {
-                        let progress =
-                            running.advance(searched, task, scratch, &mut meter, observer);
-                        self.visited += std::mem::take(&mut meter.visits);
-                        progress
-                    };
+                    let counts = !matches!(self.aim, Aim::Nearest);
+                    let progress = running.resume(Slice {
+                        floor,
+                        task,
+                        scratch,
+                        meter: &mut meter,
+                        watcher: (observer.as_mut().filter(|_| counts)).map(|it| Watcher(*it)),
+                    });
+                    self.visited += usize::from(counts) * std::mem::take(&mut meter.visits);
                     match progress {
                         None => {
-                            self.method = self.method.fallback();
-                            Stage::Searching(self.method.start(floor, task, scratch))
+                            *scratch = Scratch::default();
+                            self.method = (self.method.fallback)
+                                .expect("a method that can give up has a fallback");
+                            self.start(floor)
                         }
                         Some(Progress::Paused) => return None,
-                        Some(Progress::Reached(trail)) => {
-                            Stage::Writing(RouteWriter::new(searched, task.diagonal, trail))
+                        Some(Progress::Reached(Trail::Written(route, end))) => {
+                            let cost = floor.cost_range().least * route.length();
+                            let found = Solution::found(task.start, route, end, cost);
+                            return Some(self.describe(floor, found));
+                        }
+                        Some(Progress::Reached(Trail::Marked(trail))) => {
+                            Stage::Writing(RouteWriter::new(floor, task.diagonal, trail))
                         }
                         Some(Progress::Exhausted) if task.nearest => {
+                            if let Aim::StandIns(goals) = &mut self.aim {
+                                task.goals = std::mem::take(goals);
+                            }
                             Stage::FindingNearest(Box::new(Nearest::new(floor, task, scratch)))
                         }
                         Some(Progress::Exhausted) => {
-                            return Some(Solution::no_route(
-                                task.start,
-                                self.chosen.name(),
-                                self.visited,
-                            ));
+                            let name = self.chosen.name;
+                            return Some(Solution::no_route(task.start, name, self.visited));
                         }
                     }
                 }
                 Stage::FindingNearest(nearest) => {
                     task.goals = nearest.advance(floor, &task.goals, scratch, &mut meter)?;
-                    (task.nearest, self.settling) = (false, true);
+                    (task.nearest, self.aim) = (false, Aim::Nearest);
                     self.method = fastest(floor, task);
-                    Stage::Searching(self.method.start(floor, task, scratch))
+                    self.start(floor)
                 }
                 Stage::Writing(writer) => {
-                    if !writer.advance(searched, task, scratch, &mut meter) {
-                        return None;
-                    }
-                    let mut found = writer.finish(searched);
-                    if let Some(lattice) = lattice {
-                        found = lattice.refine(task, &found, floor.cost_range().least);
-                    }
-                    return Some(Solution {
-                        outcome: if self.settling {
-                            Outcome::Nearest
-                        } else {
-                            Outcome::Found
-                        },
-                        optimal: self.settling || self.chosen.is_optimal(floor, task.diagonal),
-                        method: self.chosen.name(),
-                        visited: self.visited,
-                        ..found
-                    });
+                    let found = writer.advance(floor, task, scratch, &mut meter)?;
+                    return Some(self.describe(floor, found));
                 }
             };
+        }
+    }
+
+    fn start(&mut self, floor: &Floor) -> Stage {
+        // Whatever the last stage holds goes first, as the memory bound assumes.
+        self.stage = Stage::Ready;
+        let scratch = &mut *self.workspace.0;
+        scratch.bar_blocked(floor.maze(), &self.task.blocked);
+        Stage::Searching((self.method.start)(floor, &self.task, scratch))
+    }
+
+    /// Says how a route was found.
+    fn describe(&self, floor: &Floor, found: Solution) -> Solution {
+        let (outcome, optimal) = match self.aim {
+            Aim::Goals => (
+                Outcome::Found,
+                (self.chosen.is_optimal)(floor, self.task.diagonal),
+            ),
+            Aim::StandIns(_) | Aim::Nearest => (Outcome::Nearest, true),
+        };
+        Solution {
+            outcome,
+            optimal,
+            method: self.chosen.name,
+            visited: self.visited,
+            ..found
         }
     }
 

@@ -1,7 +1,7 @@
 //! Scratch memory that outlives a search.
 
-use super::fast::{DialBuckets, TileScratch};
-use super::frontier::{Buckets, Heap, Queue};
+use super::buffer::held;
+use super::frontier::{Buckets, DialBuckets, Heap, JumpPoints, Queue, TileLayers};
 use super::marks::{GOAL, Marks};
 use crate::maze::{Cell, Grid, Move};
 
@@ -22,7 +22,7 @@ impl Workspace {
             buckets,
             tiles,
             dial,
-            ring,
+            jump_points,
         } = &*self.0;
         size_of::<Scratch>()
             + marks.bytes()
@@ -34,7 +34,7 @@ impl Workspace {
             + buckets.bytes()
             + tiles.bytes()
             + dial.bytes()
-            + held(ring)
+            + jump_points.bytes()
     }
 
     /// Wipes what a search wrote, so that the next one does not pay for it.
@@ -53,15 +53,14 @@ pub struct Scratch {
     pub barred: Marks,
     /// Never cleared: an entry means something only if its cell is marked as reached.
     pub costs: Vec<f64>,
-    /// Like `costs`.
+    /// Like `costs`. Jumps keep their slots here instead.
     pub parents: Vec<u32>,
     pub queues: [Queue; 2],
     pub heap: Heap,
     pub buckets: Buckets,
-    pub tiles: TileScratch,
+    pub tiles: TileLayers,
     pub dial: DialBuckets,
-    /// The buckets of canonical A*.
-    pub ring: Vec<Cell>,
+    pub jump_points: JumpPoints,
 }
 
 impl Scratch {
@@ -94,21 +93,4 @@ impl Scratch {
             }
         }
     }
-}
-
-pub fn held<T>(buffer: &Vec<T>) -> usize {
-    buffer.capacity() * size_of::<T>()
-}
-
-/// Makes a table at least `length` long, with any contents. Fresh zeros cost nothing until used.
-pub fn lengthen<T: Clone + Default>(table: &mut Vec<T>, length: usize) {
-    if table.len() < length {
-        *table = Vec::new();
-        *table = vec![T::default(); length];
-    }
-}
-
-/// How much to add to a full buffer: it doubles, but not past the `most` that it can ever need.
-pub fn growth(length: usize, most: usize) -> usize {
-    length.max(64).min(most.saturating_sub(length)).max(1)
 }

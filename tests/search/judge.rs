@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Add;
 
 use labyrinth::internal::maze::{
-    Algorithm, Cell, Diagonal, Grid, Move, Outcome, Solution, Task, moves,
+    Algorithm, Cell, Diagonal, Grid, Move, Outcome, Solution, Step, Task,
 };
 use pathfinding::num_traits::Zero;
 use pathfinding::prelude::dijkstra_all;
@@ -131,7 +131,10 @@ impl Answer {
         }
 
         let (mut cell, mut cost, mut steps) = (task.start, 0.0, 0);
-        for step in moves(&solution.route).map(Option::unwrap) {
+        for step in labyrinth::internal::maze::steps(&solution.route) {
+            let Some(Step::Move(step)) = step else {
+                panic!("{step:?} is no move: {}", case())
+            };
             assert!(!task.is_goal(cell), "it passes a goal: {}", case());
             let step_cost = Rules::of(maze, task).step_cost(cell, step);
             cost += step_cost.unwrap_or_else(|| panic!("{step:?} from {cell}: {}", case()));

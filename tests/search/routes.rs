@@ -87,7 +87,6 @@ fn every_fast_path_agrees_with_the_judge_around_tile_and_word_edges() {
             "bit-parallel A*",
             "bucket A*",
             "bucket Dijkstra",
-            "canonical A*",
             "corridor BFS",
             "jump point search",
             "junction BFS"

@@ -1,4 +1,5 @@
-//! Breadth-first search from both ends, for four-way mazes of narrow corridors and one goal.
+//! Breadth-first search from both ends (Pohl, 1971), for four-way mazes of narrow corridors and
+//! one goal.
 //!
 //! In a corridor the way on is a coin toss to the processor, so nothing here branches on it: a
 //! visit queues every exit but the way back, unchecked, and the rare cell that comes up twice is
@@ -10,13 +11,61 @@
 
 use std::hint::select_unpredictable;
 
-use crate::maze::Cell;
+use crate::maze::{Cell, Diagonal, Move, Task};
+use crate::search::buffer::{Buffer, Needs};
 use crate::search::frontier::Queue;
-use crate::search::marks::{BACKWARD, ORIGIN, REACHED};
+use crate::search::marks::{BACKWARD, Marks, ORIGIN, REACHED};
+use crate::search::method::{Method, Running, Slice};
 use crate::search::moves::{Moves, Strides, move_from_bits};
-use crate::search::route::Trail;
-use crate::search::workspace::Scratch;
+use crate::search::named::BFS;
+use crate::search::route::{Marked, Trail};
 use crate::search::{Floor, Meter, Progress};
+
+pub const CORRIDORS: Method = Method {
+    name: "corridor BFS",
+    may_suit: |floor, _| !floor.is_tiny(),
+    suits,
+    is_optimal: |_, _| true,
+    needs: |floor, _| Corridors::needs(floor.cells(), widest_frontier(floor)),
+    start: |floor, task, scratch| {
+        let passages = passages(floor, scratch.barred.as_slice());
+        let ends = [task.start, task.goals[0]].map(|end| [floor.maze().offset(end)]);
+        Box::new(Corridors::new(
+            &passages,
+            ends,
+            &mut scratch.marks,
+            &mut scratch.queues,
+        ))
+    },
+    fallback: Some(&BFS),
+};
+
+fn suits(floor: &Floor, task: &Task) -> bool {
+    let Task {
+        start,
+        goals,
+        diagonal,
+        blocked,
+        algorithm: _,
+        nearest: _,
+    } = task;
+    let is_apart_and_free = |goal: &Cell| {
+        goal != start && floor.maze().is_open(*goal) && blocked.binary_search(goal).is_err()
+    };
+    matches!(&goals[..], [goal] if is_apart_and_free(goal))
+        && floor.cost_range().is_uniform()
+        && floor.is_narrow()
+        && match diagonal {
+            Diagonal::Never => true,
+            Diagonal::BothSidesOpen => !floor.has_open_square(),
+            _ => false,
+        }
+}
+
+/// Past this, the maze is too open after all.
+fn widest_frontier(floor: &Floor) -> usize {
+    floor.cells() / 16 + 32
+}
 
 /// The mark of each side's cells.
 const SIDES: [u8; 2] = [REACHED, REACHED | BACKWARD];
@@ -58,20 +107,42 @@ impl Offspring {
     }
 }
 
-/// Writes the exits of the cells from offset `first` on into their blank marks.
-#[inline(never)]
-fn write_exits(floor: &Floor, barred: &[u8], first: usize, marks: &mut [u8]) {
-    let cells = marks.len().min(floor.cells() - first);
-    let marks = &mut marks[..cells];
-    floor.write_four_neighbours(first, marks);
-    for (mark, barred) in marks
-        .iter_mut()
-        .zip(barred.get(first..).unwrap_or_default())
-    {
-        *mark &= !barred;
+/// What is searched: a maze's cells, or its junctions.
+pub struct Passages<F> {
+    pub cells: usize,
+    pub strides: Strides,
+    /// The search gives up if one side has more entries waiting.
+    pub widest_frontier: usize,
+    /// Turns zeros into the exits of the cells from an offset on.
+    pub write_exits: F,
+}
+
+impl<F: Fn(usize, &mut [u8])> Passages<F> {
+    /// Writes the exits of the cells from offset `first` on into their blank marks.
+    #[inline(never)]
+    fn fill(&self, first: usize, marks: &mut [u8]) {
+        let cells = marks.len().min(self.cells - first);
+        (self.write_exits)(first, &mut marks[..cells]);
+        for mark in &mut marks[..cells] {
+            *mark <<= EXITS_SHIFT;
+        }
     }
-    for mark in marks {
-        *mark <<= EXITS_SHIFT;
+}
+
+fn passages(floor: &Floor, barred: &[u8]) -> Passages<impl Fn(usize, &mut [u8])> {
+    Passages {
+        cells: floor.cells(),
+        strides: Strides::new(floor.maze()),
+        widest_frontier: widest_frontier(floor),
+        write_exits: |first, exits: &mut [u8]| {
+            floor.write_four_neighbours(first, exits);
+            for (exits, barred) in exits
+                .iter_mut()
+                .zip(barred.get(first..).unwrap_or_default())
+            {
+                *exits &= !barred;
+            }
+        },
     }
 }
 
@@ -81,20 +152,43 @@ pub struct Corridors {
     left_at_depth: usize,
 }
 
+impl Running for Corridors {
+    fn resume(&mut self, slice: Slice) -> Option<Progress<Trail>> {
+        let scratch = slice.scratch;
+        let passages = passages(slice.floor, scratch.barred.as_slice());
+        let progress = self.advance(
+            &passages,
+            &mut scratch.marks,
+            &mut scratch.queues,
+            slice.meter,
+        )?;
+        Some(progress.map(|(near_side, step)| Trail::Marked(Marked::Meeting(near_side, step))))
+    }
+}
+
 impl Corridors {
+    pub fn needs(cells: usize, widest_frontier: usize) -> Needs {
+        let queue = Queue::bytes_for(Self::most_entries(widest_frontier));
+        (Marks::needs(cells).with(Buffer::Queue, queue)).with(Buffer::SecondQueue, queue)
+    }
+
+    fn most_entries(widest_frontier: usize) -> usize {
+        widest_frontier + 6 * TURN
+    }
+
     /// Sets out from the starts and from the goals, which are all free and distinct.
     pub fn new(
-        floor: &Floor,
-        ends: [impl Iterator<Item = Cell>; 2],
-        scratch: &mut Scratch,
+        passages: &Passages<impl Fn(usize, &mut [u8])>,
+        ends: [impl IntoIterator<Item = usize>; 2],
+        marks: &mut Marks,
+        queues: &mut [Queue; 2],
     ) -> Self {
-        scratch.mark_goals(floor.maze(), []);
-        let (strides, barred) = (Strides::new(floor.maze()), scratch.barred.as_slice());
-        let fill = |first, marks: &mut [u8]| write_exits(floor, barred, first, marks);
-        let mut marks = scratch.marks.edit();
-        for ((origins, side), queue) in ends.into_iter().zip(SIDES).zip(&mut scratch.queues) {
-            queue.reset(Self::most_entries(floor));
-            for origin in origins.map(|cell| floor.maze().offset(cell)) {
+        marks.reset(passages.cells);
+        let (strides, mut marks) = (passages.strides, marks.edit());
+        let fill = |first, marks: &mut [u8]| passages.fill(first, marks);
+        for ((origins, side), queue) in ends.into_iter().zip(SIDES).zip(queues) {
+            queue.reset(Self::most_entries(passages.widest_frontier));
+            for origin in origins {
                 let exits = Moves(marks.get_or_fill(origin, fill) >> EXITS_SHIFT);
                 marks.amend(origin, side | ORIGIN);
                 for step in exits {
@@ -109,37 +203,27 @@ impl Corridors {
         }
     }
 
-    fn widest_frontier(floor: &Floor) -> usize {
-        floor.cells() / 16 + 32
-    }
-
-    fn most_entries(floor: &Floor) -> usize {
-        Self::widest_frontier(floor) + 6 * TURN
-    }
-
-    pub fn bytes_for(floor: &Floor) -> usize {
-        2 * Queue::bytes_for(Self::most_entries(floor))
-    }
-
-    /// `None` if the maze is too open after all, and the queues would outgrow their bound.
+    /// Stops where the sides meet, with the cell on the start's side and the move across. `None` if
+    /// the queues would outgrow their bound.
     pub fn advance(
         &mut self,
-        floor: &Floor,
-        scratch: &mut Scratch,
+        passages: &Passages<impl Fn(usize, &mut [u8])>,
+        marks: &mut Marks,
+        queues: &mut [Queue; 2],
         meter: &mut Meter,
-    ) -> Option<Progress<Trail>> {
-        let (strides, barred) = (Strides::new(floor.maze()), scratch.barred.as_slice());
-        let fill = |first, marks: &mut [u8]| write_exits(floor, barred, first, marks);
-        let (offspring, mut marks) = (Offspring::new(&strides), scratch.marks.edit());
+    ) -> Option<Progress<(usize, Move)>> {
+        let strides = passages.strides;
+        let fill = |first, marks: &mut [u8]| passages.fill(first, marks);
+        let (offspring, mut marks) = (Offspring::new(&strides), marks.edit());
         while meter.has_budget() {
             if self.left_in_turn == 0 {
-                let lengths = scratch.queues.each_ref().map(Queue::len);
+                let lengths = queues.each_ref().map(Queue::len);
                 if self.left_at_depth == 0 {
                     (self.side, self.left_in_turn) = (usize::from(lengths[1] < lengths[0]), TURN);
                 } else {
                     self.left_in_turn = self.left_at_depth.min(TURN);
                 }
-                if lengths[self.side] > Self::widest_frontier(floor) {
+                if lengths[self.side] > passages.widest_frontier {
                     return None;
                 }
             }
@@ -147,7 +231,7 @@ impl Corridors {
             self.left_in_turn -= burst;
             meter.charge(burst);
 
-            let (slots, waiting) = scratch.queues[self.side].with_room(3 * burst + 1);
+            let (slots, waiting) = queues[self.side].with_room(3 * burst + 1);
             let (mut head, mut tail) = (waiting.start, waiting.end);
             let mut depth_end = head + self.left_at_depth;
             for done in 0..burst {
@@ -169,8 +253,8 @@ impl Corridors {
                 } else if (mark ^ side) & BACKWARD != 0 {
                     meter.visits += done;
                     return Some(Progress::Reached(match self.side {
-                        0 => Trail::Meeting(strides.before(cell, step), step),
-                        _ => Trail::Meeting(cell, step.opposite()),
+                        0 => (strides.before(cell, step), step),
+                        _ => (cell, step.opposite()),
                     }));
                 }
             }

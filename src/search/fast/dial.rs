@@ -1,33 +1,58 @@
-//! Dial's form of Dijkstra's search, for four-way mazes whose costs are small whole numbers.
+//! Dial's form of Dijkstra's search ("Algorithm 360", CACM 12, 1969), for four-way mazes whose
+//! costs are small whole numbers.
 //!
 //! Invariant: cells are visited in order of cost, a bucket for each. A cell costs the same to enter
 //! from any side, so the first neighbour to reach it is its best. It is queued once, and needs no
 //! stored cost: the search touches three bytes a cell, as against twenty for A*.
 
-use crate::maze::{Cell, Diagonal, Move};
+use crate::maze::{Cell, Diagonal, Move, Task};
+use crate::search::buffer::{Buffer, Needs};
+use crate::search::frontier::DialBuckets;
 use crate::search::graph::Graph;
-use crate::search::marks::{GOAL, ORIGIN, REACHED, entered};
+use crate::search::marks::{GOAL, Marks, ORIGIN, REACHED, entered};
+use crate::search::method::{Method, Running, Slice};
 use crate::search::moves::{Moves, move_from_bits};
-use crate::search::workspace::{Scratch, held};
+use crate::search::route::Trail;
+use crate::search::workspace::Scratch;
 use crate::search::{Floor, Meter, Progress};
+
+pub const DIAL: Method = Method {
+    name: "bucket Dijkstra",
+    may_suit: |floor, diagonal| {
+        !floor.is_tiny() && diagonal == Diagonal::Never && floor.maze().costs().is_some()
+    },
+    suits,
+    is_optimal: |_, _| true,
+    needs: |floor, _| Dial::needs(floor),
+    start: |floor, task, scratch| {
+        scratch.mark_goals(floor.maze(), task.goals.iter().copied());
+        Box::new(Dial::new(floor, task.start, scratch))
+    },
+    fallback: None,
+};
+
+/// A* beats this blind search only if its estimates are good: the mean cost within this factor of
+/// the least.
+const GOOD_ESTIMATES: f64 = 1.25;
+
+fn suits(floor: &Floor, task: &Task) -> bool {
+    let Task {
+        diagonal,
+        // It takes any endpoints, and its graph bars the blocked cells.
+        start: _,
+        goals: _,
+        blocked: _,
+        algorithm: _,
+        nearest: _,
+    } = *task;
+    let costs = floor.cost_range();
+    !costs.is_uniform()
+        && Dial::can_count(floor, diagonal)
+        && (floor.is_narrow() || costs.mean >= GOOD_ESTIMATES * costs.least)
+}
 
 /// The most cells that are visited before those they reach go to their buckets.
 const BURST: usize = 64;
-
-/// The cells of each cost that may be waiting, by that cost modulo their number.
-#[derive(Debug, Default)]
-pub struct DialBuckets(Vec<Vec<u32>>);
-
-impl DialBuckets {
-    /// No cell is in two buckets, and a bucket's room is at most twice what it has held.
-    pub fn bytes_for(cells: usize) -> usize {
-        2 * cells * size_of::<u32>() + 256 * (size_of::<Vec<u32>>() + 4 * size_of::<u32>())
-    }
-
-    pub fn bytes(&self) -> usize {
-        held(&self.0) + self.0.iter().map(held).sum::<usize>()
-    }
-}
 
 pub struct Dial {
     cost: usize,
@@ -36,8 +61,19 @@ pub struct Dial {
     buckets: usize,
 }
 
+impl Running for Dial {
+    fn resume(&mut self, slice: Slice) -> Option<Progress<Trail>> {
+        let progress = self.advance(slice.floor, slice.scratch, slice.meter);
+        Some(progress.map(Trail::arrivals))
+    }
+}
+
 impl Dial {
-    pub fn suits(floor: &Floor, diagonal: Diagonal) -> bool {
+    pub fn needs(floor: &Floor) -> Needs {
+        Marks::needs(floor.cells()).with(Buffer::DialBuckets, DialBuckets::bytes_for(floor.cells()))
+    }
+
+    pub fn can_count(floor: &Floor, diagonal: Diagonal) -> bool {
         let range = floor.cost_range();
         diagonal == Diagonal::Never && range.whole && range.most <= u8::MAX.into()
     }

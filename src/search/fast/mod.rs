@@ -1,15 +1,18 @@
 //! Methods that cannot be asked for by name. They promise a cheapest route, and nothing about
 //! their visits.
 
-mod canonical;
 mod corridors;
 mod dial;
+mod jumps;
+mod junctions;
+mod leaps;
+mod nearby;
 pub mod pocket;
 mod tile_flood;
-mod tile_scratch;
 
-pub use canonical::Canonical;
-pub use corridors::Corridors;
-pub use dial::{Dial, DialBuckets};
-pub use tile_flood::TileFlood;
-pub use tile_scratch::TileScratch;
+pub use corridors::CORRIDORS;
+pub use dial::{DIAL, Dial};
+pub use jumps::JUMPS;
+pub use junctions::JUNCTIONS;
+pub use nearby::NEARBY;
+pub use tile_flood::{TILE_FLOOD, TileFlood};

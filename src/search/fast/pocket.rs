@@ -5,9 +5,9 @@
 //!
 //! Invariant: it makes the visits of the named BFS, in the same order.
 
-use crate::maze::{Cell, Diagonal, OPEN, Outcome, Solution, Task, WALL};
+use crate::maze::{Algorithm, Cell, Diagonal, OPEN, RouteBuilder, Solution, Task, WALL};
 use crate::search::Floor;
-use crate::search::method::Method;
+use crate::search::moves::move_from_bits;
 
 /// Its work never exceeds this budget.
 pub const BUDGET: usize = 256;
@@ -17,14 +17,23 @@ const REACHED: u8 = 0x80;
 
 /// The route to the task's one goal, unless there is none or the task does not fit.
 pub fn solve(floor: &Floor, task: &Task) -> Option<Solution> {
+    let &Task {
+        start: origin,
+        ref goals,
+        algorithm,
+        diagonal,
+        ref blocked,
+        nearest: _,
+    } = task;
     let maze = floor.maze();
     // One wall serves as the end of a row and the beginning of the next.
     let (width, stride) = (maze.width() as usize, maze.width() as usize + 1);
     let fits = (maze.height() as usize + 2) * stride <= 256
-        && task.diagonal == Diagonal::Never
+        && matches!(algorithm, Algorithm::Auto | Algorithm::Bfs)
+        && diagonal == Diagonal::Never
         && maze.inner_walls().is_none()
         && maze.costs().is_none();
-    let (true, &[end]) = (fits, &task.goals[..]) else {
+    let (true, &[end]) = (fits, &goals[..]) else {
         return None;
     };
 
@@ -36,11 +45,11 @@ pub fn solve(floor: &Floor, task: &Task) -> Option<Solution> {
         padded[..width].copy_from_slice(row);
     }
     let index = |cell: Cell| ((cell.row as usize + 1) * stride + cell.col as usize) as u8;
-    for &cell in task.blocked.iter().chain([&task.start]) {
+    for &cell in blocked.iter().chain([&origin]) {
         cells[usize::from(index(cell))] = WALL;
     }
 
-    let (start, goal, stride) = (index(task.start), index(end), stride as u8);
+    let (start, goal, stride) = (index(origin), index(end), stride as u8);
     let strides = [stride, stride.wrapping_neg(), 1, u8::MAX];
     let (mut queue, mut head, mut tail) = ([start; 256], 0_u8, 1_u8);
     while queue[usize::from(head)] != goal {
@@ -59,21 +68,17 @@ pub fn solve(floor: &Floor, task: &Task) -> Option<Solution> {
         }
     }
 
-    let (mut letters, mut first, mut cell) = ([0; 256], 256, goal);
+    let (mut route, mut cell) = (RouteBuilder::within(256), goal);
     while cell != start {
-        let step = usize::from(cells[usize::from(cell)] & 3);
-        first -= 1;
-        letters[first] = b"SNEW"[step];
-        cell = cell.wrapping_sub(strides[step]);
+        let step = cells[usize::from(cell)] & 3;
+        route.push::<true>(move_from_bits(step));
+        cell = cell.wrapping_sub(strides[usize::from(step)]);
     }
-    let steps = letters.len() - first;
+    route.turn_round();
+    let route = route.finish();
+    let cost = route.steps as f64;
     Some(Solution {
-        outcome: Outcome::Found,
-        route: str::from_utf8(&letters[first..]).ok()?.to_owned(),
-        steps,
-        cost: steps as f64,
-        end: Some(end),
-        optimal: true,
-        ..Solution::no_route(task.start, Method::Bfs.name(), usize::from(head) + 1)
+        visited: usize::from(head) + 1,
+        ..Solution::found(origin, route, end, cost)
     })
 }

@@ -1,4 +1,5 @@
-//! A* on 64 cells at a time, for four-way mazes where every step costs the same.
+//! A* on 64 cells at a time, for four-way mazes where every step costs the same: Hadlock's
+//! minimum detour algorithm (Networks 7, 1977), on bitboards.
 //!
 //! A step toward the goal leaves cost plus estimate as it is, and a step away adds 2. So the cells
 //! fall into layers, by the number of detours (steps away) that it takes to reach them. A layer is
@@ -8,10 +9,92 @@
 //! Invariant: a cell is seen in its own layer. Neighbours' layers differ by at most one, so a
 //! layer's parity is enough to find the way back, and no directions are recorded.
 
-use super::tile_scratch::{Place, Stack, Tile, TileScratch};
-use crate::maze::{Cell, Move, Task};
+use crate::maze::{Cell, Diagonal, Move, RouteBuilder, Task};
+use crate::search::buffer::{Buffer, Needs};
+use crate::search::frontier::{Place, Stack, Tile, TileLayers};
 use crate::search::layout::{EAST_EDGE, Tiles, WEST_EDGE};
+use crate::search::method::{Method, Running, Slice};
+use crate::search::route::{RouteWriter, Trail};
 use crate::search::{Floor, Meter, Progress};
+
+pub const TILE_FLOOD: Method = Method {
+    name: "bit-parallel A*",
+    may_suit: |floor, diagonal| !floor.is_tiny() && !floor.is_thin() && diagonal == Diagonal::Never,
+    suits,
+    is_optimal: |_, _| true,
+    needs: |floor, _| TileFlood::needs(floor),
+    start: |floor, task, scratch| {
+        Box::new(Flooding {
+            flood: TileFlood::toward_goal(floor, task, &mut scratch.tiles),
+            writing: None,
+        })
+    },
+    fallback: None,
+};
+
+fn suits(floor: &Floor, task: &Task) -> bool {
+    let Task {
+        start,
+        goals,
+        diagonal,
+        blocked,
+        algorithm: _,
+        nearest: _,
+    } = task;
+    let is_apart_and_free = |goal: &Cell| {
+        goal != start && floor.maze().is_open(*goal) && blocked.binary_search(goal).is_err()
+    };
+    matches!(&goals[..], [goal] if is_apart_and_free(goal))
+        && floor.steps_cost_the_same(*diagonal)
+        && !floor.is_narrow()
+}
+
+/// A flood toward a goal, and then the way back.
+struct Flooding {
+    flood: TileFlood,
+    /// The route so far, the cell that it has been written back to, and the move last written.
+    writing: Option<(RouteBuilder, Cell, Move)>,
+}
+
+impl Running for Flooding {
+    fn resume(&mut self, slice: Slice) -> Option<Progress<Trail>> {
+        let Slice {
+            floor,
+            task,
+            scratch,
+            meter,
+            ..
+        } = slice;
+        let (mut route, mut cell, mut step) = match self.writing.take() {
+            Some(writing) => writing,
+            None => match self.flood.advance(floor, &mut scratch.tiles, meter) {
+                Progress::Paused => return Some(Progress::Paused),
+                Progress::Exhausted => return Some(Progress::Exhausted),
+                Progress::Reached(_) => (
+                    RouteWriter::builder(floor, task.diagonal),
+                    task.goals[0],
+                    Move::S,
+                ),
+            },
+        };
+        let layout = floor.tiles();
+        while cell != task.start {
+            if !meter.has_budget() {
+                self.writing = Some((route, cell, step));
+                return Some(Progress::Paused);
+            }
+            meter.charge(1);
+            step = TileFlood::arrival(layout, task, &scratch.tiles, cell, step);
+            route.push::<true>(step);
+            cell = step.opposite().from(cell);
+        }
+        route.turn_round();
+        Some(Progress::Reached(Trail::Written(
+            route.finish(),
+            task.goals[0],
+        )))
+    }
+}
 
 pub struct TileFlood {
     /// The goal, or the source of an outward flood.
@@ -21,8 +104,12 @@ pub struct TileFlood {
 }
 
 impl TileFlood {
+    pub fn needs(floor: &Floor) -> Needs {
+        Needs::default().with(Buffer::TileLayers, TileLayers::bytes_for(floor.maze()))
+    }
+
     /// For a task with one goal.
-    pub fn toward_goal(floor: &Floor, task: &Task, scratch: &mut TileScratch) -> Self {
+    fn toward_goal(floor: &Floor, task: &Task, scratch: &mut TileLayers) -> Self {
         scratch.reset(
             floor.tiles(),
             task.start,
@@ -41,7 +128,7 @@ impl TileFlood {
         source: Cell,
         targets: impl Iterator<Item = Cell>,
         blocked: &[Cell],
-        scratch: &mut TileScratch,
+        scratch: &mut TileLayers,
     ) -> Self {
         scratch.reset(floor.tiles(), source, targets, blocked);
         Self {
@@ -61,7 +148,7 @@ impl TileFlood {
     pub fn advance(
         &mut self,
         floor: &Floor,
-        scratch: &mut TileScratch,
+        scratch: &mut TileLayers,
         meter: &mut Meter,
     ) -> Progress<impl Iterator<Item = Cell> + use<>> {
         let layout = floor.tiles();
@@ -86,7 +173,7 @@ impl TileFlood {
     fn flood_layer<const PARITY: usize>(
         &self,
         layout: &Tiles,
-        scratch: &mut TileScratch,
+        scratch: &mut TileLayers,
         meter: &mut Meter,
     ) -> Progress<(usize, u64)> {
         let (open, stride, focus) = (&layout.open[..], layout.stride, self.focus);
@@ -165,10 +252,10 @@ impl TileFlood {
     /// The last move of a shortest route to a reached cell other than the start. If several will
     /// do, it is `likely`.
     #[inline]
-    pub fn arrival(
+    fn arrival(
         layout: &Tiles,
         task: &Task,
-        scratch: &TileScratch,
+        scratch: &TileLayers,
         cell: Cell,
         likely: Move,
     ) -> Move {

@@ -1,9 +1,10 @@
-//! A ring of buckets, each for a narrow range of keys: constant time, but unordered within a bucket.
+//! A ring of buckets, each for a narrow range of keys: constant time, but unordered within a bucket
+//! (Dial, CACM 12, 1969; Denardo and Fox, Operations Research 27, 1979).
 //!
 //! Invariant: no key lies a whole ring above the last one taken.
 
 use super::{Rank, Ranked, most_entries};
-use crate::search::workspace::{growth, held};
+use crate::search::buffer::{growth, held};
 
 const NONE: u32 = u32::MAX;
 

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::{Rank, Ranked, most_entries};
-use crate::search::workspace::growth;
+use crate::search::buffer::growth;
 
 /// From the top: the key's bits, the estimate's as an `f32`, and the cell. Floats that are not
 /// negative sort as their bits do.

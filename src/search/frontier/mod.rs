@@ -4,12 +4,18 @@
 //! needs, and keeps the memory bound low. Past that, it is rebuilt from the cells' own marks.
 
 mod buckets;
+mod dial_buckets;
 mod heap;
+mod jump_points;
 mod queue;
+mod tile_layers;
 
 pub use buckets::Buckets;
+pub use dial_buckets::DialBuckets;
 pub use heap::Heap;
+pub use jump_points::{DIAGONAL, JumpPoint, JumpPoints, STEEPEST_RISE, STRAIGHT};
 pub use queue::Queue;
+pub use tile_layers::{Place, Stack, Tile, TileLayers};
 
 /// A cell's key, and the estimate that may break ties. Neither is negative.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::search::workspace::{growth, held};
+use crate::search::buffer::{growth, held};
 
 /// A queue that slides down its buffer instead of wrapping, so that it stays in the cache.
 #[derive(Debug, Default)]

@@ -29,6 +29,10 @@ impl BitLines {
         self.bytes.len()
     }
 
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     fn walls(lines: usize, length: usize) -> Self {
         Self {
             bytes: vec![0; Self::bytes_for(lines as u32, length as u32)],

@@ -1,155 +1,206 @@
-//! A maze that is drawn on a lattice, as a maze of half its height and width.
+//! A maze that is drawn on a lattice, as a far smaller maze of its junctions.
 //!
-//! Most generated mazes have a junction on every other row and column, a passage or a wall between
-//! neighbouring junctions, and a wall at every remaining cell: the posts.
+//! Most generated mazes have a junction in every other band of rows and of columns, a passage or a
+//! wall between neighbouring junctions, and a wall wherever two other bands cross: the posts.
 //!
-//! Invariant: every post is a wall. So a passage touches nothing but its two junctions, and a route
-//! is a walk between junctions, with at most one more step at either end.
+//! Invariant: every post is a wall, so a passage touches nothing but its two junctions. And either
+//! every band is one line thick, or there are no loops. So a route through the fewest junctions
+//! passes the same ones as a cheapest route.
 
-use crate::maze::{Cell, Grid, Move, OPEN, Solution, Task};
-use crate::search::Floor;
-
-const STRAIGHT: [Move; 4] = [Move::S, Move::N, Move::E, Move::W];
+use super::Bands;
+use crate::maze::{Cell, Grid, Move, OPEN};
 
 #[derive(Debug)]
 pub struct Lattice {
-    /// A cell for each junction. Only its size and its neighbour masks mean anything.
-    pub junctions: Floor,
-    /// The first junction.
-    corner: Cell,
+    /// For each junction, a bit for each open junction that an open passage leads to.
+    pub exits: Vec<u8>,
+    /// The junctions in a row.
+    pub width: usize,
+    /// Of the rows, and of the columns.
+    pub bands: [Bands; 2],
+    /// The bands of the first junction.
+    corner: [usize; 2],
 }
 
 impl Lattice {
     pub fn bytes_for(maze: &Grid) -> usize {
-        // Six half rows are needed while it is built.
-        let (height, width) = (
-            maze.height().div_ceil(2) as usize,
-            maze.width().div_ceil(2) as usize,
-        );
-        usize::from(Self::suits(maze)) * (size_of::<Self>() + (2 * height + 6) * width)
+        let (height, width) = (maze.height(), maze.width());
+        let junctions = height.div_ceil(2) as usize * width.div_ceil(2) as usize;
+        // A few rows are needed while it is built.
+        let rows = 4 * (width as usize + 2);
+        size_of::<Self>() + junctions + Bands::bytes_for(height) + Bands::bytes_for(width) + rows
     }
 
-    fn suits(maze: &Grid) -> bool {
-        maze.height().min(maze.width()) >= 16 && maze.inner_walls().is_none()
+    pub fn bytes(&self) -> usize {
+        let edges = |bands: &Bands| Bands::bytes_for(bands.count() as u32);
+        self.exits.len() + self.bands.iter().map(edges).sum::<usize>()
     }
 
     pub fn find(maze: &Grid) -> Option<Self> {
-        if !Self::suits(maze) {
-            return None;
-        }
-        let rows = || maze.cells().chunks_exact(maze.width() as usize);
-        let has_solid_posts = |corner: &Cell| {
-            rows().skip(1 - corner.row as usize).step_by(2).all(|row| {
-                let (pairs, last) = row[1 - corner.col as usize..].as_chunks::<2>();
+        Self::on(maze, [maze.height(), maze.width()].map(Bands::single))
+            .or_else(|| Self::on(maze, Bands::of(maze)?).filter(|it| !it.has_a_loop()))
+    }
+
+    fn on(maze: &Grid, bands: [Bands; 2]) -> Option<Self> {
+        let mut buffer = vec![0; bands[1].count()];
+        let has_solid_posts = |&[top, left]: &[usize; 2]| {
+            (1 - top..bands[0].count()).step_by(2).all(|band| {
+                let row = squeezed_row(maze, &bands, band, &mut buffer);
+                let (pairs, last) = row[1 - left..].as_chunks::<2>();
                 let is_open = |pair: &[u8; 2]| u16::from_le_bytes(*pair) as u8 == OPEN;
-                !pairs
-                    .iter()
-                    .fold(last == [OPEN], |any, pair| any | is_open(pair))
+                !(pairs.iter()).fold(last == [OPEN], |any, pair| any | is_open(pair))
             })
         };
-        let corners = [(1, 1), (0, 0), (0, 1), (1, 0)].map(|(row, col)| Cell::new(row, col));
+        let corners = [[1, 1], [0, 0], [0, 1], [1, 0]];
         let corner = corners.into_iter().find(has_solid_posts)?;
-
-        let (height, width) = (
-            (maze.height() - corner.row).div_ceil(2),
-            (maze.width() - corner.col).div_ceil(2),
-        );
-        let masks = neighbour_masks(maze, corner, height as usize, width as usize);
-        let junctions = Grid::new(height, width, vec![OPEN; masks.len()]);
-        Some(Self {
-            junctions: Floor::with_four_neighbours(junctions, masks),
+        let [height, width] = [0, 1].map(|axis| (bands[axis].count() - corner[axis]).div_ceil(2));
+        let mut lattice = Self {
+            exits: vec![0; height * width],
+            width,
+            bands,
             corner,
-        })
-    }
-
-    /// The junction that an open cell is, or else the open ones at the ends of its passage.
-    pub fn junctions_at<'a>(
-        &'a self,
-        maze: &'a Grid,
-        cell: Cell,
-    ) -> impl Iterator<Item = Cell> + 'a {
-        let around = STRAIGHT.into_iter().map(move |step| step.from(cell));
-        let is_junction =
-            |it: &Cell| it.row % 2 == self.corner.row && it.col % 2 == self.corner.col;
-        (around
-            .chain([cell])
-            .filter(|&it| maze.is_open(it))
-            .filter(is_junction))
-        .map(|junction| Cell::new(junction.row / 2, junction.col / 2))
-    }
-
-    /// Turns a route between junctions at the task's start and at its goal into the task's route.
-    pub fn refine(&self, task: &Task, coarse: &Solution, cost_a_step: f64) -> Solution {
-        let place =
-            |it: Cell| Cell::new(2 * it.row + self.corner.row, 2 * it.col + self.corner.col);
-        let link = |from: Cell, to: Cell| {
-            let step = STRAIGHT.into_iter().find(|step| step.from(from) == to);
-            step.map_or("", Move::letters).as_bytes()
         };
-        let (goal, mut letters) = (task.goals[0], Vec::with_capacity(2 * coarse.steps + 2));
-        letters.extend(link(task.start, place(coarse.start)));
-        letters.extend(coarse.route.bytes().flat_map(|letter| [letter; 2]));
-        letters.extend(link(coarse.end.map_or(goal, place), goal));
-        Solution {
-            steps: letters.len(),
-            cost: cost_a_step * letters.len() as f64,
-            route: String::from_utf8(letters).expect("moves are written in ASCII"),
-            start: task.start,
-            end: Some(goal),
-            ..*coarse
+        lattice.find_exits(maze, &mut buffer);
+        Some(lattice).filter(|it| !it.exits.is_empty())
+    }
+
+    /// Whether a junction is a single cell, and a passage too.
+    pub fn is_plain(&self) -> bool {
+        self.bands.iter().all(Bands::are_single)
+    }
+
+    /// The bands of a junction, which is given by offset.
+    pub fn bands_of(&self, junction: usize) -> [usize; 2] {
+        let [top, left] = self.corner;
+        [
+            2 * (junction / self.width) + top,
+            2 * (junction % self.width) + left,
+        ]
+    }
+
+    /// The junction that an open cell lies in, or else the open ones at the ends of its passage,
+    /// each with the move toward it.
+    pub fn junctions_at(&self, maze: &Grid, cell: Cell) -> Vec<(usize, Option<Move>)> {
+        let [rows, cols] = &self.bands;
+        let own = Cell::new(rows.holding(cell.row) as u32, cols.holding(cell.col) as u32);
+        let junction = |step: Option<Move>| {
+            let place = step.map_or(own, |step| step.from(own));
+            let (row, col) = (place.row as usize, place.col as usize);
+            let is_open = [row % 2, col % 2] == self.corner
+                && (row < rows.count() && col < cols.count())
+                && maze.is_open(Cell::new(
+                    *rows.lines(row).start(),
+                    *cols.lines(col).start(),
+                ));
+            is_open.then(|| (row / 2 * self.width + col / 2, step))
+        };
+        let steps = [Move::S, Move::N, Move::E, Move::W].map(Some);
+        steps
+            .into_iter()
+            .chain([None])
+            .filter_map(junction)
+            .collect()
+    }
+
+    fn find_exits(&mut self, maze: &Grid, buffer: &mut [u8]) {
+        let ([top, left], width) = (self.corner, self.width);
+        // Splits a row, from the corner's column on, into its even and its odd cells: 1 where open.
+        let mut split = |band: usize, [even, odd]: &mut [Vec<u8>; 2]| {
+            let row = squeezed_row(maze, &self.bands, top + band, buffer);
+            let (pairs, last) = row[left..].as_chunks::<2>();
+            for ((even, odd), &pair) in even.iter_mut().zip(odd.iter_mut()).zip(pairs) {
+                let pair = u16::from_le_bytes(pair);
+                (*even, *odd) = (
+                    u8::from(pair as u8 == OPEN),
+                    u8::from((pair >> 8) as u8 == OPEN),
+                );
+            }
+            if let [last] = last {
+                even[pairs.len()] = u8::from(*last == OPEN);
+            }
+        };
+        let [mut above, mut between, mut level] =
+            [(); 3].map(|()| [vec![0; width], vec![0; width]]);
+        for row in 0..self.exits.len() / width.max(1) {
+            split(2 * row, &mut level);
+            let [junctions, passages] = &level;
+            let (earlier, later) = self.exits.split_at_mut(row * width);
+            let across: [&[u8]; 3] = [junctions, passages, &junctions[1..]];
+            join(later, Move::E, across);
+            join(&mut later[1..], Move::W, across);
+            if row > 0 {
+                split(2 * row - 1, &mut between);
+                let down: [&[u8]; 3] = [&above[0], &between[0], junctions];
+                join(&mut earlier[(row - 1) * width..], Move::S, down);
+                join(later, Move::N, down);
+            }
+            std::mem::swap(&mut above, &mut level);
         }
+    }
+
+    /// Eller's algorithm for making mazes (1982), turned into a test. The junctions of a row that
+    /// the rows so far connect form a ring, in order from west to east. Rings cannot cross, so two
+    /// neighbours are connected only if one follows the other.
+    fn has_a_loop(&self) -> bool {
+        let mut rings: Vec<_> = (0..self.width as u32).map(|own| [own; 2]).collect();
+        let with = |exits: &[u8], step: Move| bits_of(exits, step as u8);
+        for row in self.exits.chunks_exact(self.width) {
+            for (first, exits) in (0..).step_by(64).zip(row.chunks(64)) {
+                for own in ones(first, with(exits, Move::E)) {
+                    let (after, before) = (rings[own][1], rings[own + 1][0]);
+                    if after as usize == own + 1 {
+                        return true;
+                    }
+                    (rings[before as usize][1], rings[after as usize][0]) = (after, before);
+                    (rings[own][1], rings[own + 1][0]) = (own as u32 + 1, own as u32);
+                }
+            }
+            for (first, exits) in (0..).step_by(64).zip(row.chunks(64)) {
+                for own in ones(first, !with(exits, Move::S) & !0 >> (64 - exits.len())) {
+                    let [before, after] = rings[own];
+                    (rings[before as usize][1], rings[after as usize][0]) = (after, before);
+                    rings[own] = [own as u32; 2];
+                }
+            }
+        }
+        false
     }
 }
 
-/// For each junction, a bit for each open junction that an open passage leads to.
-fn neighbour_masks(maze: &Grid, corner: Cell, height: usize, width: usize) -> Vec<u8> {
-    // Splits a row, from the corner's column on, into its even and its odd cells: 1 where open.
-    let split = |row: usize, [even, odd]: &mut [Vec<u8>; 2]| {
-        let mut rows = maze.cells().chunks_exact(maze.width() as usize);
-        let cells = rows
-            .nth(corner.row as usize + row)
-            .map_or(&[][..], |it| &it[corner.col as usize..]);
-        let (pairs, last) = cells.as_chunks::<2>();
-        for ((even, odd), &pair) in even.iter_mut().zip(odd.iter_mut()).zip(pairs) {
-            let pair = u16::from_le_bytes(pair);
-            (*even, *odd) = (
-                u8::from(pair as u8 == OPEN),
-                u8::from((pair >> 8) as u8 == OPEN),
-            );
-        }
-        if let [last] = last {
-            even[pairs.len()] = u8::from(*last == OPEN);
-        }
-    };
-    let mut masks = vec![0; height * width];
-    let [mut above, mut between, mut level] = [(); 3].map(|()| [vec![0; width], vec![0; width]]);
-    for row in 0..height {
-        split(2 * row, &mut level);
-        let [junctions, passages] = &level;
-        let (earlier, later) = masks.split_at_mut(row * width);
-        join(later, Move::E, [junctions, passages, &junctions[1..]]);
-        join(
-            &mut later[1..],
-            Move::W,
-            [junctions, passages, &junctions[1..]],
-        );
-        if row > 0 {
-            split(2 * row - 1, &mut between);
-            join(
-                &mut earlier[(row - 1) * width..],
-                Move::S,
-                [&above[0], &between[0], junctions],
-            );
-            join(later, Move::N, [&above[0], &between[0], junctions]);
-        }
-        std::mem::swap(&mut above, &mut level);
-    }
-    masks
+fn squeezed_row<'a>(
+    maze: &'a Grid,
+    [rows, cols]: &[Bands; 2],
+    band: usize,
+    buffer: &'a mut [u8],
+) -> &'a [u8] {
+    let first = maze.offset(Cell::new(*rows.lines(band).start(), 0));
+    cols.squeeze(&maze.cells()[first..][..maze.width() as usize], buffer)
 }
 
 /// Sets the move's bit wherever a junction, a passage and the next junction are all open.
-fn join(masks: &mut [u8], step: Move, [one, passages, other]: [&[u8]; 3]) {
-    for (((mask, one), passage), other) in masks.iter_mut().zip(one).zip(passages).zip(other) {
-        *mask |= (one & passage & other) << step as u8;
+fn join(exits: &mut [u8], step: Move, [one, passages, other]: [&[u8]; 3]) {
+    for (((exits, one), passage), other) in exits.iter_mut().zip(one).zip(passages).zip(other) {
+        *exits |= (one & passage & other) << step as u8;
     }
+}
+
+/// One bit of each of up to 64 bytes, the first lowest.
+fn bits_of(bytes: &[u8], bit: u8) -> u64 {
+    // Multiplying by this gathers the low bits of eight bytes in the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut padded = [0; 64];
+    padded[..bytes.len()].copy_from_slice(bytes);
+    padded.as_chunks().0.iter().rfold(0, |bits, &eight| {
+        let low = u64::from_le_bytes(eight) >> bit & 0x0101_0101_0101_0101;
+        bits << 8 | low.wrapping_mul(GATHER) >> 56
+    })
+}
+
+/// The places of a word's set bits, counted from `first`.
+fn ones(first: usize, mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = first + word.trailing_zeros() as usize;
+        word &= word.checked_sub(1)?;
+        Some(place)
+    })
 }

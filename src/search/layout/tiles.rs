@@ -18,11 +18,6 @@ pub struct Tiles {
 }
 
 impl Tiles {
-    /// In a thinner maze, tiles would be mostly padding.
-    pub fn suit(maze: &Grid) -> bool {
-        maze.height().min(maze.width()) >= 16
-    }
-
     pub fn count(maze: &Grid) -> usize {
         (maze.height().div_ceil(8) as usize + 2) * (maze.width().div_ceil(8) as usize + 1)
     }

@@ -1,14 +1,30 @@
-//! Breadth-first search.
+//! Breadth-first search (Moore, "The Shortest Path Through a Maze", 1959).
 //!
 //! Invariant: the queue holds the rest of the cells at `depth`, then some at `depth + 1`.
 
-use super::odometer::describe;
+use super::odometer::{self, describe};
 use crate::maze::{Cell, Diagonal};
+use crate::search::buffer::{Buffer, Needs};
 use crate::search::frontier::Queue;
 use crate::search::graph::Graph;
-use crate::search::marks::{GOAL, ORIGIN, REACHED};
+use crate::search::marks::{GOAL, Marks, ORIGIN, REACHED};
+use crate::search::method::{Method, Running, Slice};
+use crate::search::route::Trail;
 use crate::search::workspace::Scratch;
 use crate::search::{Floor, Meter, Observer, Progress};
+
+pub const BFS: Method = Method {
+    name: "BFS",
+    may_suit: |floor, diagonal| floor.is_tiny() && diagonal == Diagonal::Never,
+    suits: odometer::counts_true_costs,
+    is_optimal: Floor::steps_cost_the_same,
+    needs: |floor, task| Bfs::needs(floor).and(odometer::needs(floor, task.diagonal)),
+    start: |floor, task, scratch| {
+        scratch.mark_goals(floor.maze(), task.goals.iter().copied());
+        Box::new(Bfs::new(floor, task.start, task.diagonal, scratch))
+    },
+    fallback: None,
+};
 
 /// The visits for which the queue makes room at once.
 const BURST: usize = 64;
@@ -19,9 +35,21 @@ pub struct Bfs {
     left_at_depth: usize,
 }
 
+impl Running for Bfs {
+    fn resume(&mut self, slice: Slice) -> Option<Progress<Trail>> {
+        let (floor, scratch, meter) = (slice.floor, slice.scratch, slice.meter);
+        let progress = match slice.watcher {
+            Some(mut watcher) => self.advance(floor, scratch, meter, &mut watcher),
+            None => self.advance(floor, scratch, meter, &mut ()),
+        };
+        Some(progress.map(Trail::arrivals))
+    }
+}
+
 impl Bfs {
-    pub fn bytes_for(cells: usize) -> usize {
-        Queue::bytes_for(cells + 8 * BURST)
+    pub fn needs(floor: &Floor) -> Needs {
+        let queue = Queue::bytes_for(floor.cells() + 8 * BURST);
+        Marks::needs(floor.cells()).with(Buffer::Queue, queue)
     }
 
     pub fn new(floor: &Floor, start: Cell, diagonal: Diagonal, scratch: &mut Scratch) -> Self {

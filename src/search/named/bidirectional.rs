@@ -1,27 +1,57 @@
-//! Breadth-first search from the start and from the goals at once.
+//! Breadth-first search from the start and from the goals at once (Pohl, "Bi-directional
+//! Search", Machine Intelligence 6, 1971).
 //!
 //! Invariant: a side finishes a whole depth before the other moves. So a side can only touch the
 //! other's newest cells, and the first touch lies on a route of the fewest steps.
 
-use super::odometer::describe;
-use crate::maze::Task;
+use super::odometer::{self, describe};
+use crate::maze::{Diagonal, Task};
+use crate::search::buffer::Buffer;
+use crate::search::frontier::Queue;
 use crate::search::graph::Graph;
 use crate::search::marks::{BACKWARD, GOAL, ORIGIN, REACHED, entered};
-use crate::search::route::Trail;
+use crate::search::method::{Method, Running, Slice};
+use crate::search::route::{Marked, Trail};
 use crate::search::workspace::Scratch;
 use crate::search::{Floor, Meter, Observer, Progress};
+
+pub const BIDIRECTIONAL: Method = Method {
+    name: "bidirectional BFS",
+    may_suit: |floor, diagonal| !floor.is_tiny() && diagonal == Diagonal::Never,
+    suits: odometer::counts_true_costs,
+    is_optimal: Floor::steps_cost_the_same,
+    needs: |floor, task| {
+        let queue = Queue::bytes_for(floor.cells());
+        (odometer::needs(floor, task.diagonal).with(Buffer::Queue, queue))
+            .with(Buffer::SecondQueue, queue)
+    },
+    start: |floor, task, scratch| Box::new(Bidirectional::new(floor, task, scratch)),
+    fallback: None,
+};
 
 /// The mark of each side's cells.
 const SIDES: [u8; 2] = [0, BACKWARD];
 
-pub struct Bidirectional {
+struct Bidirectional {
     side: usize,
     depths: [usize; 2],
     left_at_depth: usize,
 }
 
+impl Running for Bidirectional {
+    fn resume(&mut self, slice: Slice) -> Option<Progress<Trail>> {
+        let (floor, scratch, meter) = (slice.floor, slice.scratch, slice.meter);
+        let progress = match slice.watcher {
+            Some(mut watcher) => self.advance(floor, slice.task, scratch, meter, &mut watcher),
+            None => self.advance(floor, slice.task, scratch, meter, &mut ()),
+        };
+        Some(progress.map(Trail::Marked))
+    }
+}
+
 impl Bidirectional {
-    pub fn new(floor: &Floor, task: &Task, scratch: &mut Scratch) -> Self {
+    fn new(floor: &Floor, task: &Task, scratch: &mut Scratch) -> Self {
+        scratch.mark_goals(floor.maze(), task.goals.iter().copied());
         let (maze, mut marks) = (floor.maze(), scratch.marks.edit());
         let [forward, backward] = &mut scratch.queues;
         forward.reset(floor.cells());
@@ -41,14 +71,14 @@ impl Bidirectional {
         }
     }
 
-    pub fn advance<O: Observer>(
+    fn advance<O: Observer>(
         &mut self,
         floor: &Floor,
         task: &Task,
         scratch: &mut Scratch,
         meter: &mut Meter,
         observer: &mut O,
-    ) -> Progress<Trail> {
+    ) -> Progress<Marked> {
         let graph = Graph::new(floor, task.diagonal, &scratch.barred);
         let (mut marks, costs) = (scratch.marks.edit(), &mut scratch.costs);
         let queues = &mut scratch.queues;
@@ -73,7 +103,7 @@ impl Bidirectional {
                 observer.visit(describe(&graph, costs, cell, marks.get(cell), depth));
             }
             if marks.get(cell) & GOAL != 0 {
-                return Progress::Reached(Trail::Arrivals(cell));
+                return Progress::Reached(Marked::Arrivals(cell));
             }
 
             for step in graph.exits(cell) {
@@ -87,8 +117,8 @@ impl Bidirectional {
                     }
                 } else if marks.get(next) & BACKWARD != SIDES[self.side] {
                     return Progress::Reached(match self.side {
-                        0 => Trail::Meeting(cell, step),
-                        _ => Trail::Meeting(next, step.opposite()),
+                        0 => Marked::Meeting(cell, step),
+                        _ => Marked::Meeting(next, step.opposite()),
                     });
                 }
             }

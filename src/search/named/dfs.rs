@@ -1,21 +1,37 @@
-//! Depth-first search, which gives the recursive search's route without a stack.
+//! Depth-first search, which gives the recursive search's route without a stack (Trémaux's rule, in
+//! Lucas, "Récréations mathématiques", 1882).
 //!
 //! Invariant: the arrivals lead from the current cell back to the start, along the cells that the
 //! recursion would hold. No cell is ever unmarked, so a sealed goal costs linear time.
 
-use super::odometer::describe;
+use super::odometer::{self, describe};
 use crate::maze::{Cell, Diagonal, Move};
 use crate::search::graph::Graph;
 use crate::search::marks::{GOAL, ORIGIN, REACHED, entered};
+use crate::search::method::{Method, Running, Slice};
+use crate::search::route::Trail;
 use crate::search::workspace::Scratch;
 use crate::search::{Floor, Meter, Observer, Progress};
+
+pub const DFS: Method = Method {
+    name: "DFS",
+    may_suit: |_, _| false,
+    suits: |_, _| false,
+    is_optimal: |_, _| false,
+    needs: |floor, task| odometer::needs(floor, task.diagonal),
+    start: |floor, task, scratch| {
+        scratch.mark_goals(floor.maze(), task.goals.iter().copied());
+        Box::new(Dfs::new(floor, task.start, task.diagonal, scratch))
+    },
+    fallback: None,
+};
 
 const ORDER: [Move; 8] = {
     use Move::{E, N, NE, NW, S, SE, SW, W};
     [S, E, N, W, SE, NE, NW, SW]
 };
 
-pub struct Dfs {
+struct Dfs {
     diagonal: Diagonal,
     cell: usize,
     depth: usize,
@@ -23,8 +39,19 @@ pub struct Dfs {
     first_time: bool,
 }
 
+impl Running for Dfs {
+    fn resume(&mut self, slice: Slice) -> Option<Progress<Trail>> {
+        let (floor, scratch, meter) = (slice.floor, slice.scratch, slice.meter);
+        let progress = match slice.watcher {
+            Some(mut watcher) => self.advance(floor, scratch, meter, &mut watcher),
+            None => self.advance(floor, scratch, meter, &mut ()),
+        };
+        Some(progress.map(Trail::arrivals))
+    }
+}
+
 impl Dfs {
-    pub fn new(floor: &Floor, start: Cell, diagonal: Diagonal, scratch: &mut Scratch) -> Self {
+    fn new(floor: &Floor, start: Cell, diagonal: Diagonal, scratch: &mut Scratch) -> Self {
         let cell = floor.maze().offset(start);
         scratch.marks.edit().add(cell, ORIGIN | REACHED);
         Self {
@@ -35,7 +62,7 @@ impl Dfs {
         }
     }
 
-    pub fn advance<O: Observer>(
+    fn advance<O: Observer>(
         &mut self,
         floor: &Floor,
         scratch: &mut Scratch,

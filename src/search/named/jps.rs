@@ -1,42 +1,87 @@
-//! Jump point search: A* over only the cells where a cheapest route may have to turn.
+//! Jump point search: A* over only the cells where a cheapest route may have to turn (Harabor and
+//! Grastien, "Online Graph Pruning for Pathfinding on Grid Maps", AAAI 2011).
 //!
-//! Invariant: from a cell's parent, some number of one leading move and then some number of its
-//! arrival lead to it through free cells. Costs are counted in steps, as all cells cost the same.
+//! Invariant: from a cell's parent, some number of its arrival lead to it through free cells, so a
+//! trace can draw each jump as one line. Costs are counted in steps, as all cells cost the same.
 
-use super::scanner::{Axis, Comb, Scanner, transposed};
+use super::scanner::{Axis, Comb, Scanner};
 use crate::maze::{Cell, Diagonal, Grid, Move, Task};
+use crate::search::buffer::{Buffer, Needs, lengthen};
 use crate::search::frontier::{Heap, Rank, Ranked};
 use crate::search::heuristic::Heuristic;
 use crate::search::layout::BitLines;
-use crate::search::marks::{GOAL, MarksMut, ORIGIN, REACHED, SETTLED, entered, is_waiting};
-use crate::search::moves::between;
+use crate::search::marks::{GOAL, Marks, MarksMut, ORIGIN, REACHED, SETTLED, entered, is_waiting};
+use crate::search::method::{Method, Running, Slice};
+use crate::search::moves::{between, transposed};
 use crate::search::pruning::{Pruning, cuts_corners};
-use crate::search::route::Trail;
-use crate::search::workspace::{Scratch, lengthen};
+use crate::search::route::{Marked, Trail};
+use crate::search::workspace::Scratch;
 use crate::search::{Event, Floor, Meter, Observer, Progress};
+
+pub const JPS: Method = Method {
+    name: "jump point search",
+    // Its 15 bytes a cell are too much to reserve for every four-way query on a huge maze.
+    may_suit: |floor, diagonal| {
+        !floor.is_tiny() && (diagonal != Diagonal::Never || floor.cells() <= 1 << 22)
+    },
+    suits,
+    is_optimal: |_, _| true,
+    needs,
+    start: |floor, task, scratch| Box::new(Jps::new(floor, task, scratch)),
+    fallback: None,
+};
+
+fn suits(floor: &Floor, task: &Task) -> bool {
+    let Task {
+        diagonal,
+        // It takes any endpoints, and closes the blocked cells in a copy of the maze.
+        start: _,
+        goals: _,
+        blocked: _,
+        algorithm: _,
+        nearest: _,
+    } = *task;
+    // Walls between cells make a maze narrow, and rule out diagonals.
+    floor.cost_range().is_uniform() && (diagonal != Diagonal::Never || !floor.is_narrow())
+}
+
+fn needs(floor: &Floor, task: &Task) -> Needs {
+    let (cells, copy) = (
+        floor.cells(),
+        usize::from(!task.blocked.is_empty()) * floor.bit_lines_bytes(),
+    );
+    Marks::needs(cells)
+        .with(Buffer::Costs, cells * size_of::<f64>())
+        .with(Buffer::Parents, cells * size_of::<u32>())
+        .with(Buffer::Heap, Heap::bytes_for(cells))
+        .with(Buffer::Own, copy + size_of_val(&*task.goals))
+}
 
 /// A longer leading move stops here and goes on later, if the estimates still favour it.
 /// It must stay well within the stretch that a [`Comb`] holds.
 const LONGEST_SWEEP: u32 = 20;
 
-pub struct Jps {
-    /// Whether a jump may bend from a leading move into a branch, without a visit at the bend.
-    /// That is faster, but a trace could not draw it as one line.
-    bends: bool,
+struct Jps {
     heuristic: Heuristic,
     transposed_goals: Vec<Cell>,
     /// The floor's rows and columns with the blocked cells closed, if there are any.
     patched: Option<Box<(BitLines, BitLines)>>,
 }
 
-impl Jps {
-    /// The memory that it needs outside the workspace.
-    pub fn bytes_for(floor: &Floor, task: &Task) -> usize {
-        let patched = usize::from(!task.blocked.is_empty()) * floor.bit_lines_bytes();
-        patched + size_of_val(&*task.goals)
+impl Running for Jps {
+    fn resume(&mut self, slice: Slice) -> Option<Progress<Trail>> {
+        let (floor, scratch, meter) = (slice.floor, slice.scratch, slice.meter);
+        let progress = match slice.watcher {
+            Some(mut watcher) => self.advance(floor, slice.task, scratch, meter, &mut watcher),
+            None => self.advance(floor, slice.task, scratch, meter, &mut ()),
+        };
+        Some(progress.map(Trail::Marked))
     }
+}
 
-    pub fn new(floor: &Floor, task: &Task, bends: bool, scratch: &mut Scratch) -> Self {
+impl Jps {
+    fn new(floor: &Floor, task: &Task, scratch: &mut Scratch) -> Self {
+        scratch.mark_goals(floor.maze(), task.goals.iter().copied());
         let start = floor.maze().offset(task.start);
         lengthen(&mut scratch.costs, floor.cells());
         lengthen(&mut scratch.parents, floor.cells());
@@ -58,26 +103,25 @@ impl Jps {
             Box::new((rows, columns))
         });
         Self {
-            bends,
             heuristic,
             transposed_goals,
             patched,
         }
     }
 
-    pub fn advance(
+    fn advance(
         &self,
         floor: &Floor,
         task: &Task,
         scratch: &mut Scratch,
         meter: &mut Meter,
         observer: &mut impl Observer,
-    ) -> Progress<Trail> {
+    ) -> Progress<Marked> {
         let (rows, columns) = match self.patched.as_deref() {
             Some((rows, columns)) => (rows, columns),
             None => (floor.rows(), floor.columns()),
         };
-        let mut slice = Slice {
+        let mut sweeper = Sweeper {
             jps: self,
             maze: floor.maze(),
             unit: floor.cost_range().least,
@@ -94,9 +138,9 @@ impl Jps {
             observer,
         };
         if cuts_corners(task.diagonal) {
-            slice.run::<true>(meter)
+            sweeper.run::<true>(meter)
         } else {
-            slice.run::<false>(meter)
+            sweeper.run::<false>(meter)
         }
     }
 }
@@ -133,7 +177,7 @@ impl Spot {
 }
 
 /// All that one slice of the search borrows.
-struct Slice<'a, O> {
+struct Sweeper<'a, O> {
     jps: &'a Jps,
     maze: &'a Grid,
     unit: f64,
@@ -147,8 +191,8 @@ struct Slice<'a, O> {
     observer: &'a mut O,
 }
 
-impl<O: Observer> Slice<'_, O> {
-    fn run<const CUTS_CORNERS: bool>(&mut self, meter: &mut Meter) -> Progress<Trail> {
+impl<O: Observer> Sweeper<'_, O> {
+    fn run<const CUTS_CORNERS: bool>(&mut self, meter: &mut Meter) -> Progress<Marked> {
         while meter.has_budget() {
             let waiting = |cell| {
                 let ranked = || {
@@ -175,7 +219,7 @@ impl<O: Observer> Slice<'_, O> {
                 self.observer.visit(event);
             }
             if mark & GOAL != 0 {
-                return Progress::Reached(Trail::Jumps(offset));
+                return Progress::Reached(Marked::Jumps(offset));
             }
 
             let from = Spot {
@@ -225,17 +269,11 @@ impl<O: Observer> Slice<'_, O> {
             cell = step.from(cell);
             rows.step(true);
             columns.step(true);
-            let turns = [
-                (horizontal, rows.scan::<CUTS_CORNERS>(cell)),
-                (vertical, columns.scan::<CUTS_CORNERS>(transposed(cell))),
-            ];
+            let may_turn = rows.scan::<CUTS_CORNERS>(cell).is_some()
+                || columns.scan::<CUTS_CORNERS>(transposed(cell)).is_some();
             let is_forced = CUTS_CORNERS && (rows.has_cut_a_corner() || columns.has_cut_a_corner());
-            if !self.branch(
-                from,
-                (step, steps),
-                is_forced || scanner.is_goal(cell),
-                turns,
-            ) {
+            if may_turn || is_forced || scanner.is_goal(cell) {
+                self.land(from.along(step, steps), step);
                 return steps;
             }
             let ([one_side, corner], [other_side, _]) = (rows.ahead(), columns.ahead());
@@ -260,43 +298,16 @@ impl<O: Observer> Slice<'_, O> {
             cell = step.from(cell);
             east.step(false);
             west.step(false);
-            let turns = [
-                (Move::E, east.scan::<false>(cell)),
-                (Move::W, west.scan::<false>(cell)),
-            ];
-            if !(self.branch(from, (step, steps), scanner.is_goal(cell), turns) && east.ahead()[0])
-            {
+            let may_turn = east.scan::<false>(cell).is_some() || west.scan::<false>(cell).is_some();
+            if may_turn || scanner.is_goal(cell) {
+                self.land(from.along(step, steps), step);
+                return steps;
+            } else if !east.ahead()[0] {
                 return steps;
             }
         }
         self.land(from.along(step, LONGEST_SWEEP), step);
         LONGEST_SWEEP
-    }
-
-    /// Acts on what the scans found after some steps of a sweep. Returns whether the sweep goes on.
-    #[expect(clippy::inline_always, reason = "nearly always, it does nothing")]
-    #[inline(always)]
-    fn branch(
-        &mut self,
-        from: Spot,
-        (step, steps): (Move, u32),
-        must_visit: bool,
-        turns: [(Move, Option<u32>); 2],
-    ) -> bool {
-        if !must_visit && turns[0].1.is_none() && turns[1].1.is_none() {
-            return true;
-        }
-        let bend = from.along(step, steps);
-        if must_visit || !self.jps.bends {
-            self.land(bend, step);
-            return false;
-        }
-        for (turn, further) in turns {
-            if let Some(further) = further {
-                self.land(bend.along(turn, further), turn);
-            }
-        }
-        true
     }
 
     fn land(&mut self, spot: Spot, arrival: Move) {

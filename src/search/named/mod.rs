@@ -8,7 +8,7 @@ mod jps;
 mod odometer;
 mod scanner;
 
-pub use bfs::Bfs;
-pub use bidirectional::Bidirectional;
-pub use dfs::Dfs;
-pub use jps::Jps;
+pub use bfs::{BFS, Bfs};
+pub use bidirectional::BIDIRECTIONAL;
+pub use dfs::DFS;
+pub use jps::JPS;

@@ -1,9 +1,31 @@
 //! Costs for the observers of searches that count steps and otherwise have no use for costs.
 
-use crate::search::Event;
+use crate::maze::{Diagonal, Task};
+use crate::search::buffer::{Buffer, Needs, lengthen};
 use crate::search::graph::Graph;
-use crate::search::marks::{BACKWARD, ORIGIN, arrival};
-use crate::search::workspace::lengthen;
+use crate::search::marks::{BACKWARD, Marks, ORIGIN, arrival};
+use crate::search::{Event, Floor};
+
+/// Whether the fewest steps are the cheapest way to do a task.
+pub fn counts_true_costs(floor: &Floor, task: &Task) -> bool {
+    let Task {
+        diagonal,
+        // Such a search takes any endpoints, and its graph bars the blocked cells.
+        start: _,
+        goals: _,
+        blocked: _,
+        algorithm: _,
+        nearest: _,
+    } = *task;
+    floor.steps_cost_the_same(diagonal)
+}
+
+/// The marks, and the costs unless they follow from the depth.
+pub fn needs(floor: &Floor, diagonal: Diagonal) -> Needs {
+    let steps_may_differ = diagonal != Diagonal::Never || floor.maze().costs().is_some();
+    let costs = usize::from(steps_may_differ) * floor.cells() * size_of::<f64>();
+    Marks::needs(floor.cells()).with(Buffer::Costs, costs)
+}
 
 /// Describes a cell that lies `depth` steps from its origin. Its parent must have been described.
 pub fn describe(graph: &Graph, costs: &mut Vec<f64>, cell: usize, mark: u8, depth: usize) -> Event {

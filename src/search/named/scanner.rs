@@ -1,9 +1,11 @@
-//! Finding how far a straight line runs, 55 cells at a time.
+//! Finding how far a straight line runs, 55 cells at a time (Harabor and Grastien, "Improving
+//! Jump Point Search", ICAPS 2014).
 //!
 //! `UP` means toward higher places on a line: east along a row, or south along a column.
 
 use crate::maze::{Cell, Move};
 use crate::search::layout::BitLines;
+use crate::search::moves::{open_neighbours, transposed};
 
 /// The cells that one word of a scan covers.
 const STRETCH: u32 = 55;
@@ -226,10 +228,6 @@ impl<'a, const UP: bool> Comb<'a, UP> {
     }
 }
 
-pub fn transposed(cell: Cell) -> Cell {
-    Cell::new(cell.col, cell.row)
-}
-
 pub struct Scanner<'a> {
     pub rows: Axis<'a>,
     pub columns: Axis<'a>,
@@ -239,20 +237,8 @@ impl Scanner<'_> {
     /// A bit for each move that leads to an open cell.
     #[inline]
     pub fn open_neighbours(&self, cell: Cell) -> u8 {
-        const FROM_SQUARE: [u8; 512] = {
-            let (mut table, mut entry) = ([0; 512], 0);
-            while entry < 512 * 8 {
-                let (square, step) = (entry / 8, entry % 8);
-                let (down, right) = Move::ALL[step].delta();
-                table[square] |= ((square >> (3 * down + right + 4)) as u8 & 1) << step;
-                entry += 1;
-            }
-            table
-        };
         let lines = self.rows.lines;
-        let [above, level, below] =
-            lines.read_three::<true>(lines.position(cell.row, cell.col) - 1);
-        FROM_SQUARE[(above & 7 | (level & 7) << 3 | (below & 7) << 6) as usize]
+        open_neighbours(lines.read_three::<true>(lines.position(cell.row, cell.col) - 1))
     }
 
     #[inline]

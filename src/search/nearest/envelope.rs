@@ -1,4 +1,5 @@
-//! The reachable cells that lie nearest a goal in a straight line.
+//! Finding the nearest cells among all that can be reached, by a distance transform (Felzenszwalb
+//! and Huttenlocher, "Distance Transforms of Sampled Functions", 2012).
 //!
 //! A flood finds the reachable cells. Then, column by column, each row that holds goals offers its
 //! closest one, whose squared distance is a parabola down the column. The lower envelope of those
@@ -6,12 +7,13 @@
 
 use std::ops::Range;
 
-use super::heuristic::Rectangle;
-use super::marks::REACHED;
-use super::named::Bfs;
-use super::workspace::Scratch;
-use super::{Event, Floor, Meter, Observer, Progress};
-use crate::maze::{Cell, Diagonal, Task};
+use super::{for_flooding, squared_distance};
+use crate::maze::{Cell, Task};
+use crate::search::heuristic::Rectangle;
+use crate::search::marks::REACHED;
+use crate::search::named::Bfs;
+use crate::search::workspace::Scratch;
+use crate::search::{Event, Floor, Meter, Observer, Progress};
 
 /// A goal, and the first row of the current column from which no earlier goal is nearer.
 #[derive(Clone, Copy)]
@@ -59,18 +61,18 @@ impl Nearest {
 
     pub fn new(floor: &Floor, task: &Task, scratch: &mut Scratch) -> Self {
         scratch.mark_goals(floor.maze(), []);
-        // Under the other rules, two straight steps can replace any diagonal one.
-        let diagonal = match task.diagonal {
-            Diagonal::Always => Diagonal::Always,
-            _ => Diagonal::Never,
-        };
         let mut end = 0;
         let goal_rows = task.goals.chunk_by(|a, b| a.row == b.row).map(|row| {
             end += row.len() as u32;
             end - row.len() as u32..end
         });
         Self {
-            flood: Some(Bfs::new(floor, task.start, diagonal, scratch)),
+            flood: Some(Bfs::new(
+                floor,
+                task.start,
+                for_flooding(task.diagonal),
+                scratch,
+            )),
             reachable: Rectangle::at(task.start),
             goal_rows: goal_rows.collect(),
             cell: task.start,
@@ -158,8 +160,4 @@ impl Nearest {
             self.ties.push(self.cell);
         }
     }
-}
-
-fn squared_distance(a: Cell, b: Cell) -> i64 {
-    i64::from(a.row.abs_diff(b.row)).pow(2) + i64::from(a.col.abs_diff(b.col)).pow(2)
 }

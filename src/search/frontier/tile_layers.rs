@@ -1,8 +1,8 @@
 //! The memory of a tile flood.
 
 use crate::maze::{Cell, Grid};
+use crate::search::buffer::{held, lengthen};
 use crate::search::layout::Tiles;
-use crate::search::workspace::{held, lengthen};
 
 /// What a flood knows of one tile's cells.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,20 +31,20 @@ pub struct Place {
 }
 
 #[derive(Debug, Default)]
-pub struct TileScratch {
+pub struct TileLayers {
     /// All zero between searches.
-    pub(super) tiles: Vec<Tile>,
+    pub tiles: Vec<Tile>,
     /// The tiles with seeds of each parity, each at most once.
-    pub(super) stacks: [Vec<Place>; 2],
-    pub(super) heights: [usize; 2],
+    pub stacks: [Vec<Place>; 2],
+    pub heights: [usize; 2],
     /// The tiles that are not blank.
-    pub(super) touched: Vec<u32>,
+    pub touched: Vec<u32>,
 }
 
-impl TileScratch {
+impl TileLayers {
     pub fn bytes_for(maze: &Grid) -> usize {
         let each = size_of::<Tile>() + 2 * size_of::<Place>() + size_of::<u32>();
-        usize::from(Tiles::suit(maze)) * Tiles::count(maze) * each
+        Tiles::count(maze) * each
     }
 
     pub fn bytes(&self) -> usize {
@@ -62,7 +62,7 @@ impl TileScratch {
         }
     }
 
-    pub(super) fn reset(
+    pub fn reset(
         &mut self,
         layout: &Tiles,
         start: Cell,

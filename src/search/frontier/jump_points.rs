@@ -1,0 +1,191 @@
+//! The jump points that a search has landed on, in a list that only grows, and a ring of buckets
+//! that threads through those still waiting (Dial, CACM 12, 1969).
+//!
+//! A table of slots says where in the list a cell was last put. It is never cleared: a slot counts
+//! only if the entry there names its cell (Briggs and Torczon, ACM LOPLAS 2, 1993).
+//!
+//! Invariant: no key lies below the current bucket, or a whole ring above it.
+
+use std::hint::select_unpredictable;
+
+use crate::maze::{Cell, Move};
+use crate::search::buffer::{growth, held};
+use crate::search::moves::move_from_bits;
+
+/// The lengths of a straight and a diagonal step. Their ratio is a convergent of √2, close enough
+/// that sums compare exactly on any route of up to 2^30 steps.
+pub const STRAIGHT: u64 = 1_311_738_121;
+pub const DIAGONAL: u64 = 1_855_077_841;
+
+/// A bucket spans two fifths of a step.
+const SHIFT: u32 = 29;
+const BUCKETS: usize = 4096;
+/// The most that one landing may add to a key.
+pub const STEEPEST_RISE: u64 = (BUCKETS as u64 - 2) << SHIFT;
+
+const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct JumpPoint {
+    pub cell: Cell,
+    /// From the start.
+    pub length: u64,
+    /// The parent's place in the list, then three bits for the arrival.
+    origin: u32,
+    /// The next in its bucket.
+    next: u32,
+}
+
+impl JumpPoint {
+    pub fn new(cell: Cell, length: u64, parent: usize, arrival: Move) -> Self {
+        Self {
+            cell,
+            length,
+            origin: (parent as u32) << 3 | arrival as u32,
+            next: NONE,
+        }
+    }
+
+    pub fn parent(self) -> usize {
+        self.origin as usize >> 3
+    }
+
+    pub fn arrival(self) -> Move {
+        move_from_bits(self.origin as u8)
+    }
+}
+
+#[derive(Debug)]
+struct BucketRing {
+    /// Each bucket's newest entry.
+    heads: [u32; BUCKETS],
+    /// A bit for each bucket that holds one.
+    filled: [u64; BUCKETS / 64],
+}
+
+#[derive(Debug, Default)]
+pub struct JumpPoints {
+    /// The start comes first. Those from `count` on are only room.
+    list: Vec<JumpPoint>,
+    count: usize,
+    most: usize,
+    taken: usize,
+    /// The bucket last taken from, counted from a key of 0.
+    current: u64,
+    ring: Option<Box<BucketRing>>,
+}
+
+impl JumpPoints {
+    /// Enough for all but a search of the whole of a very cluttered maze.
+    fn most(cells: usize) -> usize {
+        cells * 7 / 16 + 512
+    }
+
+    pub fn bytes_for(cells: usize) -> usize {
+        Self::most(cells) * size_of::<JumpPoint>() + size_of::<BucketRing>()
+    }
+
+    pub fn bytes(&self) -> usize {
+        held(&self.list) + self.ring.as_deref().map_or(0, size_of_val)
+    }
+
+    /// Leaves only the start, which waits with this key.
+    pub fn reset(&mut self, cells: usize, start: Cell, key: u64) {
+        let ring = self.ring.get_or_insert_with(|| {
+            Box::new(BucketRing {
+                heads: [NONE; BUCKETS],
+                filled: [0; BUCKETS / 64],
+            })
+        });
+        for (heads, filled) in ring
+            .heads
+            .as_chunks_mut::<64>()
+            .0
+            .iter_mut()
+            .zip(&mut ring.filled)
+        {
+            if std::mem::take(filled) != 0 {
+                *heads = [NONE; 64];
+            }
+        }
+        (self.count, self.taken, self.most) = (0, 0, Self::most(cells));
+        self.current = key >> SHIFT;
+        let bucket = self.current as usize % BUCKETS;
+        (ring.heads[bucket], ring.filled[bucket / 64]) = (0, 1 << (bucket % 64));
+        self.make_room(1);
+        (self.list[0], self.count) = (JumpPoint::new(start, 0, 0, Move::S), 1);
+    }
+
+    pub fn get(&self, place: usize) -> JumpPoint {
+        self.list[place]
+    }
+
+    /// Returns whether so many more landings keep within the bound.
+    #[inline]
+    pub fn make_room(&mut self, landings: usize) -> bool {
+        let needed = self.count + landings;
+        if needed > self.list.len() {
+            self.grow(needed.min(self.most));
+        }
+        needed <= self.most
+    }
+
+    #[cold]
+    fn grow(&mut self, needed: usize) {
+        let length = self.list.len();
+        if needed > self.list.capacity() {
+            (self.list).reserve_exact(growth(length, self.most).max(needed - length));
+        }
+        // A few pages at a time, so that room which is never used is never touched.
+        let ready = self.list.capacity().min(needed + 1024);
+        self.list.resize(ready.max(length), JumpPoint::default());
+    }
+
+    /// Adds each point that reaches its cell more cheaply than any before it. Each comes with its
+    /// cell's offset and its key. Whether it does is a coin toss, so nothing branches on it.
+    #[inline]
+    pub fn land(
+        &mut self,
+        slots: &mut [u32],
+        points: impl Iterator<Item = (JumpPoint, usize, u64)>,
+    ) {
+        let Some(ring) = self.ring.as_deref_mut() else {
+            return;
+        };
+        let (list, mut count) = (&mut self.list[..], self.count);
+        for (point, offset, key) in points {
+            let (slot, bucket) = (&mut slots[offset], (key >> SHIFT) as usize % BUCKETS);
+            let (rival, next) = (&list[(*slot as usize).min(count - 1)], ring.heads[bucket]);
+            let is_elsewhere =
+                (rival.cell.row != point.cell.row) | (rival.cell.col != point.cell.col);
+            let wins = is_elsewhere | (point.length < rival.length);
+            list[count] = JumpPoint { next, ..point };
+            *slot = select_unpredictable(wins, count as u32, *slot);
+            ring.heads[bucket] = select_unpredictable(wins, count as u32, next);
+            ring.filled[bucket / 64] |= u64::from(wins) << (bucket % 64);
+            count += usize::from(wins);
+        }
+        self.count = count;
+    }
+
+    /// The place of the newest entry of the lowest bucket, unless all keys are past the `limit`.
+    #[inline]
+    pub fn take(&mut self, limit: u64) -> Option<usize> {
+        let ring = (self.ring.as_deref_mut()).filter(|_| self.taken < self.count)?;
+        let mut filled = ring.filled[self.current as usize % BUCKETS / 64] >> (self.current % 64);
+        while filled == 0 {
+            self.current = (self.current | 63) + 1;
+            filled = ring.filled[self.current as usize % BUCKETS / 64];
+        }
+        self.current += u64::from(filled.trailing_zeros());
+        if self.current > limit >> SHIFT {
+            return None;
+        }
+        let bucket = self.current as usize % BUCKETS;
+        let place = ring.heads[bucket] as usize;
+        ring.heads[bucket] = self.list[place].next;
+        ring.filled[bucket / 64] ^= u64::from(ring.heads[bucket] == NONE) << (bucket % 64);
+        self.taken += 1;
+        Some(place)
+    }
+}
