@@ -55,9 +55,14 @@ impl Grid {
             Some(openings) => format!(", and {}", listed(openings)),
             None => " and its border suggests none".to_owned(),
         };
+        let unit = if self.frame.is_some() {
+            ", as a point in metres or as a cell"
+        } else {
+            ""
+        };
         Error::invalid(format!("the maze marks no {what}{why}"))
             .because("NO_ENDPOINT")
-            .advise_using(advice, missing)
+            .advise_using(format!("{advice}{unit}"), missing)
             .within(missing[0].field())
     }
 
@@ -113,23 +118,18 @@ impl Grid {
             let swapped = [(Setting::Walls, "0"), (Setting::Open, "1")];
             return error.advise_setting("if 0 is a wall here, swap 0 and 1", &swapped);
         }
-        let count = |kind: u8| {
-            self.cells
-                .iter()
-                .map(|&it| usize::from(it == kind))
-                .sum::<usize>()
-        };
-        match self.openings {
-            None => error,
-            Some(_) if count(WALL) > count(OPEN) => {
-                let advice = "if the walls are light on a dark floor, say so";
-                error.advise_setting(advice, &[(Setting::Walls, "white")])
-            }
-            Some(_) => {
-                let advice = "if the walls were misjudged, give the lightest grey that is a wall";
-                error.advise_using(advice, &[Setting::Threshold])
-            }
+        if self.openings.is_none() || self.frame.is_some() {
+            return error;
         }
+        let count = |kind| memchr::memchr_iter(kind, &self.cells).count();
+        let error = if 2 * count(WALL) > count(OPEN) {
+            let advice = "if the walls are light on a dark floor, say so";
+            error.advise_setting(advice, &[(Setting::Walls, "white")])
+        } else {
+            error
+        };
+        let advice = "if the walls were misjudged, give the lightest grey that is a wall";
+        error.advise_using(advice, &[Setting::Threshold])
     }
 
     /// A sentence to add to an error if, with 0 and 1 swapped, every endpoint would be open.

@@ -110,7 +110,11 @@ fn unclear_colours_are_refused_until_named() {
         "",
         &["row 0, column 2", "second green start"],
     );
-    refuses(png("#r#/#.#"), "", &["row 0, column 1", "--goal-symbol"]);
+    refuses(
+        png("#r#/#.#"),
+        "",
+        &["row 0, column 1", r#"read.goal: "red""#],
+    );
     reads(png("#r#/#.#"), "--goal-symbol red", "#G#/#.#");
     refuses(png("r#g/#b#"), "", &["blue"]);
     reads(png("r#g/#b#"), "--wall blue", "G#S/###");
@@ -118,8 +122,12 @@ fn unclear_colours_are_refused_until_named() {
     let solved = png("#r####/#rrrr#/####r#/####r#");
     refuses(&solved, "", &["red", "runs across"]);
     reads(&solved, "--open red", "#.####/#....#/####.#/####.#");
-    refuses(png("#."), "--wall 0", &["\"0\"", "--wall white"]);
-    refuses(png("#."), "--costs", &["--costs"]);
+    refuses(
+        png("#."),
+        "--wall 0",
+        &["\"0\"", r#"read.walls: ["white"]"#],
+    );
+    refuses(png("#."), "--costs", &["read.costs"]);
 }
 
 #[test]

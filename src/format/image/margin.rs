@@ -1,46 +1,60 @@
-//! The blank space around a pictured maze.
+//! The blank space around a picture that has a pixel a cell, or a floor with obstacles.
 
+use super::plane::{Plane, Rect};
 use crate::maze::{Cell, MARGIN, Markers, WALL};
+
+/// The box around all walls.
+fn bounds(cells: &Plane) -> Option<Rect> {
+    let first = memchr::memchr(WALL, &cells.bytes)?;
+    let last = memchr::memrchr(WALL, &cells.bytes)?;
+    let (mut left, mut right) = (cells.width, 0);
+    for row in cells.rows() {
+        left = memchr::memchr(WALL, &row[..left]).unwrap_or(left);
+        right += memchr::memrchr(WALL, &row[right..]).unwrap_or(0);
+    }
+    Some(Rect {
+        top: cells.cell_at(first).row,
+        left: left as u32,
+        bottom: cells.cell_at(last).row,
+        right: right as u32,
+    })
+}
+
+/// Whether the box around all walls is mostly wall itself.
+pub fn is_framed(cells: &Plane) -> bool {
+    bounds(cells).is_some_and(|bounds| {
+        let walls = bounds.rim().filter(|&cell| cells.get(cell) == WALL);
+        4 * walls.count() >= 3 * bounds.rim().count()
+    })
+}
 
 /// Marks what lies outside the walls' bounding box as margin.
 ///
 /// Blank rows along only some sides count if the box is mostly walled. Otherwise they are the
 /// edge of a field with obstacles, as is the space around one solid block.
-pub fn mark(cells: &mut [u8], width: usize, markers: &mut Markers) {
-    let height = cells.len() / width;
-    let (Some(first), Some(last)) = (memchr::memchr(WALL, cells), memchr::memrchr(WALL, cells))
-    else {
+pub fn mark(cells: &mut Plane, markers: &mut Markers) {
+    let (Some(walls), all) = (bounds(cells), cells.bounds()) else {
         return;
     };
-    let (top, bottom, mut left, mut right) = (first / width, last / width, width, 0);
-    for row in cells.chunks_exact(width) {
-        left = memchr::memchr(WALL, &row[..left]).unwrap_or(left);
-        right += memchr::memrchr(WALL, &row[right..]).unwrap_or(0);
-    }
-    let blank_sides = [top > 0, left > 0, bottom + 1 < height, right + 1 < width];
-    let across = (left..=right).flat_map(|col| [(top, col), (bottom, col)]);
-    let outline = across.chain((top..=bottom).flat_map(|row| [(row, left), (row, right)]));
-    let is_wall = |&(row, col): &(usize, usize)| cells[row * width + col] == WALL;
-    let is_walled = 4 * outline.clone().filter(is_wall).count() >= 3 * outline.count();
-    let is_solid = (top..=bottom).all(|row| (left..=right).all(|col| is_wall(&(row, col))));
-    if is_solid || (!is_walled && blank_sides.contains(&false)) {
+    let is_surrounded =
+        walls.top > 0 && walls.left > 0 && walls.bottom < all.bottom && walls.right < all.right;
+    let is_solid = walls.cells().all(|cell| cells.get(cell) == WALL);
+    if is_solid || !(is_surrounded || is_framed(cells)) {
         return;
     }
-    for (row, cells) in cells.chunks_exact_mut(width).enumerate() {
-        if (top..=bottom).contains(&row) {
-            cells[..left].fill(MARGIN);
-            cells[right + 1..].fill(MARGIN);
+    let (rows, cols) = ([walls.top, walls.bottom], [walls.left, walls.right]);
+    for (cells, row) in cells.bytes.chunks_exact_mut(cells.width).zip(0..) {
+        if (walls.top..=walls.bottom).contains(&row) {
+            cells[..walls.left as usize].fill(MARGIN);
+            cells[walls.right as usize + 1..].fill(MARGIN);
         } else {
             cells.fill(MARGIN);
         }
     }
     // A goal's blob that spills out of an exit must not open the way round the outside.
-    let is_inside = |cell: &Cell| cells[cell.row as usize * width + cell.col as usize] != MARGIN;
-    let is_on_outline = |cell: &Cell| {
-        is_inside(cell)
-            && ([top, bottom].contains(&(cell.row as usize))
-                || [left, right].contains(&(cell.col as usize)))
-    };
+    let is_inside = |cell: &Cell| cells.get(*cell) != MARGIN;
+    let is_on_outline =
+        |cell: &Cell| is_inside(cell) && (rows.contains(&cell.row) || cols.contains(&cell.col));
     if markers.start.iter().all(is_inside) && markers.goals.iter().any(is_on_outline) {
         markers.goals.retain(is_inside);
     }

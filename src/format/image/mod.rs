@@ -1,15 +1,28 @@
 //! Pictures: a pixel is a cell, and dark is wall.
 
+mod body;
+mod clearance;
+mod ends;
+mod lighting;
 mod margin;
 mod markers;
+mod outline;
+mod pieces;
 mod pixels;
+mod plane;
+mod reading;
+mod tones;
 
 use std::io::Cursor;
 
+use image::metadata::Orientation;
 use image::{ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+pub use pixels::Greys;
+use pixels::Samples;
 
-use super::legend::{Legend, Meaning};
-use crate::error::{Error, Result, quoted};
+use super::bounds::Bounds;
+use super::legend::Legend;
+use crate::error::{Error, Result, Setting, quoted};
 use crate::maze::{Grid, check_size};
 
 /// The image format that these bytes begin like. Text art may begin with `B` or `P` too.
@@ -44,15 +57,6 @@ pub struct Image<'a> {
     pixels: usize,
 }
 
-/// A picture's brightness and opacity, row by row.
-pub struct Greys {
-    pub width: u32,
-    pub height: u32,
-    /// The mean of red, green and blue.
-    pub levels: Vec<u8>,
-    pub alpha: Option<Vec<u8>>,
-}
-
 /// What a decoder may spend on metadata and on its own tables.
 fn allowance(file_size: usize) -> usize {
     (4 << 20) + 4 * file_size
@@ -66,15 +70,17 @@ fn limits(bytes: usize) -> Limits {
 
 fn explain(error: &ImageError) -> Error {
     if let ImageError::Limits(_) = error {
-        return Error::too_large("the image is too large to decode; use a smaller one");
+        return Error::too_large("the image is too large to decode").advise("use a smaller one");
     }
     // A decoder's message may quote the file.
     let cause: String = error.to_string().chars().take(160).collect();
     let cause = cause.replace(char::is_control, " ");
     Error::invalid(format!(
-        "the image cannot be decoded ({}); save it again as a PNG",
+        "the image cannot be decoded ({})",
         cause.trim_end()
     ))
+    .because("BAD_IMAGE")
+    .advise("save it again as a PNG")
 }
 
 impl<'a> Image<'a> {
@@ -101,74 +107,71 @@ impl<'a> Image<'a> {
                 // A progressive file keeps two bytes for each sample of up to four channels.
                 ImageFormat::Jpeg => 8 * (width + 32) * (height + 128),
                 ImageFormat::Gif => 5 * self.pixels,
+                ImageFormat::WebP => 12 * (width + 16) * (height + 16),
                 ImageFormat::Pnm => depth * self.pixels,
                 _ => 16 * depth * width,
             }
     }
 
+    pub fn pixels(&self) -> usize {
+        self.pixels
+    }
+
     pub fn memory_bound(&self) -> usize {
         let has_colour = self.decoder.color_type().has_color();
         let markers = markers::memory_bound(if has_colour { self.pixels } else { 0 });
-        let decoded = self.decoder.total_bytes() as usize;
-        2 * self.pixels + markers.max(decoded + self.workspace())
+        let decoding = self.decoder.total_bytes() as usize + self.workspace() + 2 * self.pixels;
+        decoding.max(markers + reading::memory_bound(self.pixels))
     }
 
-    fn decode(mut self) -> Result<Vec<u8>> {
-        let mut samples = vec![0; self.decoder.total_bytes() as usize];
+    fn decode(mut self) -> Result<Samples> {
+        let ((width, height), layout) = (self.decoder.dimensions(), self.decoder.color_type());
+        let mut bytes = vec![0; self.decoder.total_bytes() as usize];
         (self.decoder.set_limits(limits(self.workspace())))
-            .and_then(|()| self.decoder.read_image(&mut samples))
+            .and_then(|()| self.decoder.read_image(&mut bytes))
             .map_err(|error| explain(&error))?;
-        Ok(samples)
+        Ok(Samples {
+            bytes,
+            layout,
+            width,
+            height,
+        })
     }
 
     /// The pixels as they are stored, for a map whose own file says what they mean.
     pub fn greys(self) -> Result<Greys> {
-        let ((width, height), layout) = (self.decoder.dimensions(), self.decoder.color_type());
-        let samples = self.decode()?;
-        let depth = usize::from(layout.bytes_per_pixel() / layout.channel_count());
-        let high = (depth - 1) * usize::from(cfg!(target_endian = "little"));
-        let pixels = || samples.chunks_exact(layout.bytes_per_pixel().into());
-        let colours = if layout.has_color() { 3 } else { 1 };
-        let sum = |pixel: &[u8]| {
-            (0..colours)
-                .map(|at| usize::from(pixel[at * depth + high]))
-                .sum::<usize>()
-        };
-        let alpha = || {
-            pixels()
-                .map(|pixel| pixel[colours * depth + high])
-                .collect()
-        };
-        Ok(Greys {
-            width,
-            height,
-            levels: pixels().map(|pixel| (sum(pixel) / colours) as u8).collect(),
-            alpha: layout.has_alpha().then(alpha),
-        })
-    }
-
-    pub fn read_maze(self, legend: &Legend, _: Option<u8>, _: &dyn Fn() -> bool) -> Result<Grid> {
-        self.read(legend)
+        Ok(self.decode()?.greys())
     }
 
     pub fn read(self, legend: &Legend) -> Result<Grid> {
+        self.read_maze(legend, None, &|| false)
+    }
+
+    pub fn read_maze(
+        self,
+        legend: &Legend,
+        _: Option<u8>,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<Grid> {
+        let max_cells = self.pixels;
+        self.maze(legend, Bounds { max_cells, stop })
+    }
+
+    pub fn maze(mut self, legend: &Legend, bounds: Bounds) -> Result<Grid> {
         if legend.options.costs {
-            return Err(Error::invalid(
-                "an image has walls and floor but no costs; leave read.costs (--costs) unset",
-            ));
+            return Err(Error::invalid("an image has walls and floor but no costs")
+                .because("UNUSED_SETTING")
+                .advise_using("do not ask for them", &[Setting::Costs]));
         }
         check_names(legend)?;
-        let (width, height) = self.decoder.dimensions();
-        let layout = self.decoder.color_type();
+        // A viewer, too, shows a picture whose metadata is broken.
+        let orientation = self
+            .decoder
+            .orientation()
+            .unwrap_or(Orientation::NoTransforms);
         let samples = self.decode()?;
-        let mut cells = pixels::classify(&samples, layout)?;
-        drop(samples);
-
-        let is_negative = legend.named("white") == Some(Meaning::Wall)
-            || legend.named("black") == Some(Meaning::Open);
-        let mut markers = markers::take(&mut cells, width as usize, is_negative, legend)?;
-        margin::mark(&mut cells, width as usize, &mut markers);
-        Ok(Grid::new(height, width, cells).with_markers(markers))
+        bounds.poll()?;
+        reading::read(samples.shown(orientation)?, legend, bounds)
     }
 }
 
@@ -180,10 +183,11 @@ fn check_names(legend: &Legend) -> Result<()> {
     let stray = (options.walls.iter().chain(&options.open)).find(|name| !is_colour(name));
     let stray = stray.or((options.start.iter().chain(&options.goal)).find(|name| !is_hue(name)));
     stray.map_or(Ok(()), |name| {
-        Err(Error::invalid(format!(
-            "an image has no symbol {}; name red, green or blue, or for light walls put white \
-             in read.walls (--wall white)",
-            quoted(name)
-        )))
+        Err(
+            Error::invalid(format!("an image has no symbol {}", quoted(name)))
+                .because("UNKNOWN_SYMBOL")
+                .advise("name red, green or blue")
+                .advise_setting("take light lines for walls", &[(Setting::Walls, "white")]),
+        )
     })
 }

@@ -1,68 +1,122 @@
-//! Sorts pixels into dark and light, and notes those that are plainly red, green or blue.
+//! Gives each pixel a brightness, and notes those that are plainly red, green or blue.
 
-use image::ColorType;
+use image::metadata::Orientation;
+use image::{ColorType, DynamicImage, GrayImage};
 
+use super::plane::Plane;
 use crate::error::{Error, Result};
 
-/// The lowest bit of a pixel's class. The bits above hold 0, or 1 more than its place in [`HUES`].
-pub const DARK: u8 = 1;
 pub const HUES: [&str; 3] = ["red", "green", "blue"];
 
-const MID_GREY: u8 = 128;
+/// The more significant byte of a 16-bit sample.
+const HIGH: usize = cfg!(target_endian = "little") as usize;
 
-/// A class for each pixel.
-pub fn classify(samples: &[u8], layout: ColorType) -> Result<Vec<u8>> {
-    /// The more significant byte of a 16-bit sample.
-    const HIGH: usize = cfg!(target_endian = "little") as usize;
-    Ok(match layout {
-        ColorType::L8 => sort(samples, |[l]| [l; 3]),
-        ColorType::La8 => sort(samples, |[l, a]| on_white([l; 3], a)),
-        ColorType::Rgb8 => sort(samples, |rgb| rgb),
-        ColorType::Rgba8 => sort(samples, |[r, g, b, a]| on_white([r, g, b], a)),
-        ColorType::L16 => sort(samples, |p: [u8; 2]| [p[HIGH]; 3]),
-        ColorType::La16 => sort(samples, |p: [u8; 4]| on_white([p[HIGH]; 3], p[2 + HIGH])),
-        ColorType::Rgb16 => sort(samples, |p: [u8; 6]| [0, 2, 4].map(|at| p[at + HIGH])),
-        ColorType::Rgba16 => sort(samples, |p: [u8; 8]| {
-            on_white([0, 2, 4].map(|at| p[at + HIGH]), p[6 + HIGH])
-        }),
-        _ => return Err(Error::invalid("save the image with 8 or 16 bits a channel")),
-    })
+pub struct Pixels {
+    pub levels: Plane,
+    /// 0, or 1 more than a place in [`HUES`].
+    pub hues: Plane,
+}
+
+/// A picture's brightness and opacity, row by row.
+pub struct Greys {
+    pub width: u32,
+    pub height: u32,
+    /// The mean of red, green and blue.
+    pub levels: Vec<u8>,
+    pub alpha: Option<Vec<u8>>,
+}
+
+/// A decoded picture, as it is stored.
+pub struct Samples {
+    pub bytes: Vec<u8>,
+    pub layout: ColorType,
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Samples {
+    pub fn greys(&self) -> Greys {
+        let size = usize::from(self.layout.bytes_per_pixel());
+        let depth = size / usize::from(self.layout.channel_count());
+        let channel = |pixel: &[u8], at: usize| pixel[at * depth + (depth - 1) * HIGH];
+        let colours = if self.layout.has_color() { 3 } else { 1 };
+        let mean = |pixel| {
+            let sum: usize = (0..colours).map(|at| usize::from(channel(pixel, at))).sum();
+            (sum / colours) as u8
+        };
+        let pixels = || self.bytes.chunks_exact(size);
+        let alpha = || pixels().map(|pixel| channel(pixel, colours)).collect();
+        Greys {
+            width: self.width,
+            height: self.height,
+            levels: pixels().map(mean).collect(),
+            alpha: self.layout.has_alpha().then(alpha),
+        }
+    }
+
+    /// The pixels as a viewer shows them: upright, and on white.
+    pub fn shown(self, orientation: Orientation) -> Result<Pixels> {
+        let planes = match self.layout {
+            ColorType::L8 => self.sort(|[l]| [l; 3]),
+            ColorType::La8 => self.sort(|[l, a]| on_white([l; 3], a)),
+            ColorType::Rgb8 => self.sort(|rgb| rgb),
+            ColorType::Rgba8 => self.sort(|[r, g, b, a]| on_white([r, g, b], a)),
+            ColorType::L16 => self.sort_wide::<2, 1>(),
+            ColorType::La16 => self.sort_wide::<4, 1>(),
+            ColorType::Rgb16 => self.sort_wide::<6, 3>(),
+            ColorType::Rgba16 => self.sort_wide::<8, 3>(),
+            _ => {
+                return Err(Error::invalid("the image's samples are not whole numbers")
+                    .because("BAD_IMAGE")
+                    .advise("save it with 8 or 16 bits a channel"));
+            }
+        };
+        drop(self.bytes);
+        let [levels, hues] = planes.map(|bytes| {
+            let image = GrayImage::from_raw(self.width, self.height, bytes);
+            let mut image = DynamicImage::from(image.expect("a byte a pixel"));
+            image.apply_orientation(orientation);
+            Plane {
+                width: image.width() as usize,
+                bytes: image.into_bytes(),
+            }
+        });
+        Ok(Pixels { levels, hues })
+    }
+
+    /// For pixels of `N` bytes. A mask of small numbers is black in its high bytes, so there
+    /// the eight highest bits in use count.
+    fn sort_wide<const N: usize, const COLOURS: usize>(&self) -> [Vec<u8>; 2] {
+        let sample = |pixel: &[u8; N], at: usize| u16::from_ne_bytes(pixel.as_chunks().0[at]);
+        let pixels = self.bytes.as_chunks().0.iter();
+        let samples = pixels.flat_map(|pixel| (0..COLOURS).map(move |at| sample(pixel, at)));
+        let shift = match samples.fold(0, |bits, sample| bits | sample) {
+            bits @ ..4096 => u16::BITS - (bits >> 8).leading_zeros(),
+            _ => 8,
+        };
+        self.sort(|pixel: [u8; N]| {
+            let colour = [0, 1, 2].map(|at| (sample(&pixel, at % COLOURS) >> shift) as u8);
+            on_white(
+                colour,
+                pixel.get(2 * COLOURS + HIGH).copied().unwrap_or(255),
+            )
+        })
+    }
+
+    fn sort<const N: usize>(&self, colour_of: impl Fn([u8; N]) -> [u8; 3]) -> [Vec<u8>; 2] {
+        let pixels = self.bytes.as_chunks().0.iter();
+        let shades = pixels.map(|&pixel| shade(colour_of(pixel)));
+        <[_; 2]>::from(shades.unzip::<_, _, Vec<_>, Vec<_>>())
+    }
 }
 
 fn on_white(colour: [u8; 3], alpha: u8) -> [u8; 3] {
     colour.map(|level| 255 - (u16::from(255 - level) * u16::from(alpha) / 255) as u8)
 }
 
-fn sort<const N: usize>(samples: &[u8], colour_of: impl Fn([u8; N]) -> [u8; 3]) -> Vec<u8> {
-    let colours = || samples.as_chunks().0.iter().map(|&pixel| colour_of(pixel));
-    let (mut darkest, mut lightest) = (u8::MAX, u8::MIN);
-    let mut classes: Vec<u8> = colours()
-        .map(|colour| {
-            let (level, hue) = shade(colour);
-            if hue == 0 {
-                (darkest, lightest) = (darkest.min(level), lightest.max(level));
-            }
-            hue << 1 | u8::from(level < MID_GREY)
-        })
-        .collect();
-    // Grey walls on white, or a mask of 0 and 1: dark is then the darker half.
-    let contrast = lightest.saturating_sub(darkest);
-    if (darkest >= MID_GREY && contrast >= 48) || (lightest < MID_GREY && contrast > 0) {
-        for (class, colour) in classes.iter_mut().zip(colours()) {
-            if *class <= DARK {
-                *class = u8::from(shade(colour).0 <= darkest + contrast / 2);
-            }
-        }
-    }
-    classes
-}
-
-/// A colour's brightness, and its hue as a class holds it.
+/// A colour's brightness and its hue.
 #[inline]
 fn shade([red, green, blue]: [u8; 3]) -> (u8, u8) {
-    if red == green && green == blue {
-        return (red, 0);
-    }
     let level = (77 * u32::from(red) + 150 * u32::from(green) + 29 * u32::from(blue)) >> 8;
     // JPEG bleeds a marker's colour into the walls beside it, but leaves them dim.
     let leads = |one: u8, others: u8| one >= 100 && one.saturating_sub(others) >= 60;

@@ -1,0 +1,102 @@
+//! Evens out a photograph's lighting: flat-field correction, with the paper estimated by a grey
+//! closing (Serra, "Image Analysis and Mathematical Morphology", 1982) of the brighter pixels.
+
+use super::plane::{Plane, Rect};
+use crate::maze::Cell;
+
+/// Along the longer side.
+const BLOCKS: usize = 64;
+/// In blocks. Anything dark and wider than twice this is shadow.
+const REACH: u32 = 3;
+/// Darker paper is mostly noise, which must not be amplified into walls.
+const DIMMEST_PAPER: f32 = 48.0;
+
+/// Makes the paper white everywhere, if it is not one shade already. Says whether it did.
+///
+/// What is no lighter than `dark` may be a thick wall, and is no evidence of shadow.
+pub fn even_out(levels: &mut Plane, dark: u8) -> bool {
+    let side = (levels.bounds().extent() as usize).div_ceil(BLOCKS).max(4);
+    let brightest = closing(&bright(levels, side, 100));
+    let mut lit: Vec<_> = brightest.bytes.iter().filter(|&&it| it > dark).collect();
+    lit.sort_unstable();
+    let tenth = |place: usize| lit.get(lit.len() * place / 10).map(|&&it| u32::from(it));
+    if (tenth(1).zip(tenth(9))).is_none_or(|(dim, bright)| 100 * dim >= 94 * bright) {
+        return false;
+    }
+    // Noise makes the very brightest pixels lighter than the paper.
+    let paper = paper(&bright(levels, side, 80));
+    // The blocks whose middles lie either side of a pixel, and the second one's share in it.
+    let between = |pixel: usize, blocks: usize| {
+        let place = ((pixel as f32 + 0.5) / side as f32 - 0.5).max(0.0);
+        let first = place as usize;
+        (first, (first + 1).min(blocks - 1), place - first as f32)
+    };
+    let mix = |from: f32, to: f32, share: f32| from + (to - from) * share;
+    for (row, pixels) in levels.bytes.chunks_exact_mut(levels.width).enumerate() {
+        let (upper, lower, share) = between(row, paper.height());
+        let shade = |row: usize, col: usize| f32::from(paper.bytes[row * paper.width + col]);
+        let across = (0..paper.width).map(|col| mix(shade(upper, col), shade(lower, col), share));
+        let across: Vec<_> = across.collect();
+        for (stretch, pixels) in pixels.chunks_mut(4).enumerate() {
+            let (left, right, share) = between(4 * stretch + pixels.len() / 2, paper.width);
+            let paper = mix(across[left], across[right], share);
+            let gain = 255.0 / paper.max(DIMMEST_PAPER);
+            for pixel in pixels {
+                *pixel = (255.0 - (paper - f32::from(*pixel)) * gain) as u8;
+            }
+        }
+    }
+    true
+}
+
+/// For each square block, a percentile of a sample of its pixels.
+fn bright(levels: &Plane, side: usize, percent: usize) -> Plane {
+    let (height, width, stride) = (levels.height(), levels.width, side.div_ceil(16));
+    let sample = |from: usize, end: usize| (from..end.min(from + side)).step_by(stride);
+    let block = |top, left| {
+        let row = |row| sample(left, width).map(move |col| levels.bytes[row * width + col]);
+        let mut pixels: Vec<_> = sample(top, height).flat_map(row).collect();
+        let place = (pixels.len() - 1) * percent / 100;
+        *pixels.select_nth_unstable(place).1
+    };
+    let row = |top| (0..width).step_by(side).map(move |left| block(top, left));
+    Plane {
+        width: width.div_ceil(side),
+        bytes: (0..height).step_by(side).flat_map(row).collect(),
+    }
+}
+
+/// The blocks without their walls. What is dark along the picture's edge may be a wall or the
+/// lens's shadow, so the paper may fall off there, but only by a third.
+fn paper(blocks: &Plane) -> Plane {
+    let all = blocks.bounds();
+    let padded = all.moved(REACH, REACH).grown(REACH);
+    let nearest = |at: u32, last: u32| at.saturating_sub(REACH).min(last);
+    let copy = |Cell { row, col }| {
+        blocks.get(Cell::new(nearest(row, all.bottom), nearest(col, all.right)))
+    };
+    let falling = closing(&Plane {
+        width: padded.width() as usize,
+        bytes: padded.cells().map(copy).collect(),
+    });
+    let mut paper = closing(blocks);
+    for (level, cell) in paper.bytes.iter_mut().zip(all.moved(REACH, REACH).cells()) {
+        *level = falling.get(cell).max(*level - *level / 3);
+    }
+    paper
+}
+
+fn closing(blocks: &Plane) -> Plane {
+    filter(&filter(blocks, u8::max), u8::min)
+}
+
+fn filter(blocks: &Plane, pick: fn(u8, u8) -> u8) -> Plane {
+    let picked = |cell| {
+        let near = blocks.around(Rect::at(cell), REACH).cells();
+        near.map(|it| blocks.get(it)).fold(blocks.get(cell), pick)
+    };
+    Plane {
+        bytes: blocks.bounds().cells().map(picked).collect(),
+        ..*blocks
+    }
+}
