@@ -34,9 +34,12 @@ test("a guarded server's page asks for a token, and keeps it out of links", asyn
   const token = "a-token-for-reading-0123456789";
   const server = await serve({ env: { LABYRINTH_READ_TOKENS: token } });
   const dashboard = await Dashboard.visit(page, server.url);
-  for (const attempt of ["not-the-token", token]) {
-    await expect(dashboard.banner).toContainText("The server asks for a token");
-    await page.getByLabel("Token").fill(attempt);
+  for (const [words, attempt] of [
+    ["asks for a token", "not-the-token"],
+    ["refused that token", token],
+  ]) {
+    await expect(dashboard.banner).toContainText(words);
+    await dashboard.banner.getByLabel("Token").fill(attempt);
     await dashboard.press("Use token");
     await dashboard.settle();
   }
@@ -44,13 +47,28 @@ test("a guarded server's page asks for a token, and keeps it out of links", asyn
   await page.reload();
   await expect(dashboard.route).toHaveText(BFS_ROUTE);
 
-  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
-  await dashboard.press("Share");
-  await expect(page.locator("#toast")).toHaveText("Link copied");
-  const link = await page.evaluate(() => navigator.clipboard.readText());
+  const link = await dashboard.copied("Share");
   expect(link).not.toContain(token);
   const recipient = await Dashboard.visit(await context.newPage(), link);
   await expect(recipient.banner).toContainText("The server asks for a token");
+});
+
+test("a dialog says that a token was refused, and takes another", async ({ page, serve }) => {
+  const [reader, writer] = ["a-token-for-reading-0123456789", "a-token-for-writing-0123456789"];
+  const env = { LABYRINTH_READ_TOKENS: reader, LABYRINTH_WRITE_TOKENS: writer };
+  const dashboard = await Dashboard.visit(page, (await serve({ env })).url);
+  const answer = async (words: string, token: string): Promise<void> => {
+    await expect(dashboard.refusal).toContainText(words);
+    await dashboard.refusal.getByLabel("Token").fill(token);
+    await page.keyboard.press("Enter");
+  };
+  await dashboard.submitText("S..G");
+  await answer("asks for a token", "not-the-token");
+  await answer("refused that token", reader);
+  await expect(dashboard.route).toHaveText("EEE");
+  await dashboard.save("hall");
+  await answer("may only read", writer);
+  await expect(dashboard.version).toContainText("Live");
 });
 
 test.describe("the example page, on another origin", () => {

@@ -28,7 +28,58 @@ test("keys drive playback, tools and undo", async ({ dashboard, page }) => {
   await expect(dashboard.panes).toHaveCount(2);
 });
 
-test("the theme follows the system until one is chosen", async ({ dashboard, page }) => {
+test("after the mouse has used a control, keys do what their list says", async ({
+  dashboard,
+  page,
+}) => {
+  await dashboard.putOnClipboard("S...G");
+  const controls = {
+    menu: page.getByLabel("Diagonal steps"),
+    slider: page.getByLabel("Speed"),
+    button: dashboard.button("Fit the maze"),
+  };
+  for (const [name, control] of Object.entries(controls)) {
+    const press = async (keys: string): Promise<void> => {
+      await control.click();
+      if (name === "menu") await page.keyboard.press("Enter");
+      await page.keyboard.press(keys);
+    };
+    await press("ArrowLeft");
+    await expect(dashboard.moment, name).toHaveText("57 / 58");
+    await press("Space");
+    await expect(dashboard.moment, name).toHaveText("58 / 58");
+    await press("Control+v");
+    await expect(dashboard.route, name).toHaveText("EEEE");
+    await press("Control+z");
+    await expect(dashboard.route, name).toHaveText(BFS_ROUTE);
+  }
+  // Reached by the keyboard, a control keeps its keys.
+  await dashboard.button("Skip to the end").click();
+  for (const key of ["Tab", "Tab", "ArrowRight"]) await page.keyboard.press(key);
+  await expect(page.locator("#rate")).not.toHaveText("18 visits/s");
+});
+
+test("verdicts and figures can be read in three panes", async ({ dashboard, page }) => {
+  await dashboard.generate("Scattered", { Rows: 120, Columns: 120, Seed: 3 });
+  await page.getByLabel("Diagonal steps").selectOption("both-sides-open");
+  await dashboard.choose("Greedy best-first");
+  for (const _ of [2, 3]) await dashboard.press("Compare");
+  await expect(dashboard.verdict.first()).toHaveText(/over cheapest/);
+  for (const width of [1024, 1280]) {
+    await page.setViewportSize({ width, height: 768 });
+    const cut = await dashboard.panes.locator(".verdict, dd, select").evaluateAll((all) =>
+      all
+        .filter((one) => {
+          const edge = one.closest(".pane")?.getBoundingClientRect().right ?? 0;
+          return one.scrollWidth > one.clientWidth + 1 || one.getBoundingClientRect().right > edge;
+        })
+        .map((one) => one.textContent),
+    );
+    expect(cut, `at ${width} pixels`).toEqual([]);
+  }
+});
+
+test("the theme follows the system until one is chosen @chromium", async ({ dashboard, page }) => {
   await page.emulateMedia({ colorScheme: "dark" });
   await expect.poll(() => dashboard.shadeOf([10, 7])).toBe(DARK.floor);
   await expect(page.locator("body")).toHaveCSS("background-color", "rgb(12, 15, 24)");
@@ -39,7 +90,11 @@ test("the theme follows the system until one is chosen", async ({ dashboard, pag
 });
 
 for (const type of ["protanopia", "deuteranopia", "tritanopia"] as const) {
-  test(`with ${type}, what the colours mean stays apart`, async ({ dashboard, page, context }) => {
+  test(`with ${type}, what the colours mean stays apart @chromium`, async ({
+    dashboard,
+    page,
+    context,
+  }) => {
     const chromium = await context.newCDPSession(page);
     await chromium.send("Emulation.setEmulatedVisionDeficiency", { type });
     for (const colorScheme of ["light", "dark"] as const) {
@@ -85,7 +140,7 @@ async function coloursSeen(dashboard: Dashboard, places: Places): Promise<[strin
   return seen;
 }
 
-test.describe("on a phone", () => {
+test.describe("on a phone @chromium", () => {
   test.use({ viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true });
 
   /** Puts a finger on the first cell of each pair, slides them to the second, and lifts them. */
@@ -107,6 +162,27 @@ test.describe("on a phone", () => {
         all.filter((one) => one.getBoundingClientRect().right > 360).map((one) => one.outerHTML),
       );
     expect(overhanging).toEqual([]);
+  });
+
+  test("four panes scroll, and the controls and a failure stay in reach", async ({
+    dashboard,
+    page,
+  }) => {
+    await dashboard.openText("S 1 1\n1 9 1\n1 1 G", { costs: true });
+    for (const _ of [2, 3, 4]) await dashboard.button("Compare").tap();
+    await dashboard.choose("Jump point search", 3);
+    await page.evaluate(() => scrollTo(0, 0));
+    await swipe(dashboard, [
+      [2, 0],
+      [0, 0],
+    ]);
+    await expect.poll(() => page.evaluate(() => scrollY)).toBeGreaterThan(0);
+    for (const place of [dashboard.panes.first(), dashboard.panes.nth(2), dashboard.cell]) {
+      await place.scrollIntoViewIfNeeded();
+      for (const part of [dashboard.banner, dashboard.button("Play"), dashboard.button("Wall")]) {
+        await expect(part).toBeInViewport({ ratio: 0.9 });
+      }
+    }
   });
 
   test("a finger drags and paints, and two pinch without painting", async ({ dashboard, page }) => {

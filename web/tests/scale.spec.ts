@@ -30,19 +30,14 @@ test("a million visits all arrive, and any moment can be shown", async ({ dashbo
   expect(await dashboard.colourAt([300, 300])).not.toBe(LIGHT.floor);
 });
 
-test("past its limit the page says so, and still shows the route", async ({
-  dashboard,
-  page,
-  context,
-}) => {
+test("past its limit the page says so, and still shows the route", async ({ dashboard }) => {
   await dashboard.drop("floor.txt", openFloor(1300));
   await expect(dashboard.notice).toContainText("only the first 1,500,000 visits");
   await expect(dashboard.visits).toHaveText("1,690,000");
   await expect(dashboard.route).toHaveText(/^S{1299}E+…$/);
-  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
-  await dashboard.press("Copy the route");
-  await expect(page.locator("#toast")).toHaveText("Route copied");
-  const route = await page.evaluate(() => navigator.clipboard.readText());
+  await dashboard.click([1200, 1200]);
+  await expect(dashboard.cell.locator(".state")).toHaveText("Not known");
+  const route = await dashboard.copied("Copy the route");
   expect(route).toBe("S".repeat(1299) + "E".repeat(1299));
 });
 

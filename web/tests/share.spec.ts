@@ -4,14 +4,6 @@ import { Dashboard } from "./support/dashboard.ts";
 import { LABYRINTH } from "./support/server.ts";
 import { BFS_ROUTE, expect, test } from "./support/test.ts";
 
-test.use({ permissions: ["clipboard-read", "clipboard-write"] });
-
-async function copied(dashboard: Dashboard, button: string): Promise<string> {
-  await dashboard.press(button);
-  await expect(dashboard.page.locator("#toast")).toContainText("copied");
-  return dashboard.page.evaluate(() => navigator.clipboard.readText());
-}
-
 test("a link restores the maze, its edits and its settings", async ({
   dashboard,
   page,
@@ -22,24 +14,26 @@ test("a link restores the maze, its edits and its settings", async ({
   await dashboard.drag([10, 10], [8, 10]);
   await page.getByLabel("Diagonal steps").selectOption("always");
   await page.getByRole("combobox", { name: "Numbers" }).selectOption("cost");
-  await page.getByLabel("If no route, go nearest").check();
+  await dashboard.set("If no route, go nearest", true);
+  await dashboard.set("Turn cost", 0.5);
   await dashboard.press("Compare");
-  await dashboard.settle();
+  await dashboard.choose("Dijkstra", 1);
 
-  const link = await copied(dashboard, "Share");
+  const link = await dashboard.copied("Share");
   const restored = await Dashboard.visit(await context.newPage(), link);
   await expect(restored.route).toHaveText(await dashboard.route.allTextContents());
   await expect(restored.cost).toHaveText(await dashboard.cost.allTextContents());
-  await expect(restored.page.getByLabel("Algorithm").last()).toHaveValue("astar");
+  await expect(restored.page.getByLabel("Algorithm").last()).toHaveValue("dijkstra");
   await expect(restored.page.getByLabel("Diagonal steps")).toHaveValue("always");
   await expect(restored.page.getByRole("combobox", { name: "Numbers" })).toHaveValue("cost");
   await expect(restored.page.getByLabel("If no route, go nearest")).toBeChecked();
+  await expect(restored.page.getByLabel("Turn cost")).toHaveValue("0.5");
   await restored.click([3, 1]);
   await expect(restored.cell).toContainText("entry cost 5");
 });
 
 test("a link's name is text, and its unknown settings are ignored", async ({ dashboard, page }) => {
-  const [address, fragment] = (await copied(dashboard, "Share")).split("#");
+  const [address, fragment] = (await dashboard.copied("Share")).split("#");
   const fields = new URLSearchParams(fragment);
   fields.set("name", "<b>bold</b>");
   for (const key of ["algorithm", "diagonal", "numbers"]) fields.set(key, "constructor");
@@ -48,12 +42,40 @@ test("a link's name is text, and its unknown settings are ignored", async ({ das
   await expect(dashboard.route).toHaveText(BFS_ROUTE);
 });
 
-test("a link that was cut short says so", async ({ dashboard, context }) => {
-  const link = await copied(dashboard, "Share");
-  const damaged = await Dashboard.visit(await context.newPage(), link.slice(0, -10));
-  await expect(damaged.banner).toContainText("This link is damaged");
-  await damaged.press("Puzzle");
-  await expect(damaged.banner).toBeHidden();
+test("a link that was cut short anywhere says so", async ({ dashboard, context }) => {
+  const link = await dashboard.copied("Share");
+  const maze = link.indexOf("maze=");
+  for (const length of [link.indexOf("#") + 4, maze, maze + 5, link.length - 2]) {
+    const damaged = await Dashboard.visit(await context.newPage(), link.slice(0, length));
+    await expect(damaged.banner).toContainText("This link is damaged");
+    await damaged.press("Puzzle");
+    await expect(damaged.route).toHaveText(BFS_ROUTE);
+    await damaged.page.close();
+  }
+});
+
+test("work survives a reload, and the address never names another maze", async ({
+  dashboard,
+  page,
+  server,
+}) => {
+  await dashboard.press("Wall");
+  await dashboard.click([4, 1]);
+  await dashboard.reload();
+  await expect(dashboard.route).toHaveText(/^EEEEEEESS/);
+
+  await dashboard.open("S...G\n.....");
+  const link = await dashboard.copied("Share");
+  await dashboard.press("Puzzle");
+  await expect(dashboard.route).toHaveText(BFS_ROUTE);
+  await page.goto(link);
+  await expect(dashboard.route).toHaveText("EEEE");
+  await expect(page).toHaveURL(link);
+  await dashboard.press("Wall");
+  await dashboard.click([0, 2]);
+  await expect(page).toHaveURL(`${server.url}/`);
+  await dashboard.reload();
+  await expect(dashboard.cost).toHaveText("6");
 });
 
 test("a maze too large for a link says so", async ({ dashboard, page }) => {
@@ -63,7 +85,7 @@ test("a maze too large for a link says so", async ({ dashboard, page }) => {
 });
 
 test("the route is copied, or offered where there is no clipboard", async ({ dashboard, page }) => {
-  expect(await copied(dashboard, "Copy the route")).toBe(BFS_ROUTE);
+  expect(await dashboard.copied("Copy the route")).toBe(BFS_ROUTE);
   await page.evaluate(() => Object.defineProperty(navigator, "clipboard", { value: undefined }));
   await dashboard.press("Copy the route");
   await expect(dashboard.dialog.getByRole("textbox")).toHaveValue(BFS_ROUTE);

@@ -5,6 +5,7 @@ import { createGrpcWebTransport } from "@connectrpc/connect-web";
 import { MazeService } from "../gen/labyrinth/v1/maze_service_pb.ts";
 import { SolverService } from "../gen/labyrinth/v1/solver_service_pb.ts";
 import { remembered } from "../remembered.ts";
+import { watchWhileOpen } from "./pulse.ts";
 
 /** The bearer token, kept until the tab closes. Empty for none. */
 export const token = remembered("sessionStorage", "labyrinth-token");
@@ -17,7 +18,7 @@ const presentToken: Interceptor = (next) => (request) => {
 const transport = createGrpcWebTransport({
   // Relative, so that the page also works under a proxy's path prefix.
   baseUrl: new URL(".", location.href).href,
-  interceptors: [presentToken],
+  interceptors: [presentToken, watchWhileOpen],
 });
 
 export const solver = createClient(SolverService, transport);

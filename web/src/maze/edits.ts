@@ -1,68 +1,100 @@
-// Edits to a board. Each returns a new board, or the same one if nothing changes.
+// Edits to a board's layers. Each returns a new board, or the same one if nothing changes.
 
-import { type Board, colOf, entryCost, isEndpoint, isWall, offsetOf, rowOf } from "./board.ts";
+import {
+  type Board,
+  colOf,
+  entryCost,
+  isWall,
+  type Layers,
+  type Link,
+  offsetOf,
+  rowOf,
+  terrainAt,
+} from "./board.ts";
 
-export type Side = "eastWalls" | "southWalls";
+/** The wall between a cell and its neighbour. */
+export type Side = readonly [cell: number, layer: "eastWalls" | "southWalls"];
+
+/** The bits of `Grid.no_exit`. */
+export const EXITS = { N: 1, S: 2, E: 4, W: 8, NE: 16, NW: 32, SE: 64, SW: 128 } as const;
+export type Move = keyof typeof EXITS;
+
+const NONE = new Uint8Array();
 
 export function withWalls(board: Board, cells: number[]): Board {
-  const changed = cells.filter((cell) => !isWall(board, cell) && !isEndpoint(board, cell));
-  if (changed.length === 0) return board;
-  return {
-    ...board,
-    cells: withBytes(board.cells, changed, 1),
-    margin: withBytes(board.margin, changed, 0),
-  };
+  const changed = cells.filter((cell) => !isWall(board, cell));
+  return edited(board, {
+    cells: withBytes(board, board.cells, changed, 1),
+    margin: withBytes(board, board.margin, changed, 0),
+  });
 }
 
 /** Opens the cells, at this entry cost. */
 export function withCost(board: Board, cells: number[], cost: number): Board {
-  const differs = (cell: number): boolean => entryCost(board, cell) !== Math.fround(cost);
-  const changed = cells.filter((cell) => board.cells[cell] || board.margin[cell] || differs(cell));
-  if (changed.length === 0) return board;
-  return {
-    ...board,
-    cells: withBytes(board.cells, changed, 0),
-    margin: withBytes(board.margin, changed, 0),
-    costs: changed.some(differs) ? costsWith(board, changed, cost) : board.costs,
+  const differs = cells.some((cell) => entryCost(board, cell) !== cost);
+  return edited(opened(board, cells), differs ? { costs: costsWith(board, cells, cost) } : {});
+}
+
+/** Opens the cells, as this terrain. The empty name is no terrain. */
+export function withTerrain(board: Board, cells: number[], name: string): Board {
+  if (cells.every((cell) => terrainAt(board, cell) === name)) return opened(board, cells);
+  const known = board.terrainNames.length > 0 ? board.terrainNames : [""];
+  const terrainNames = known.includes(name) ? known : [...known, name];
+  const place = terrainNames.indexOf(name);
+  // A cell's terrain is a byte.
+  if (place > 255) return board;
+  const terrain = withBytes(board, board.terrain, cells, place);
+  return edited(opened(board, cells), { terrain, terrainNames });
+}
+
+/** Lets the open cells among these be left only by this move or, with none, by any. */
+export function withOneWay(board: Board, cells: number[], move: Move | undefined): Board {
+  const open = cells.filter((cell) => !move || !isWall(board, cell));
+  const barred = move ? 255 - EXITS[move] : 0;
+  return edited(board, { noExit: withBytes(board, board.noExit, open, barred) });
+}
+
+/** The only move that may leave a cell, if just one may. */
+export function oneWayAt(board: Board, cell: number): Move | undefined {
+  return (Object.keys(EXITS) as Move[]).find((move) => board.noExit[cell] === 255 - EXITS[move]);
+}
+
+export function withLink(board: Board, link: Link): Board {
+  if (link.source === link.target || isWall(board, link.target)) return board;
+  const others = board.links.filter((it) => it.source !== link.source || it.target !== link.target);
+  return edited(board, { links: [...others, link] });
+}
+
+export function withoutLinks(board: Board): Board {
+  return edited(board, { links: [] });
+}
+
+export function withSides(board: Board, sides: Side[], raised: boolean): Board {
+  const layer = (name: Side[1]): Uint8Array => {
+    const cells = sides.filter((side) => side[1] === name).map(([cell]) => cell);
+    return withBytes(board, board[name], cells, Number(raised));
   };
+  return edited(board, { eastWalls: layer("eastWalls"), southWalls: layer("southWalls") });
 }
 
-/** Raises or removes the wall between a cell and its neighbour. */
-export function withSideToggled(board: Board, cell: number, side: Side): Board {
-  const walls = board[side].length > 0 ? board[side] : new Uint8Array(board.cells.length);
-  return { ...board, [side]: withBytes(walls, [cell], walls[cell] ? 0 : 1) };
+/** Makes the cells plain floor. */
+export function erased(board: Board, cells: number[]): Board {
+  const plain = withOneWay(withTerrain(withCost(board, cells, 1), cells, ""), cells, undefined);
+  const links = board.links.filter(
+    (it) => !cells.includes(it.source) && !cells.includes(it.target),
+  );
+  return links.length < board.links.length ? edited(plain, { links }) : plain;
 }
 
-export function withStart(board: Board, cell: number): Board {
-  return isWall(board, cell) || cell === board.start ? board : { ...board, start: cell };
-}
-
-export function withGoalMoved(board: Board, index: number, cell: number): Board {
-  if (isWall(board, cell) || board.goals.includes(cell)) return board;
-  return { ...board, goals: board.goals.with(index, cell) };
-}
-
-/** Adds a goal, or removes the one that is there unless it is the last. */
-export function withGoalToggled(board: Board, cell: number): Board {
-  if (!board.goals.includes(cell)) {
-    return isWall(board, cell) ? board : { ...board, goals: [...board.goals, cell] };
-  }
-  if (board.goals.length === 1) return board;
-  return { ...board, goals: board.goals.filter((goal) => goal !== cell) };
-}
-
-/** An open floor of the same size, with the same endpoints. */
+/** An open floor of the same size and in the same place, with the same endpoints. */
 export function cleared(board: Board): Board {
-  const none = new Uint8Array();
-  return {
-    ...board,
-    name: "Open floor",
+  const floor = edited(board, {
     cells: new Uint8Array(board.cells.length),
-    costs: new Float32Array(),
-    eastWalls: none,
-    southWalls: none,
-    margin: none,
-  };
+    costs: new Float64Array(),
+    ...{ eastWalls: NONE, southWalls: NONE, margin: NONE, terrain: NONE, noExit: NONE },
+    ...{ terrainNames: [], links: [], openings: undefined },
+  });
+  return { ...floor, name: "Open floor", isEdited: false, picture: undefined, stored: undefined };
 }
 
 /** The cells on a straight line, ends included, so that a quick drag leaves no gaps. */
@@ -78,17 +110,32 @@ export function line(board: Board, from: number, to: number): number[] {
   );
 }
 
-/** An empty array stands for all zeros, and stays empty. */
-function withBytes(bytes: Uint8Array, cells: number[], value: number): Uint8Array {
-  if (bytes.length === 0) return bytes;
-  const copy = bytes.slice();
+/** An edited board is a copy of its stored maze, and no longer follows it. */
+function edited(board: Board, layers: Partial<Layers>): Board {
+  const names = Object.keys(layers) as (keyof Layers)[];
+  if (names.every((name) => layers[name] === board[name])) return board;
+  const stored = board.stored && { ...board.stored, isLive: false };
+  return { ...board, ...layers, isEdited: true, isFromBits: false, stored };
+}
+
+function opened(board: Board, cells: number[]): Board {
+  return edited(board, {
+    cells: withBytes(board, board.cells, cells, 0),
+    margin: withBytes(board, board.margin, cells, 0),
+  });
+}
+
+/** An empty array stands for all zeros. */
+function withBytes(board: Board, bytes: Uint8Array, cells: number[], value: number): Uint8Array {
+  if (cells.every((cell) => (bytes[cell] ?? 0) === value)) return bytes;
+  const copy = bytes.length > 0 ? bytes.slice() : new Uint8Array(board.cells.length);
   for (const cell of cells) copy[cell] = value;
   return copy;
 }
 
-function costsWith(board: Board, cells: number[], cost: number): Float32Array {
+function costsWith(board: Board, cells: number[], cost: number): Float64Array {
   const costs =
-    board.costs.length > 0 ? board.costs.slice() : new Float32Array(board.cells.length).fill(1);
+    board.costs.length > 0 ? board.costs.slice() : new Float64Array(board.cells.length).fill(1);
   for (const cell of cells) costs[cell] = cost;
-  return costs.every((each) => each === 1) ? new Float32Array() : costs;
+  return costs.every((each) => each === 1) ? new Float64Array() : costs;
 }

@@ -17,11 +17,14 @@ export class History {
   readonly board = computed(() => this.boards.value.present);
   readonly canUndo = computed(() => this.boards.value.past.length > 0);
   readonly canRedo = computed(() => this.boards.value.future.length > 0);
+  /** Changes with each new step, undo and redo, but not when a step is amended. */
+  step = 0;
 
   /** Makes a new step. */
   push(board: Board): void {
     const { past, present } = this.boards.value;
     if (board === present) return;
+    this.step++;
     this.boards.value = {
       past: present ? newest([...past, present]) : [],
       present: board,
@@ -37,6 +40,7 @@ export class History {
   undo(): void {
     const { past, present, future } = this.boards.value;
     if (!present || past.length === 0) return;
+    this.step++;
     this.boards.value = {
       past: past.slice(0, -1),
       present: past.at(-1),
@@ -47,15 +51,20 @@ export class History {
   redo(): void {
     const { past, present, future } = this.boards.value;
     if (!present || future.length === 0) return;
+    this.step++;
     this.boards.value = { past: [...past, present], present: future[0], future: future.slice(1) };
   }
 }
 
 /** The newest boards that fit the limits, and always the last. */
 function newest(boards: Board[]): Board[] {
+  const counted = new Set<unknown>();
   let bytes = 0;
   const tooOld = boards.findLastIndex((board, index) => {
-    bytes += board.cells.byteLength + board.costs.byteLength;
+    for (const layer of Object.values(board)) {
+      if (ArrayBuffer.isView(layer) && !counted.has(layer)) bytes += layer.byteLength;
+      counted.add(layer);
+    }
     return bytes > MAX_BYTES && index < boards.length - 1;
   });
   return boards.slice(tooOld + 1).slice(-MAX_STEPS);

@@ -4,8 +4,8 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import { mazes } from "../api/client.ts";
 import { Refusal } from "../api/problem.ts";
 import type { MazeSchema, ReadOptionsSchema } from "../gen/labyrinth/v1/maze_pb.ts";
-import type { GenerateMazeRequestSchema } from "../gen/labyrinth/v1/maze_service_pb.ts";
-import { type Board, toBoard } from "./board.ts";
+import { Format, type GenerateMazeRequestSchema } from "../gen/labyrinth/v1/maze_service_pb.ts";
+import { type Board, isSameSize, toBoard, toGrid } from "./board.ts";
 
 export type Source = (signal: AbortSignal) => Promise<Board>;
 export type Legend = MessageInitShape<typeof ReadOptionsSchema>;
@@ -13,55 +13,88 @@ export type Legend = MessageInitShape<typeof ReadOptionsSchema>;
 /** Well past the server's default limit on a request, and short of exhausting the tab. */
 const MAX_FILE_MIB = 256;
 
-const PUZZLE = `
-[[1,1,1,1,1,1,1,1,1,1,1,1],
- [1,0,0,0,0,0,0,0,0,0,0,1],
- [1,0,1,1,1,1,1,1,0,1,1,1],
- [1,0,1,0,0,0,0,0,0,0,0,1],
- [1,0,1,0,1,1,1,1,1,1,0,1],
- [1,0,1,0,1,0,0,0,0,0,0,1],
- [1,0,0,0,1,1,0,1,1,1,0,1],
- [1,0,1,0,0,0,0,1,0,1,1,1],
- [1,0,1,1,0,1,0,0,0,0,0,1],
- [1,0,1,0,0,1,1,1,1,1,0,1],
- [1,0,0,0,1,1,0,0,0,0,0,1],
- [1,1,1,1,1,1,1,1,1,1,1,1]]`;
-
 export function parsed(name: string, maze: MessageInitShape<typeof MazeSchema>): Source {
-  return async (signal) => toBoard(name, await mazes.parseMaze({ maze }, { signal }));
-}
-
-export const puzzle: Source = parsed("The puzzle", { source: { case: "text", value: PUZZLE } });
-
-export function fromText(text: string, read?: Legend): Source {
-  return parsed("Pasted maze", { source: { case: "text", value: text }, read });
-}
-
-export function fromFile(file: File, read?: Legend): Source {
   return async (signal) => {
-    if (file.size > MAX_FILE_MIB << 20) {
-      const detail = `${file.name} is over ${MAX_FILE_MIB} MiB; give it to "labyrinth solve".`;
-      throw new Refusal("Too large for the page", detail);
+    const reply = await mazes.parseMaze({ maze }, { signal });
+    const board = toBoard(name, reply);
+    if (reply.format === Format.IMAGE && maze.source?.case === "file") {
+      return withPicture(board, maze.source.value.slice());
     }
-    const bytes = await file.arrayBuffer().catch(() => {
-      throw new Refusal("The file cannot be read", `${file.name} is a folder, or has gone.`);
-    });
-    const source = { case: "file", value: new Uint8Array(bytes) } as const;
-    return parsed(file.name, { source, read })(signal);
+    const isNumbers = [Format.LIST, Format.TABLE, Format.NPY, Format.XLSX].includes(reply.format);
+    return { ...board, isFromBits: isNumbers && board.costs.length === 0 };
   };
 }
 
-/** A copy of a stored maze. `ParseMaze` also finds its endpoints, which `GetMaze` does not. */
-export function stored(name: string): Source {
-  return parsed(name, { source: { case: "stored", value: { name } } });
+/** A picture that the browser cannot show, or shows at another size, is left out. */
+export async function withPicture(board: Board, bytes: Uint8Array<ArrayBuffer>): Promise<Board> {
+  const bitmap = await createImageBitmap(new Blob([bytes])).catch(() => undefined);
+  if (!bitmap || !isSameSize(bitmap, board)) return board;
+  return { ...board, picture: { bytes, bitmap, cells: board.cells } };
 }
 
+export function fromText(name: string, text: string, read?: Legend): Source {
+  return parsed(name, { source: { case: "text", value: text }, read });
+}
+
+/** One maze, or a map and the files that it refers to. */
+export function fromFiles(files: readonly File[], read?: Legend): Source {
+  return async (signal) => {
+    if (files.reduce((sum, file) => sum + file.size, 0) > MAX_FILE_MIB << 20) {
+      throw new Refusal("Too large for the page", `It opens up to ${MAX_FILE_MIB} MiB at once.`);
+    }
+    const contents = new Map<string, Uint8Array>();
+    for (const file of files) {
+      const bytes = await file.arrayBuffer().catch(() => {
+        throw new Refusal("The file cannot be read", `${file.name} is a folder, or has gone.`);
+      });
+      contents.set(file.name, new Uint8Array(bytes));
+    }
+    const maps = [...contents].filter((file) => contents.size === 1 || isMap(...file));
+    if (maps.length !== 1) {
+      const detail = "Choose one file, or one ROS or Tiled map with the files that it names.";
+      throw new Refusal("One maze at a time", detail);
+    }
+    const [[name, value]] = maps;
+    contents.delete(name);
+    const attachments = Object.fromEntries(contents);
+    return parsed(name, { source: { case: "file", value }, read, attachments })(signal);
+  };
+}
+
+/** Tiled saves both maps and tilesets as JSON, and only maps have a list of tilesets. */
+function isMap(name: string, bytes: Uint8Array): boolean {
+  if (/\.json$/i.test(name)) return new TextDecoder().decode(bytes).includes('"tilesets"');
+  return /\.(ya?ml|tmx|tmj)$/i.test(name);
+}
+
+/** A stored maze, to be followed. */
+export function stored(name: string, minVersion = 0n): Source {
+  return async (signal) => {
+    const { info, grid } = await mazes.getMaze({ name, minVersion }, { signal });
+    const version = info?.version ?? 0n;
+    // Only `ParseMaze` finds the endpoints of a maze that marks none.
+    const maze = { source: { case: "stored", value: { name, minVersion: version } } } as const;
+    const isMarked = grid?.start && grid.goals.length > 0;
+    const { start, goals } = isMarked ? grid : await mazes.parseMaze({ maze }, { signal });
+    return { ...toBoard(name, { grid, start, goals }), stored: { name, version, isLive: true } };
+  };
+}
+
+/** The board with its walls and its floor swapped, and the endpoints that this suggests. */
+export function swapped(board: Board): Source {
+  const grid = toGrid({ ...board, start: undefined, goals: [] });
+  grid.cells = grid.cells.map((cell) => Number(!cell));
+  return parsed(board.name, { source: { case: "grid", value: grid } });
+}
+
+/** Its name and its size are all that it takes to make the maze again. */
 export function generated(
   label: string,
   request: MessageInitShape<typeof GenerateMazeRequestSchema>,
 ): Source {
   return async (signal) => {
     const reply = await mazes.generateMaze(request, { signal });
-    return toBoard(`${label}, seed ${reply.seed}`, reply);
+    const density = request.density === undefined ? "" : `, density ${request.density}`;
+    return toBoard(`${label}${density}, seed ${reply.seed}`, reply);
   };
 }

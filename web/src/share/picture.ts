@@ -1,9 +1,7 @@
 // A PNG of the panes as they are on screen, each under a caption.
 
-import { formatCount, formatNumber } from "../format.ts";
-import type { Run } from "../trace/run.ts";
-import { ALGORITHMS } from "../trace/settings.ts";
-import { verdictOf } from "../trace/verdict.ts";
+import { formatNumber } from "../format.ts";
+import type { Run } from "../runs/run.ts";
 import type { Palette } from "../view/palette.ts";
 
 const CAPTION_HEIGHT = 40;
@@ -36,11 +34,9 @@ export function takePicture(panels: Panel[], moment: number, palette: Palette): 
 }
 
 function captionOf(run: Run, moment: number): string {
-  const solution = run.solutionAt(moment);
-  return [
-    ALGORITHMS[run.algorithm].label,
-    formatCount(solution?.visited ?? Math.min(moment, run.visits.value), "visit"),
-    ...(solution?.end ? [`cost ${formatNumber(solution.cost)}`] : []),
-    verdictOf(run, moment).text,
-  ].join(" · ");
+  const { figures, verdict } = run.summaryAt(moment);
+  const known = Object.entries(figures).flatMap(([label, value]) =>
+    value === undefined ? [] : `${label} ${formatNumber(value)}`,
+  );
+  return [run.title, ...known, verdict.text].join(" · ");
 }

@@ -3,7 +3,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are Posthoc's templates.
 
 import { colOf, offsetOf, rowOf } from "../maze/board.ts";
-import type { Run } from "../trace/run.ts";
+import type { RouteRun } from "../runs/route-run.ts";
 
 const HEADER = {
   version: "1.4.0",
@@ -25,7 +25,7 @@ const HEADER = {
 /** No one string could hold a large trace, so it is handed over in parts of this many events. */
 const EVENTS_A_PART = 10_000;
 
-export function exportTrace(run: Run): Blob {
+export function exportTrace(run: RouteRun): Blob {
   const parts: Blob[] = [];
   let text = `${JSON.stringify(HEADER).slice(0, -1)},"events":[`;
   let count = 0;
@@ -38,7 +38,7 @@ export function exportTrace(run: Run): Blob {
   return new Blob([...parts, text, "\n]}\n"], { type: "application/json" });
 }
 
-function* eventsOf({ board, trace, solution }: Run): Generator<object> {
+function* eventsOf({ board, trace, solution }: RouteRun): Generator<object> {
   // Ids are strings, because Posthoc reads the number 0 as no parent.
   const idOf = (cell: number): string => `${rowOf(board, cell)},${colOf(board, cell)}`;
   const eventAt = (type: string, cell: number): object => ({

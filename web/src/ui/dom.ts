@@ -25,6 +25,13 @@ export function button(
   return found;
 }
 
+export function newButton(label: string, onClick: () => unknown): HTMLButtonElement {
+  const made = Object.assign(document.createElement("button"), { type: "button" });
+  made.textContent = label;
+  made.addEventListener("click", () => onClick());
+  return made;
+}
+
 /** Fills a `select` with a table's entries. */
 export function choice<Key extends string>(
   selector: string,

@@ -1,8 +1,10 @@
 import { Style } from "../gen/labyrinth/v1/maze_service_pb.ts";
 import { generated } from "../maze/sources.ts";
 import type { Session } from "../session.ts";
+import { Dialog } from "./dialog.ts";
 import { button, choice } from "./dom.ts";
-import { MazeDialog } from "./maze-dialog.ts";
+
+const LARGEST_SEED = 2n ** 64n - 1n;
 
 const STYLES = {
   loops: { wire: Style.LOOPS, label: "Loops" },
@@ -14,7 +16,7 @@ const STYLES = {
 } as const;
 
 export function mountGenerateDialog(session: Session): void {
-  const dialog = new MazeDialog(session, "#generate-dialog");
+  const dialog = new Dialog(session, "#generate-dialog");
   const [height, width, density, seed] = ["height", "width", "density", "seed"].map((name) =>
     dialog.input(name),
   );
@@ -29,13 +31,19 @@ export function mountGenerateDialog(session: Session): void {
   const given = (input: HTMLInputElement): number | undefined =>
     input.disabled || input.value === "" ? undefined : input.valueAsNumber;
   button("#generate", () => dialog.show());
+  seed.addEventListener("input", () => {
+    const fits = /^\d*$/.test(seed.value) && BigInt(seed.value) <= LARGEST_SEED;
+    seed.setCustomValidity(fits ? "" : `Give a whole number from 0 to ${LARGEST_SEED}.`);
+  });
   dialog.onSubmit(() =>
-    generated(STYLES[style].label, {
-      style: STYLES[style].wire,
-      height: given(height),
-      width: given(width),
-      density: given(density),
-      seed: seed.value ? BigInt.asUintN(64, BigInt(seed.value)) : undefined,
-    }),
+    dialog.load(
+      generated(STYLES[style].label, {
+        style: STYLES[style].wire,
+        height: given(height),
+        width: given(width),
+        density: given(density),
+        seed: seed.value ? BigInt(seed.value) : undefined,
+      }),
+    ),
   );
 }

@@ -3,7 +3,7 @@
 import { type Board, cellAt, colOf, rowOf } from "../maze/board.ts";
 import type { Session } from "../session.ts";
 import type { Point, Viewport } from "../view/camera.ts";
-import { beginStroke, cellUnder, endpointUnder, type Stroke } from "./strokes.ts";
+import { beginStroke, cellUnder, markerUnder, type Stroke } from "./strokes.ts";
 
 /** The pixels that a press may wander and still be a tap. */
 const TAP_SLACK = 4;
@@ -45,11 +45,16 @@ export class Gestures {
     on("pointermove", this.onMove);
     on("pointerup", this.onUp);
     on("pointercancel", this.onUp);
-    // Chromium ends a quick swipe with an unseen fling, even under `touch-action: none`, and
-    // spends the next tap on stopping it.
-    on("touchmove", (event) => event.preventDefault());
+    on("touchmove", (event) => {
+      if (!this.scrollsPage && event.cancelable) event.preventDefault();
+    });
     on("wheel", this.onWheel);
     on("keydown", this.onKey);
+  }
+
+  /** Whether the finger that is down has nothing to paint, drag or pan. */
+  private get scrollsPage(): boolean {
+    return this.pointers.size <= 1 && !this.press?.stroke && !this.session.camera.isZoomedIn;
   }
 
   private onDown(event: PointerEvent, viewport: Viewport, board: Board): void {
@@ -67,7 +72,10 @@ export class Gestures {
     const point = pointOf(event);
     const last = this.pointers.get(event.pointerId);
     if (!last || !this.press) {
-      this.canvas.classList.toggle("grabs", endpointUnder(board, viewport, point) !== undefined);
+      this.canvas.classList.toggle(
+        "grabs",
+        markerUnder(board, this.session.mode.value, viewport, point) !== undefined,
+      );
       return;
     }
     this.press.moved ||= distance(point, this.press.origin) > TAP_SLACK;
@@ -81,8 +89,8 @@ export class Gestures {
       camera.zoom(viewport, distance(point, other) / Math.max(1, distance(last, other)), middle);
     } else if (this.press.stroke) {
       const cell = cellUnder(viewport, point);
-      if (cell !== undefined) this.press.stroke.moveTo(cell);
-    } else {
+      if (cell !== undefined) this.press.stroke.moveTo(cell, viewport.toMaze(point));
+    } else if (event.pointerType !== "touch" || !this.scrollsPage) {
       camera.pan(viewport, { x: point.x - last.x, y: point.y - last.y });
     }
   }
@@ -92,7 +100,7 @@ export class Gestures {
     const { press } = this;
     this.press = undefined;
     if (!press || press.moved || event.type === "pointercancel") return;
-    if (press.stroke) press.stroke.tap?.();
+    if (press.stroke) press.stroke.tap();
     else this.session.selected.value = cellUnder(viewport, press.origin);
   }
 
@@ -117,7 +125,7 @@ export class Gestures {
       const next = cellAt(board, rowOf(board, cell) + arrow[0], colOf(board, cell) + arrow[1]);
       selected.value = next ?? cell;
     } else {
-      beginStroke(this.session, board, viewport, viewport.centreOf(cell))?.tap?.();
+      beginStroke(this.session, board, viewport, viewport.centreOf(cell))?.tap();
     }
     camera.reveal(viewport, selected.value ?? 0);
   }

@@ -2,29 +2,41 @@
 
 import type { Session } from "../session.ts";
 
-/** The keys that a focused control needs for itself. */
-const OWN_KEYS: [selector: string, keys: RegExp][] = [
-  ["dialog *, select, input:not([type=range], [type=checkbox])", /./],
+/** The keys that a field needs for typing. */
+const TYPING: [selector: string, keys: RegExp][] = [
+  ["dialog *, input[type=text]", /./],
+  ["input[type=number]", /^(?!Space$)/],
+];
+/** The keys that a control needs if the keyboard led to it. After a click it needs none. */
+const OPERATING: [selector: string, keys: RegExp][] = [
+  ["select", /^(?!Control)/],
   ["input[type=range]", /^(Arrow|Home|End)/],
-  ["button, input[type=checkbox]", /^Space$/],
+  ["button, summary, input[type=checkbox]", /^Space$/],
 ];
 
 export function mountKeys(session: Session): void {
-  const buttons = new Map<string, HTMLButtonElement>();
-  for (const button of document.querySelectorAll("button")) {
-    for (const keys of button.ariaKeyShortcuts?.split(" ") ?? []) buttons.set(keys, button);
-  }
+  let isByPointer = false;
+  document.addEventListener("pointerdown", () => {
+    isByPointer = true;
+  });
   document.addEventListener("keydown", (event) => {
     const { target } = event;
     const keys = nameOf(event);
-    const isTaken = OWN_KEYS.some(
-      ([selector, own]) => target instanceof Element && target.matches(selector) && own.test(keys),
+    if (keys === "Tab") isByPointer = false;
+    if (event.defaultPrevented || event.altKey || !(target instanceof HTMLElement)) return;
+    const needs = isByPointer ? TYPING : [...TYPING, ...OPERATING];
+    if (needs.some(([selector, own]) => target.matches(selector) && own.test(keys))) return;
+    if (keys === "Escape") session.selected.value = session.anchor.value = undefined;
+    const button = [...document.querySelectorAll("button")].find(
+      (it) => !it.hidden && it.ariaKeyShortcuts?.split(" ").includes(keys),
     );
-    if (event.defaultPrevented || event.altKey || isTaken) return;
-    if (keys === "Escape") session.selected.value = undefined;
-    if (!buttons.has(keys)) return;
+    // A menu or a slider would take the key too, or swallow a paste.
+    const isControl = target.matches("select, input");
+    if (isControl && (keys === "Control+V" || (isByPointer && /^Arrow/.test(keys)))) target.blur();
+    if (!button) return;
     event.preventDefault();
-    buttons.get(keys)?.click();
+    if (isByPointer && !target.matches("canvas")) target.blur();
+    button.click();
   });
 }
 

@@ -1,44 +1,126 @@
-// Opens text or a file: from the dialog, by pasting, or by dropping it on the page.
+// Opens text or files: from the dialog, by pasting, or by dropping them on the page.
 
-import { fromFile, fromText, type Legend, type Source } from "../maze/sources.ts";
+import type { Problem } from "../api/problem.ts";
+import { fromCode, setsEndpoints } from "../maze/code.ts";
+import { fromFiles, fromText } from "../maze/sources.ts";
 import type { Session } from "../session.ts";
+import { Dialog } from "./dialog.ts";
 import { button, find } from "./dom.ts";
-import { MazeDialog } from "./maze-dialog.ts";
+import { LegendFields } from "./legend.ts";
+import type { Offer } from "./problem-box.ts";
+
+const PASTED = "Pasted maze";
+/** Laying out more text would stall the page. */
+const MAX_EDITABLE_BYTES = 1 << 20;
 
 export function mountOpenDialog(session: Session): void {
-  const dialog = new MazeDialog(session, "#open-dialog");
+  const dialog = new Dialog(session, "#open-dialog");
+  const legend = new LegendFields(dialog);
   const text = find("textarea", HTMLTextAreaElement, dialog.form);
   const picker = dialog.input("file");
-  /** What was dropped or pasted. The form gets it only if it fails, as laying out text is slow. */
+  let name = PASTED;
+  /** The files of a map that lacks others, which the next ones join. */
+  let incomplete: File[] = [];
+  /** Whether the legend has been used, and so belongs to the maze in hand. */
+  let isTried = false;
+
+  const files = (): File[] => [...(picker.files ?? [])];
+  const hold = (held: File[]): void => {
+    const transfer = new DataTransfer();
+    for (const file of held) transfer.items.add(file);
+    picker.files = transfer.files;
+  };
+  const open = (pasted = text.value): Promise<void> => {
+    [isTried, incomplete] = [true, []];
+    const read = legend.read();
+    return dialog.load(
+      files().length > 0 ? fromFiles(files(), read) : fromText(name, pasted, read),
+    );
+  };
+  const take = (taken: File[]): void => {
+    if (incomplete.length === 0 && (isTried || !dialog.root.open)) legend.reset();
+    const others = incomplete.filter((old) => taken.every((file) => file.name !== old.name));
+    hold([...others, ...taken]);
+    [text.value, name, isTried] = ["", PASTED, false];
+  };
+  /** The form gets pasted text only if it fails, as laying out text is slow. */
   const receive = async (data: DataTransfer): Promise<void> => {
-    const [file] = data.files;
-    const pasted = data.getData("text/plain");
-    if (!file && !pasted.trim()) return;
-    if (!dialog.root.open) dialog.form.reset();
-    const legend = legendOf(dialog);
-    await dialog.load(file ? fromFile(file, legend) : fromText(pasted, legend));
-    if (!dialog.root.open) return;
-    const held = new DataTransfer();
-    if (file) held.items.add(file);
-    picker.files = held.files;
-    text.value = file ? "" : pasted;
+    const pasted = data.files.length > 0 ? "" : data.getData("text/plain");
+    if (data.files.length === 0 && !pasted.trim()) return;
+    if (!dialog.root.open) incomplete = [];
+    take([...data.files]);
+    await open(pasted);
+    if (dialog.root.open && pasted) text.value = pasted;
+  };
+  /** Puts a file's text where it can be mended. */
+  const makeEditable = async (): Promise<void> => {
+    const [file] = files();
+    if (!file) return;
+    [text.value, name] = [await file.text(), file.name];
+    hold([]);
   };
 
-  button("#open", () => dialog.show());
-  dialog.onSubmit((): Source => {
-    const file = picker.files?.[0];
-    return file ? fromFile(file, legendOf(dialog)) : fromText(text.value, legendOf(dialog));
+  dialog.controls = {
+    roots: [dialog.form],
+    apply(values) {
+      for (const { control, value } of values) legend.set(control, value);
+      void open();
+    },
+  };
+  dialog.offersFor = ({ reason, place, remedies }: Problem): Offer[] => {
+    const lacksFiles = remedies?.some(({ set }) => set.some((it) => it.field === "attachments"));
+    incomplete = lacksFiles ? files() : [];
+    if (files().length > 1 || files()[0]?.size > MAX_EDITABLE_BYTES) return [];
+    const edit = (label: string, then: () => unknown): Offer => ({
+      label,
+      act: () => makeEditable().then(then),
+    });
+    const showLine = place ? [edit(`Go to line ${place.line}`, () => select(text, place))] : [];
+    if (reason !== "ENDPOINT_IN_CODE") return showLine;
+    const use = (rowFirst: boolean) => () =>
+      setsEndpoints(text.value)
+        ? dialog.load(fromCode(name, text.value, rowFirst, legend.read()))
+        : place && select(text, place);
+    return [
+      edit("Use as (row, column)", use(true)),
+      edit("Use as (x, y)", use(false)),
+      ...showLine,
+    ];
+  };
+
+  button("#open", () => {
+    incomplete = [];
+    legend.reset();
+    isTried = false;
+    dialog.show();
   });
+  dialog.onSubmit(open);
   text.addEventListener("input", () => {
-    picker.value = "";
+    hold([]);
+    if (!text.value) name = PASTED;
   });
   picker.addEventListener("change", () => {
-    text.value = "";
+    const completes = incomplete.length > 0;
+    take(files());
+    if (completes) void open();
   });
+  listenForMazes(receive);
+}
 
+function select(
+  text: HTMLTextAreaElement,
+  { line, column }: { line: number; column: number },
+): void {
+  const before = text.value.split("\n", line - 1).reduce((sum, row) => sum + row.length + 1, 0);
+  text.setSelectionRange(before + column - 1, before + column);
+  text.focus();
+}
+
+function listenForMazes(receive: (data: DataTransfer) => unknown): void {
   document.addEventListener("paste", (event) => {
-    const typing = event.target instanceof Element && event.target.closest("input, dialog");
-    if (!typing && event.clipboardData) void receive(event.clipboardData);
+    const fields = "dialog, input:not([type=range], [type=checkbox])";
+    const isTyping = event.target instanceof Element && event.target.closest(fields);
+    if (!isTyping && event.clipboardData) receive(event.clipboardData);
   });
   const highlight = (on: boolean): boolean => document.body.classList.toggle("dropping", on);
   document.addEventListener("dragover", (event) => {
@@ -51,15 +133,6 @@ export function mountOpenDialog(session: Session): void {
     if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
     highlight(false);
-    void receive(event.dataTransfer);
+    receive(event.dataTransfer);
   });
-}
-
-function legendOf(dialog: MazeDialog): Legend | undefined {
-  const symbols = (name: string): string[] => dialog.input(name).value.match(/\S+/g) ?? [];
-  const [walls, open] = [symbols("walls"), symbols("open")];
-  const [start, goal] = ["start", "goal"].map((name) => dialog.input(name).value.trim());
-  const costs = dialog.input("costs").checked;
-  const isUsual = walls.length + open.length === 0 && !start && !goal && !costs;
-  return isUsual ? undefined : { walls, open, start, goal, costs };
 }

@@ -1,21 +1,20 @@
-// One algorithm's pane: its canvas, its figures and its route.
+// One run's pane: its canvas, its figures and its answer.
 
 import { computed, effect, signal } from "@preact/signals-core";
 import { formatCount, formatNumber, shorten } from "../format.ts";
-import { Outcome, type Solution } from "../gen/labyrinth/v1/query_pb.ts";
 import type { Size } from "../maze/board.ts";
-import { missingEndpoint, type Session } from "../session.ts";
+import { RouteRun } from "../runs/route-run.ts";
+import { MAX_VISITS } from "../runs/trace.ts";
+import type { Session } from "../session.ts";
+import { ALGORITHMS, CHOICES } from "../settings.ts";
 import { exportTrace } from "../share/posthoc.ts";
-import type { Run } from "../trace/run.ts";
-import { ALGORITHMS } from "../trace/settings.ts";
-import { MAX_VISITS } from "../trace/trace.ts";
-import { verdictOf } from "../trace/verdict.ts";
 import { Painter } from "../view/painter.ts";
 import { copy } from "./clipboard.ts";
 import { button, choice, download, element, find, fromTemplate, setText } from "./dom.ts";
 import { Gestures } from "./gestures.ts";
 import { palette } from "./theme.ts";
 
+const CAPTIONS = { route: "Route", reach: "", tour: "Order", fleet: "Routes" };
 /** Laying out more would stall the page. Copying gives the whole route. */
 const MAX_ROUTE_LETTERS = 2000;
 
@@ -64,75 +63,78 @@ export class Pane {
       (name) => session.configure({ algorithms: algorithms().with(index, name) }),
       root,
     );
-    const close = (): void => session.configure({ algorithms: algorithms().toSpliced(index, 1) });
+    const routeRun = computed(() => (run.value instanceof RouteRun ? run.value : undefined));
+    const letters = computed(() => run.value?.summaryAt(Infinity).letters ?? "");
     const save = (): void =>
-      run.value && download(`${run.value.algorithm}.trace.json`, exportTrace(run.value));
-    const copyRoute = (): Promise<void> => copy("Route", run.value?.solution.value?.route ?? "");
-    const closer = button(".close", close, root);
+      routeRun.value &&
+      download(`${routeRun.value.algorithm.value}.trace.json`, exportTrace(routeRun.value));
+    const closer = button(".close", () => session.closePane(index), root);
     const saver = button(".export", save, root);
-    const copier = button(".copy", copyRoute, root);
+    const copier = button(".copy", () => copy(CAPTIONS[session.mode.value], letters.value), root);
     return effect(() => {
-      select.value = algorithms()[index];
-      closer.hidden = algorithms().length === 1;
-      saver.disabled = !run.value?.solution.value;
-      copier.disabled = !run.value?.solution.value?.route;
+      const mode = session.mode.value;
+      const chosen = algorithms()[index];
+      const running = chosen === "auto" ? routeRun.value?.algorithm.value : "auto";
+      select.value = chosen;
+      // Between two searches it keeps its words, and so its width.
+      if (running !== "auto" || chosen !== "auto") {
+        const label = ALGORITHMS[running ?? "auto"].label;
+        setText(select.options[0], running && running !== "auto" ? `${label} (auto)` : label);
+      }
+      select.hidden = saver.hidden = mode !== "route";
+      setText(element("h2", root), mode === "route" ? "" : CHOICES.mode[mode].label);
+      setText(element(".caption", root), CAPTIONS[mode]);
+      closer.hidden = algorithms().length === 1 || mode !== "route";
+      saver.disabled = !routeRun.value?.solution.value;
+      copier.disabled = !letters.value;
     });
   }
 
   private showFigures(): void {
-    const run = this.run.value;
-    const moment = this.session.timeline.moment.value;
-    const solution = run?.solutionAt(moment);
-    const routed = solution?.outcome === Outcome.NO_ROUTE ? undefined : solution;
-    const visits = solution?.visited ?? Math.min(moment, run?.visits.value ?? 0);
-    setText(element(".visits", this.root), formatNumber(visits));
-    setText(element(".steps", this.root), routed ? formatNumber(routed.steps) : "–");
-    setText(element(".cost", this.root), routed ? formatNumber(routed.cost) : "–");
-    const verdict = run && verdictOf(run, moment);
+    const summary = this.run.value?.summaryAt(this.session.timeline.moment.value);
+    const { verdict, figures = {}, letters, remark = "" } = summary ?? {};
+    const list = element(".figures", this.root);
+    const labels = Object.keys(figures);
+    if (list.dataset.labels !== labels.join()) {
+      list.dataset.labels = labels.join();
+      list.replaceChildren(...labels.map(() => fromTemplate("#figure")));
+    }
+    for (const [at, [label, value]] of Object.entries(figures).entries()) {
+      const figure = element("dd", list.children[at]);
+      setText(element("dt", list.children[at]), label);
+      setText(figure, value === undefined ? "–" : formatNumber(value));
+      figure.className = label.toLowerCase();
+    }
     const badge = element(".verdict", this.root);
     setText(badge, verdict?.text ?? "");
     badge.dataset.tone = verdict?.tone ?? "";
     const route = element(".route", this.root);
-    setText(route, solution ? routeText(solution) : "");
-    route.classList.toggle("letters", Boolean(solution?.route));
+    setText(route, shorten(letters || remark, MAX_ROUTE_LETTERS));
+    route.classList.toggle("letters", Boolean(letters));
   }
 
   private showNotice(): void {
-    const board = this.session.board.value;
-    const missing = board && missingEndpoint(board);
-    const text = missing
-      ? `This maze has no ${missing}. Place one with the ${missing} tool.`
-      : noticeOf(this.run.value);
-    setText(element(".notice", this.root), text);
+    const rest = this.run.value instanceof RouteRun ? " The route is whole." : "";
+    const text = `The page keeps only the first ${formatCount(MAX_VISITS, "visit")}.${rest}`;
+    setText(element(".notice", this.root), this.run.value?.truncated.value ? text : "");
   }
 
   private showScene(): void {
-    const { board, timeline, selected, numbers } = this.session;
+    const { board, settings, timeline, selected, anchor } = this.session;
     const [run, viewport] = [this.run.value, this.viewport.value];
     if (!board.value || !viewport) return;
+    // A search moves only from visit to visit.
+    const time = run?.trace ? timeline.moment.value : timeline.time.value;
     this.painter.show({
+      ...run?.findingsAt(time),
       board: board.value,
+      settings: settings.value,
       trace: run?.trace,
-      moment: Math.min(timeline.moment.value, run?.visits.value ?? 0),
-      solution: run?.solutionAt(timeline.moment.value),
+      moment: Math.min(timeline.moment.value, run?.length.value ?? 0),
       selected: selected.value,
-      numbers: numbers.value,
+      anchor: anchor.value,
       viewport,
       palette: palette.value,
     });
   }
-}
-
-function routeText({ outcome, route }: Solution): string {
-  if (outcome === Outcome.NO_ROUTE) return "No route: no goal can be reached from the start.";
-  if (route) return shorten(route, MAX_ROUTE_LETTERS);
-  return outcome === Outcome.FOUND ? "The start is a goal." : "The start is the nearest cell.";
-}
-
-function noticeOf(run: Run | undefined): string {
-  const problem = run?.problem.value;
-  // A problem with a remedy is shown once, for the whole page.
-  if (problem) return problem.remedy ? "" : `${problem.title}: ${problem.detail}`;
-  if (!run?.truncated.value) return "";
-  return `The page keeps only the first ${formatCount(MAX_VISITS, "visit")}. The route is whole.`;
 }

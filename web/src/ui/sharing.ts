@@ -1,9 +1,8 @@
-// Share links, both ways, and the picture.
+// The buttons that give a link and a picture.
 
 import { explain } from "../api/problem.ts";
-import { puzzle } from "../maze/sources.ts";
 import type { Session } from "../session.ts";
-import { readLink, writeLink } from "../share/link.ts";
+import { writeLink } from "../share/link.ts";
 import { takePicture } from "../share/picture.ts";
 import { copy } from "./clipboard.ts";
 import { button, download } from "./dom.ts";
@@ -13,10 +12,10 @@ import { toast } from "./toast.ts";
 
 export function mountSharing(session: Session, panes: readonly Pane[]): void {
   const share = button("#share", async () => {
-    const { board, settings, numbers } = session;
+    const { board, settings } = session;
     if (!board.value) return;
     try {
-      await copy("Link", await writeLink(board.value, settings.value, numbers.value));
+      await copy("Link", await writeLink(board.value, settings.value));
     } catch (error) {
       toast(explain(error).detail);
     }
@@ -30,18 +29,4 @@ export function mountSharing(session: Session, panes: readonly Pane[]): void {
   session.board.subscribe((board) => {
     share.disabled = save.disabled = !board;
   });
-}
-
-/** Opens what the address holds, now and whenever it changes. With nothing there, the puzzle. */
-export function followAddress(session: Session): void {
-  const follow = (): Promise<void> => {
-    const link = readLink(location.hash);
-    if (!link) return session.open(puzzle);
-    session.settings.value = link.settings;
-    session.numbers.value = link.numbers;
-    session.searches.clear();
-    return session.open(link.source);
-  };
-  window.addEventListener("hashchange", follow);
-  void follow();
 }

@@ -1,9 +1,10 @@
-// The panes, and the toolbar above them.
+// The panes, and the buttons that act on them all.
 
 import { computed, effect } from "@preact/signals-core";
-import { type Session, TOOLS } from "../session.ts";
-import { ALGORITHMS, type AlgorithmName, MAX_COMPARED } from "../trace/settings.ts";
-import { button, element, find } from "./dom.ts";
+import { RouteRun } from "../runs/route-run.ts";
+import type { Session } from "../session.ts";
+import { ALGORITHMS, type AlgorithmName, MAX_COMPARED } from "../settings.ts";
+import { button, element } from "./dom.ts";
 import { Pane } from "./pane.ts";
 
 const ZOOM_STEP = 1.5;
@@ -11,7 +12,6 @@ const ZOOM_STEP = 1.5;
 /** Returns the panes, as a list that is kept current. */
 export function mountStage(session: Session): readonly Pane[] {
   const panes = mountPanes(session);
-  mountTools(session);
   const zoom = (factor: number): void => {
     const viewport = panes[0].viewport.value;
     if (viewport) session.camera.zoom(viewport, factor);
@@ -32,12 +32,19 @@ function mountPanes(session: Session): Pane[] {
   const container = element("#panes");
   const panes: Pane[] = [];
   const compare = button("#compare", () => {
-    const { algorithms } = session.settings.value;
+    // To compare is to choose: what ran by default stays as it is.
+    const algorithms = session.settings.value.algorithms.map((name, index) => {
+      const run = session.searches.runs.value[index];
+      return run instanceof RouteRun ? run.algorithm.value : name;
+    });
     const names = Object.keys(ALGORITHMS) as AlgorithmName[];
-    const [unused] = names.filter((name) => !algorithms.includes(name));
+    const [unused] = names.filter((name) => name !== "auto" && !algorithms.includes(name));
     session.configure({ algorithms: [...algorithms, unused] });
   });
-  computed(() => session.settings.value.algorithms.length).subscribe((count) => {
+  const count = computed(() =>
+    session.mode.value === "route" ? session.settings.value.algorithms.length : 1,
+  );
+  count.subscribe((count) => {
     for (const pane of panes.splice(count)) pane.remove();
     while (panes.length < count) {
       const pane = new Pane(session, panes.length);
@@ -48,23 +55,4 @@ function mountPanes(session: Session): Pane[] {
     compare.disabled = count === MAX_COMPARED;
   });
   return panes;
-}
-
-function mountTools({ tool, brushCost }: Session): void {
-  for (const name of TOOLS) {
-    const control = button(`#tool-${name}`, () => {
-      tool.value = name;
-    });
-    effect(() => control.setAttribute("aria-pressed", String(tool.value === name)));
-  }
-  effect(() => {
-    element("#panes").dataset.tool = tool.value;
-  });
-  const cost = find("#brush-cost", HTMLInputElement);
-  cost.valueAsNumber = brushCost.value;
-  cost.addEventListener("input", () => {
-    if (cost.validity.valid) brushCost.value = cost.valueAsNumber;
-    tool.value = "cost";
-  });
-  cost.addEventListener("change", () => cost.reportValidity());
 }

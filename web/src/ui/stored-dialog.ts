@@ -1,19 +1,18 @@
-// Lists the server's stored mazes, a page at a time, and opens one.
+// Lists the server's stored mazes, a page at a time, and follows one.
 
 import { mazes } from "../api/client.ts";
 import type { MazeInfo } from "../gen/labyrinth/v1/maze_service_pb.ts";
 import { stored } from "../maze/sources.ts";
 import type { Session } from "../session.ts";
+import { Dialog } from "./dialog.ts";
 import { button, element, fromTemplate } from "./dom.ts";
-import { MazeDialog } from "./maze-dialog.ts";
 
 const PAGE_SIZE = 50;
 
 export function mountStoredDialog(session: Session): void {
-  const dialog = new MazeDialog(session, "#stored-dialog");
+  const dialog = new Dialog(session, "#stored-dialog");
   const [list, empty] = [element("ul", dialog.root), element(".empty", dialog.root)];
   let pageToken = "";
-  let listing = new AbortController();
 
   const itemOf = ({ name, height, width, version }: MazeInfo): HTMLElement => {
     const item = fromTemplate("#stored-item");
@@ -22,21 +21,15 @@ export function mountStoredDialog(session: Session): void {
     button("button", () => dialog.load(stored(name)), item);
     return item;
   };
-  const listNextPage = async (): Promise<void> => {
-    listing.abort();
-    listing = new AbortController();
-    const { signal } = listing;
-    empty.hidden = more.hidden = true;
-    try {
+  const listNextPage = (): Promise<void> =>
+    dialog.attempt(async (signal) => {
+      empty.hidden = more.hidden = true;
       const page = await mazes.listMazes({ pageSize: PAGE_SIZE, pageToken }, { signal });
       list.append(...page.mazes.map(itemOf));
       pageToken = page.nextPageToken;
       more.hidden = !pageToken;
       empty.hidden = list.childElementCount > 0;
-    } catch (error) {
-      if (!signal.aborted) dialog.show(error);
-    }
-  };
+    });
   const more = button(".more", listNextPage, dialog.root);
   button("#stored", () => {
     pageToken = "";

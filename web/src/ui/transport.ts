@@ -2,7 +2,7 @@
 
 import { effect } from "@preact/signals-core";
 import { formatNumber } from "../format.ts";
-import type { Timeline } from "../trace/timeline.ts";
+import type { Timeline } from "../runs/timeline.ts";
 import { button, element, find, setText } from "./dom.ts";
 
 export function mountTransport(timeline: Timeline): void {
@@ -35,8 +35,9 @@ export function mountTransport(timeline: Timeline): void {
   speed.addEventListener("input", () => {
     timeline.speed.value = 2 ** speed.valueAsNumber;
   });
-  timeline.visitsPerSecond.subscribe((rate) => {
-    speed.ariaValueText = `${formatNumber(Number(rate.toPrecision(2)))} visits/s`;
+  effect(() => {
+    const rate = Number(timeline.rate.value.toPrecision(2));
+    speed.ariaValueText = `${formatNumber(rate)} ${timeline.unit.value}/s`;
     setText(element("#rate"), speed.ariaValueText);
   });
 }

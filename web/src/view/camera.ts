@@ -70,6 +70,10 @@ export class Camera {
     return new Viewport(maze, canvas, origin, scale);
   }
 
+  get isZoomedIn(): boolean {
+    return this.pose.value.zoom > 1;
+  }
+
   fit(): void {
     this.pose.value = FITTED;
   }

@@ -2,10 +2,9 @@
 // A frame's work is bounded by the canvas, not the maze, and no frame depends on the one before,
 // so jumping anywhere on the timeline costs the same as a step.
 
-import { Trace } from "../trace/trace.ts";
-import type { Palette } from "./palette.ts";
+import { DEARNESSES, groundOf, MARGIN, PICTURED, WALL } from "./ground.ts";
+import { type Palette, TINTS } from "./palette.ts";
 import type { Scene } from "./scene.ts";
-import { DEAREST, MARGIN, terrainOf, WALL } from "./terrain.ts";
 
 /** A cell's state is untouched, on the frontier, or one of the shades of visited. */
 const UNTOUCHED = 0;
@@ -18,10 +17,14 @@ const SHADES = STATES - FIRST_SHADE;
 const SAMPLE_PIXELS = 0.5;
 const DRAFT_SAMPLE_PIXELS = 1.25;
 
+/** The opacity, of 255, of a visit over a picture. */
+const OVER_PICTURE = 110;
+
 type Rgb = readonly number[];
 
 const buffer = new OffscreenCanvas(1, 1);
 let image = new ImageData(1, 1);
+const NO_TRACE = { visitOf: new Int32Array(), joinOf: new Int32Array(), visits: 0 };
 const tables = new WeakMap<Palette, Int32Array>();
 
 export function drawCells(context: CanvasRenderingContext2D, scene: Scene, draft: boolean): void {
@@ -48,12 +51,13 @@ export function drawCells(context: CanvasRenderingContext2D, scene: Scene, draft
   );
 }
 
-function colour({ board, trace, moment, palette, viewport }: Scene, stride: number): void {
+function colour(scene: Scene, stride: number): void {
+  const { board, settings, trace, moment, palette, viewport } = scene;
   const { top, left, bottom, right } = viewport.visible;
   const pixels = new Int32Array(image.data.buffer);
-  const terrain = terrainOf(board);
+  const ground = groundOf(board, settings.showPicture);
   const table = tableOf(palette);
-  const { visitOf, joinOf, visits } = trace ?? new Trace(board);
+  const { visitOf, joinOf, visits } = trace ?? NO_TRACE;
   // In fixed point, with 23 bits of fraction: this loop runs a million times a frame.
   const shadesPerVisit = Math.floor(((SHADES - 1) << 23) / Math.max(1, visits));
   for (let row = top, pixel = 0; row < bottom; row += stride) {
@@ -66,7 +70,7 @@ function colour({ board, trace, moment, palette, viewport }: Scene, stride: numb
       } else if (joinOf[cell] > 0 && joinOf[cell] - 1 <= moment) {
         state = FRONTIER;
       }
-      pixels[pixel++] = table[terrain[cell] * STATES + state];
+      pixels[pixel++] = table[ground[cell] * STATES + state];
     }
   }
 }
@@ -75,10 +79,11 @@ function colour({ board, trace, moment, palette, viewport }: Scene, stride: numb
 function tableOf(palette: Palette): Int32Array {
   const known = tables.get(palette);
   if (known) return known;
-  const bytes = new Uint8ClampedArray((MARGIN + 1) * STATES * 4);
-  for (let ground = 0; ground <= MARGIN; ground++) {
+  const bytes = new Uint8ClampedArray((PICTURED + 1) * STATES * 4);
+  for (let ground = 0; ground <= PICTURED; ground++) {
     for (let state = 0; state < STATES; state++) {
-      bytes.set([...colourOf(palette, ground, state), 255], (ground * STATES + state) * 4);
+      const alpha = ground !== PICTURED ? 255 : state === UNTOUCHED ? 0 : OVER_PICTURE;
+      bytes.set([...colourOf(palette, ground, state), alpha], (ground * STATES + state) * 4);
     }
   }
   const table = new Int32Array(bytes.buffer);
@@ -88,16 +93,21 @@ function tableOf(palette: Palette): Int32Array {
 
 function colourOf(palette: Palette, ground: number, state: number): Rgb {
   if (ground === WALL) return rgb(palette.wall);
-  const dearness = ground === MARGIN ? 0 : ground / DEAREST;
-  if (state === FRONTIER) return mix(rgb(palette.frontier), rgb(palette.costly), 0.5 * dearness);
+  if (ground === MARGIN && state === UNTOUCHED) return rgb(palette.paper);
+  const open = ground < WALL ? ground : 0;
+  const dearness = (open % DEARNESSES) / (DEARNESSES - 1);
+  const tint = TINTS[Math.floor(open / DEARNESSES) - 1]?.[palette.theme];
   if (state === UNTOUCHED) {
-    if (ground === MARGIN) return rgb(palette.paper);
-    return mix(rgb(palette.floor), rgb(palette.costly), 0.6 * dearness);
+    return mix(rgb(tint ?? palette.floor), rgb(palette.costly), 0.6 * dearness);
   }
+  const shade = state === FRONTIER ? rgb(palette.frontier) : shadeOf(palette, state);
+  return mix(tint ? mix(shade, rgb(tint), 0.45) : shade, rgb(palette.costly), 0.5 * dearness);
+}
+
+function shadeOf(palette: Palette, state: number): Rgb {
   const [first, middle, last] = palette.visited.map(rgb);
   const along = (2 * (state - FIRST_SHADE)) / (SHADES - 1);
-  const shade = along < 1 ? mix(first, middle, along) : mix(middle, last, along - 1);
-  return mix(shade, rgb(palette.costly), 0.5 * dearness);
+  return along < 1 ? mix(first, middle, along) : mix(middle, last, along - 1);
 }
 
 function rgb(hex: string): Rgb {

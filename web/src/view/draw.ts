@@ -1,34 +1,50 @@
 // Draws a scene, layer by layer.
 
-import { offsetOf } from "../maze/board.ts";
-import { clamp, type Point, type Viewport } from "./camera.ts";
+import { isLinked, splitAtLinks, type Way } from "../maze/routes.ts";
+import { clamp, type Viewport } from "./camera.ts";
 import { drawCells } from "./cells.ts";
+import { drawExits, drawInnerWalls, drawLinks } from "./features.ts";
+import { addBow, addDisc, addLine, addSegment, type Context, fill, stroke } from "./lines.ts";
+import { drawMarkers } from "./markers.ts";
 import { drawNumbers } from "./numbers.ts";
 import type { Scene } from "./scene.ts";
-
-type Context = CanvasRenderingContext2D;
 
 /** The pixels to a cell from which each detail is drawn. */
 const GRID_SCALE = 9;
 const TREE_SCALE = 14;
-const INNER_WALL_SCALE = 3;
 const PROBE_SCALE = 4;
 
 /** A draft samples fewer cells where they are smaller than a pixel or two. */
 export function draw(context: Context, scene: Scene, draft: boolean): void {
   const { canvas } = scene.viewport;
   context.fillStyle = scene.palette.paper;
-  context.fillRect(0, 0, canvas.width, canvas.height);
+  context.fillRect(0, 0, canvas.width + 1, canvas.height + 1);
   context.lineCap = "round";
   context.lineJoin = "round";
-  drawCells(context, scene, draft);
+  const ground = scene.way && !scene.settings.showVisits ? { ...scene, moment: -1 } : scene;
+  drawPicture(context, scene);
+  drawCells(context, ground, draft);
   drawGrid(context, scene);
-  drawTree(context, scene);
+  drawTree(context, ground);
   drawInnerWalls(context, scene);
+  drawLinks(context, scene);
+  drawBody(context, scene);
   drawRoute(context, scene);
-  drawNumbers(context, scene);
+  drawExits(context, scene);
+  drawNumbers(context, ground);
   drawSelection(context, scene);
-  drawEndpoints(context, scene);
+  drawMarkers(context, scene);
+}
+
+function drawPicture(context: Context, { board, settings, viewport }: Scene): void {
+  if (!board.picture || !settings.showPicture) return;
+  const { origin, scale } = viewport;
+  const place = [origin.x, origin.y, board.width * scale, board.height * scale] as const;
+  // What is transparent was read as white.
+  context.fillStyle = "#ffffff";
+  context.fillRect(...place);
+  context.imageSmoothingEnabled = scale < PROBE_SCALE;
+  context.drawImage(board.picture.bitmap, ...place);
 }
 
 function drawGrid(context: Context, { viewport, palette }: Scene): void {
@@ -48,129 +64,78 @@ function drawGrid(context: Context, { viewport, palette }: Scene): void {
 }
 
 /** A line from each cell that the search has met to its parent. */
-function drawTree(context: Context, { trace, moment, viewport, palette }: Scene): void {
+function drawTree(context: Context, { board, trace, moment, viewport, palette }: Scene): void {
   if (!trace || viewport.scale < TREE_SCALE) return;
   context.beginPath();
   viewport.forEachVisible((cell) => {
-    const entry = trace.entryOf(cell, moment);
-    if (entry) addSegment(context, viewport.centreOf(cell), viewport.centreOf(entry.parent));
+    const parent = trace.entryOf(cell, moment)?.parent;
+    if (parent === undefined || isLinked(board, parent, cell)) return;
+    addSegment(context, viewport.centreOf(cell), viewport.centreOf(parent));
   });
   stroke(context, `${palette.inkOnVisited}48`, Math.max(1, viewport.scale / 28));
 }
 
-function drawInnerWalls(context: Context, { board, viewport, palette }: Scene): void {
+/** The ground that a large agent sweeps. A square's position is its top-left cell. */
+function drawBody(context: Context, { board, settings, way, viewport, palette }: Scene): void {
   const { scale } = viewport;
-  if (board.eastWalls.length + board.southWalls.length === 0 || scale < INNER_WALL_SCALE) return;
-  const thickness = Math.max(1, Math.round(scale / 9));
-  const length = scale + thickness;
-  const near = (centre: number): number => centre - length / 2;
-  const far = (centre: number): number => near(centre) + scale;
-  context.fillStyle = palette.wall;
-  viewport.forEachVisible((cell) => {
-    const { x, y } = viewport.centreOf(cell);
-    if (board.eastWalls[cell]) context.fillRect(far(x), near(y), thickness, length);
-    if (board.southWalls[cell]) context.fillRect(near(x), far(y), length, thickness);
-  });
-  context.beginPath();
-  context.rect(viewport.origin.x, viewport.origin.y, board.width * scale, board.height * scale);
-  stroke(context, palette.wall, thickness);
+  const radius = settings.radius / (board.frame?.resolution ?? 1);
+  if (!way || (settings.size <= 1 && radius === 0)) return;
+  const offset = (Math.max(settings.size - 1, 0) * scale) / 2;
+  context.save();
+  context.translate(offset, offset);
+  if (offset > 0) Object.assign(context, { lineCap: "square", lineJoin: "miter", miterLimit: 1.5 });
+  traceOut(context, viewport, way);
+  stroke(context, `${palette.route}2e`, scale * (2 * radius || settings.size));
+  context.restore();
 }
 
 /** The route once it is found; before that, the way to the latest visit. */
 function drawRoute(context: Context, scene: Scene): void {
-  const { board, trace, moment, solution, viewport, palette } = scene;
-  const width = clamp(1.6 + viewport.scale * 0.19, 2, 16);
-  if (solution) {
-    const turns = solution.turningPoints.map((cell) => offsetOf(board, cell));
-    traceOut(context, viewport, turns);
+  const { board, trace, moment, way, viewport, palette } = scene;
+  const width = clamp(1.6 + viewport.scale * 0.19, board.picture ? 3 : 2, 16);
+  if (way) {
+    traceOut(context, viewport, way);
     if (viewport.scale >= PROBE_SCALE) stroke(context, palette.casing, width * 1.4 + 0.5);
     stroke(context, palette.route, width);
-  } else if (trace && moment > 0 && viewport.scale >= PROBE_SCALE) {
+    context.beginPath();
+    for (let next = 1; next < way.length; next++) {
+      const ends = [way[next - 1][way[next - 1].length - 1], way[next][0]];
+      addBow(context, viewport.centreOf(ends[0]), viewport.centreOf(ends[1]));
+    }
+    stroke(context, palette.route, width * 0.8, [0, width * 1.4]);
+  } else if (scene.isProbing && trace && moment > 0 && viewport.scale >= PROBE_SCALE) {
     const latest = trace.entryOf(trace.cellOfVisit(moment), moment);
     if (!latest) return;
-    traceOut(context, viewport, trace.wayBack(latest));
+    traceOut(context, viewport, splitAtLinks(board, trace.wayBack(latest)));
     stroke(context, palette.route, Math.max(1.5, width / 2.5));
-    const { x, y } = viewport.centreOf(latest.cell);
     context.beginPath();
-    context.arc(x, y, width * 0.9, 0, 2 * Math.PI);
-    context.fillStyle = palette.route;
-    context.fill();
+    addDisc(context, viewport.centreOf(latest.cell), width * 0.9);
+    fill(context, palette.route);
   }
 }
 
 function drawSelection(context: Context, scene: Scene): void {
-  const { selected, trace, moment, viewport, palette } = scene;
-  if (selected === undefined) return;
+  const { board, selected, anchor, trace, moment, viewport, palette } = scene;
   const width = clamp(viewport.scale / 14, 1.5, 4);
-  const entry = trace?.entryOf(selected, moment);
+  const entry = selected === undefined ? undefined : trace?.entryOf(selected, moment);
   if (trace && entry) {
-    traceOut(context, viewport, trace.wayBack(entry));
+    traceOut(context, viewport, splitAtLinks(board, trace.wayBack(entry)));
     stroke(context, palette.casing, width * 2);
-    context.setLineDash([width, width * 2.5]);
-    stroke(context, palette.ink, width);
-    context.setLineDash([]);
+    stroke(context, palette.ink, width, [width, width * 2.5]);
   }
-  const { x, y } = viewport.centreOf(selected);
-  const side = Math.max(viewport.scale, 10);
-  context.beginPath();
-  context.roundRect(x - side / 2, y - side / 2, side, side, side / 8);
-  stroke(context, palette.casing, width + 3);
-  stroke(context, palette.ink, width);
-}
-
-/** The radius of an endpoint's marker, which stays large enough to see and to grab. */
-export function markerRadius({ scale }: Viewport): number {
-  return Math.max(scale * 0.36, 8);
-}
-
-function drawEndpoints(context: Context, { board, viewport, palette }: Scene): void {
-  const radius = markerRadius(viewport);
-  context.font = `700 ${radius * 1.15}px Inter, system-ui, sans-serif`;
-  context.textAlign = "center";
-  context.textBaseline = "alphabetic";
-  const mark = (cell: number, letter: string, colour: string, rounding: number): void => {
+  const frame = (cell: number, colour: string): void => {
     const { x, y } = viewport.centreOf(cell);
+    const side = Math.max(viewport.scale, 10);
     context.beginPath();
-    context.roundRect(x - radius, y - radius, 2 * radius, 2 * radius, radius * rounding);
-    stroke(context, palette.casing, Math.max(3, radius / 4));
-    context.fillStyle = colour;
-    context.fill();
-    context.fillStyle = palette.casing;
-    context.fillText(letter, x, y + radius * 0.41);
+    context.roundRect(x - side / 2, y - side / 2, side, side, side / 8);
+    stroke(context, palette.casing, width + 3);
+    stroke(context, colour, width);
   };
-  for (const goal of board.goals) mark(goal, "G", palette.route, 0.3);
-  if (board.start !== undefined) mark(board.start, "S", palette.ink, 1);
+  if (selected !== undefined) frame(selected, palette.ink);
+  if (anchor !== undefined) frame(anchor, palette.link);
 }
 
-/** Begins a path through cells, leaving out what is off the canvas or too fine to see. */
-function traceOut(context: Context, viewport: Viewport, cells: readonly number[]): void {
-  const { width, height } = viewport.canvas;
+function traceOut(context: Context, viewport: Viewport, way: Way): void {
   context.beginPath();
-  if (cells.length === 0) return;
-  let from = viewport.centreOf(cells[0]);
-  let penDown = false;
-  for (let i = 1; i < cells.length; i++) {
-    const to = viewport.centreOf(cells[i]);
-    if (Math.abs(to.x - from.x) + Math.abs(to.y - from.y) < 2 && i < cells.length - 1) continue;
-    const inView =
-      Math.max(from.x, to.x) >= 0 &&
-      Math.min(from.x, to.x) <= width &&
-      Math.max(from.y, to.y) >= 0 &&
-      Math.min(from.y, to.y) <= height;
-    if (inView && penDown) context.lineTo(to.x, to.y);
-    else if (inView) addSegment(context, from, to);
-    penDown = inView;
-    from = to;
-  }
-}
-
-function addSegment(context: Context, from: Point, to: Point): void {
-  context.moveTo(from.x, from.y);
-  context.lineTo(to.x, to.y);
-}
-
-function stroke(context: Context, colour: string, width: number): void {
-  context.strokeStyle = colour;
-  context.lineWidth = width;
-  context.stroke();
+  for (const stretch of way) addLine(context, viewport, stretch);
 }

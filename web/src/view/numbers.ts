@@ -1,10 +1,11 @@
 // The numbers written in cells that are large enough to hold them.
 
-import { entryCost, isEndpoint, isWall } from "../maze/board.ts";
-import type { Entry } from "../trace/trace.ts";
+import { entryCost, isWall } from "../maze/board.ts";
+import type { Entry } from "../runs/trace.ts";
 import type { Scene } from "./scene.ts";
 
 const LEAST_SCALE = 22;
+const MOST_DIGITS = 9;
 
 interface Numbers {
   readonly label: string;
@@ -22,9 +23,16 @@ export const NUMBERS = {
   none: { label: "None", of: () => undefined },
 } as const satisfies Record<string, Numbers>;
 
-export type NumbersName = keyof typeof NUMBERS;
-
-const brief = new Intl.NumberFormat("en", { maximumFractionDigits: 1, useGrouping: false });
+/** As many of a number's digits as fit, and never so few that it reads as 0. */
+export function fitted(value: number, fits: (text: string) => boolean): string {
+  const whole = Math.max(1, Math.ceil(Math.log10(value + 1)));
+  const rounded = (digits: number): string => String(Number(value.toPrecision(digits)));
+  const least = Math.min(whole, MOST_DIGITS);
+  for (let digits = MOST_DIGITS; digits > least; digits--) {
+    if (fits(rounded(digits))) return rounded(digits);
+  }
+  return rounded(least);
+}
 
 export function drawNumbers(context: CanvasRenderingContext2D, scene: Scene): void {
   const { board, trace, moment, palette, viewport } = scene;
@@ -34,13 +42,18 @@ export function drawNumbers(context: CanvasRenderingContext2D, scene: Scene): vo
   context.textAlign = "left";
   context.textBaseline = "top";
   viewport.forEachVisible((cell) => {
-    if (isWall(board, cell) || isEndpoint(board, cell)) return;
+    if (isWall(board, cell)) return;
     const entry = trace?.entryOf(cell, moment);
-    const value = NUMBERS[scene.numbers].of(entryCost(board, cell), entry);
+    const value = NUMBERS[scene.settings.numbers].of(entryCost(board, cell), entry);
     if (value === undefined) return;
     // In the corner, clear of the lines through the middle.
     const { x, y } = viewport.centreOf(cell);
     context.fillStyle = entry ? palette.inkOnVisited : palette.ink;
-    context.fillText(brief.format(value), x - scale * 0.43, y - scale * 0.43, scale * 0.86);
+    context.fillText(
+      fitted(value, (text) => context.measureText(text).width <= scale * 0.86),
+      x - scale * 0.43,
+      y - scale * 0.43,
+      scale * 0.86,
+    );
   });
 }

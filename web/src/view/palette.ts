@@ -2,6 +2,7 @@
 // kind of colour blindness; the endpoints differ by shape and letter too.
 
 export interface Palette {
+  readonly theme: "light" | "dark";
   readonly paper: string;
   readonly floor: string;
   readonly wall: string;
@@ -11,6 +12,8 @@ export interface Palette {
   readonly visited: readonly [string, string, string];
   readonly frontier: string;
   readonly route: string;
+  /** Links and one-way cells. */
+  readonly link: string;
   /** The edge that sets lines and markers off from any cell. */
   readonly casing: string;
   readonly ink: string;
@@ -19,6 +22,8 @@ export interface Palette {
 }
 
 export const LIGHT: Palette = {
+  theme: "light",
+  link: "#7a35c9",
   paper: "#ffffff",
   floor: "#f3f4f8",
   wall: "#252c44",
@@ -32,6 +37,8 @@ export const LIGHT: Palette = {
 };
 
 export const DARK: Palette = {
+  theme: "dark",
+  link: "#d9b0ff",
   paper: "#161a27",
   floor: "#363e57",
   wall: "#080a11",
@@ -43,3 +50,16 @@ export const DARK: Palette = {
   ink: "#f2f4fb",
   inkOnVisited: "#0d1019",
 };
+
+/** The colours of terrain, and the names that each suits. */
+export const TINTS = [
+  { light: "#ecd9ac", dark: "#7a6c4c", suits: /road|path|sand|bridge|^=$/i },
+  { light: "#8fc795", dark: "#2f6444", suits: /forest|tree|wood|bush|^T$/i },
+  { light: "#9ccbf0", dark: "#28598a", suits: /water|river|sea|lake|^~$/i },
+  { light: "#bdb78a", dark: "#5a5832", suits: /swamp|mud|marsh|dirt/i },
+  { light: "#f2b3a6", dark: "#86433c", suits: /lava|fire|danger/i },
+  { light: "#d3e8b0", dark: "#506b3a", suits: /grass|meadow|field/i },
+  { light: "#d9c5ee", dark: "#5e4a80", suits: /carpet|magic/i },
+  { light: "#c8eeee", dark: "#3b7176", suits: /\bice|snow/i },
+  { light: "#c3c7d3", dark: "#555c72", suits: /unknown|rock|stone/i },
+] as const;

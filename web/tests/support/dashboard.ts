@@ -19,6 +19,8 @@ export class Dashboard {
   readonly banner: Locator;
   readonly cell: Locator;
   readonly dialog: Locator;
+  readonly refusal: Locator;
+  readonly version: Locator;
 
   constructor(readonly page: Page) {
     this.panes = page.locator(".pane");
@@ -33,6 +35,8 @@ export class Dashboard {
     this.banner = page.locator("#banner");
     this.cell = page.locator("#cell");
     this.dialog = page.getByRole("dialog");
+    this.refusal = this.dialog.getByRole("alert");
+    this.version = page.locator("#version");
   }
 
   static async visit(page: Page, url: string): Promise<Dashboard> {
@@ -56,7 +60,10 @@ export class Dashboard {
   }
 
   async choose(algorithm: string, pane = 0): Promise<void> {
-    await this.page.getByLabel("Algorithm").nth(pane).selectOption({ label: algorithm });
+    await this.page
+      .getByLabel("Algorithm", { exact: true })
+      .nth(pane)
+      .selectOption({ label: algorithm });
     await this.settle();
   }
 
@@ -77,7 +84,7 @@ export class Dashboard {
     await this.settle();
   }
 
-  async submitGenerate(style: string, fields: Record<string, number>): Promise<void> {
+  async submitGenerate(style: string, fields: Record<string, number | string>): Promise<void> {
     await this.press("Generate…");
     await this.dialog.getByLabel("Style").selectOption({ label: style });
     for (const [label, value] of Object.entries(fields)) {
@@ -86,23 +93,109 @@ export class Dashboard {
     await this.press("Generate");
   }
 
-  async generate(style: string, fields: Record<string, number>): Promise<void> {
+  async generate(style: string, fields: Record<string, number | string>): Promise<void> {
     await this.submitGenerate(style, fields);
     await expect(this.dialog).toBeHidden();
     await this.settle();
   }
 
-  async drop(name: string, content: string | Uint8Array): Promise<void> {
-    const dataTransfer = await this.page.evaluateHandle(
-      ({ name, base64 }) => {
-        const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-        const data = new DataTransfer();
-        data.items.add(new File([bytes], name));
-        return data;
+  /** Opens a maze by dropping it, which is the quickest way. */
+  async open(text: string): Promise<void> {
+    await this.drop("maze.txt", text);
+    await this.settle();
+  }
+
+  drop(name: string, content: string | Uint8Array): Promise<void> {
+    return this.dropAll({ [name]: content });
+  }
+
+  async dropAll(files: Record<string, string | Uint8Array>): Promise<void> {
+    await this.page.evaluate(
+      (encoded) => {
+        const dataTransfer = new DataTransfer();
+        for (const [name, base64] of encoded) {
+          const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+          dataTransfer.items.add(new File([bytes], name));
+        }
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
       },
-      { name, base64: Buffer.from(content).toString("base64") },
+      Object.entries(files).map(([name, bytes]) => [name, Buffer.from(bytes).toString("base64")]),
     );
-    await this.canvas.dispatchEvent("drop", { dataTransfer });
+  }
+
+  /** A control of the sidebar, unfolded if need be. */
+  async rule(label: string): Promise<Locator> {
+    const control = this.page.locator("aside").getByLabel(label);
+    if (await control.isHidden()) await this.page.getByText("Agent and route").click();
+    return control;
+  }
+
+  async set(label: string, value: number | boolean): Promise<void> {
+    const control = await this.rule(label);
+    await (typeof value === "number" ? control.fill(String(value)) : control.setChecked(value));
+  }
+
+  /** What a button copies, caught on its way to the clipboard. */
+  async copied(button: string): Promise<string> {
+    const caught = await this.page.evaluateHandle(() => ({
+      text: new Promise<string>((resolve) => {
+        navigator.clipboard.writeText = async (text) => resolve(text);
+      }),
+    }));
+    await this.press(button);
+    return caught.evaluate(({ text }) => text);
+  }
+
+  /** By the keys, as a viewer would, which needs no permission in any browser. */
+  async putOnClipboard(text: string): Promise<void> {
+    await this.press("Paste or open…");
+    await this.dialog.getByLabel("Maze as text").fill(text);
+    for (const keys of ["Control+a", "Control+x", "Escape"]) await this.page.keyboard.press(keys);
+    await expect(this.dialog).toBeHidden();
+  }
+
+  async save(name: string): Promise<void> {
+    await this.press("Save…");
+    await this.dialog.getByLabel("Name").fill(name);
+    await this.press("Save");
+  }
+
+  async follow(name: string): Promise<void> {
+    await this.press("Stored…");
+    await this.dialog.getByRole("button", { name }).click();
+    await expect(this.dialog).toBeHidden();
+    await this.settle();
+  }
+
+  /** Reloads the page, once it has kept its work. */
+  async reload(): Promise<void> {
+    await this.settle();
+    await this.page.waitForFunction(() => {
+      return dispatchEvent(new Event("beforeunload", { cancelable: true }));
+    });
+    await this.page.reload();
+    await this.settle();
+  }
+
+  /** A PNG with a square of pixels for each symbol: # black, S green, G red, ~ cream. */
+  async picture(rows: string[], pixels = 1): Promise<Buffer> {
+    const png = await this.page.evaluate(
+      ({ rows, pixels }) => {
+        const colours: Record<string, string> = { "#": "#000", S: "#0f0", G: "#f00", "~": "#eed" };
+        const size = { width: rows[0].length * pixels, height: rows.length * pixels };
+        const canvas = Object.assign(document.createElement("canvas"), size);
+        const context = canvas.getContext("2d") as CanvasRenderingContext2D;
+        for (const [row, symbols] of rows.entries()) {
+          for (const [col, symbol] of [...symbols].entries()) {
+            context.fillStyle = colours[symbol] ?? "#fff";
+            context.fillRect(col * pixels, row * pixels, pixels, pixels);
+          }
+        }
+        return canvas.toDataURL().split(",")[1];
+      },
+      { rows, pixels },
+    );
+    return Buffer.from(png, "base64");
   }
 
   async download(button: string): Promise<{ name: string; bytes: Buffer }> {

@@ -17,6 +17,7 @@ export interface ServerOptions {
   readonly args?: string[];
   readonly env?: Record<string, string>;
   readonly listen?: string;
+  readonly database?: string;
 }
 
 export class Server {
@@ -24,15 +25,17 @@ export class Server {
 
   private constructor(
     readonly url: string,
+    readonly database: string,
     private readonly child: ChildProcess,
     private readonly folder: string,
   ) {
     this.mazes = createClient(MazeService, createGrpcWebTransport({ baseUrl: url }));
   }
 
-  static async start({ args = [], env, listen = "127.0.0.1:0" }: ServerOptions): Promise<Server> {
+  static async start(options: ServerOptions): Promise<Server> {
+    const { args = [], env, listen = "127.0.0.1:0" } = options;
     const folder = await mkdtemp(join(tmpdir(), "labyrinth-web-"));
-    const database = `sqlite:${join(folder, "mazes.db")}`;
+    const database = options.database ?? `sqlite:${join(folder, "mazes.db")}`;
     const child = spawn(LABYRINTH, ["serve", "--listen", listen, "--database", database, ...args], {
       env: { ...process.env, ...env },
     });
@@ -45,11 +48,27 @@ export class Server {
       child.once("error", failed);
       child.once("close", () => failed(new Error(`the server ended early: ${log}`)));
     });
-    return new Server(url, child, folder);
+    return new Server(url, database, child, folder);
+  }
+
+  /** Stops it in its tracks, with its connections open, or lets it go on. */
+  setFrozen(frozen: boolean): void {
+    this.child.kill(frozen ? "SIGSTOP" : "SIGCONT");
+  }
+
+  async put(name: string, text: string): Promise<bigint> {
+    const source = { case: "text", value: text } as const;
+    const { info } = await this.mazes.putMaze({ name, maze: { source } });
+    return info?.version ?? 0n;
+  }
+
+  /** Ends it at once, and leaves its database. */
+  async stop(): Promise<void> {
+    if (this.child.kill("SIGKILL")) await once(this.child, "exit");
   }
 
   async kill(): Promise<void> {
-    if (this.child.kill("SIGKILL")) await once(this.child, "exit");
+    await this.stop();
     await rm(this.folder, { recursive: true, force: true });
   }
 }

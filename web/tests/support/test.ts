@@ -8,6 +8,8 @@ export { expect };
 
 export const BFS_ROUTE = "SSSSSEESEEESEEEESS";
 export const DFS_ROUTE = "SSSSSSSSSEENENNEESEEEESS";
+/** Request fields and command-line flags, which the page has no use for. */
+export const REQUEST_WORDS = /--[a-z]|\b(read|query|profile|maze)\.[a-z]|[A-Z]+_[A-Z]+/;
 
 interface Fixtures {
   /** The page, showing the puzzle from the shared server. */

@@ -49,7 +49,8 @@ export class Trace {
     this.placeOfVisit = new Int32Array(Math.min(cells, MAX_VISITS) + 1);
   }
 
-  append({ rows, cols, parentRows, parentCols, costs, estimates, frontier }: VisitBatch): void {
+  append(batch: Omit<VisitBatch, "$typeName">): void {
+    const { rows, cols, parentRows, parentCols, costs, estimates, frontier } = batch;
     const { width } = this.size;
     this.reserve(this.length + rows.length);
     this.hasEstimates ||= estimates.length > 0;

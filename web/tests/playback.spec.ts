@@ -2,7 +2,7 @@ import { LIGHT } from "../src/view/palette.ts";
 import { Dashboard } from "./support/dashboard.ts";
 import { BFS_ROUTE, DFS_ROUTE, expect, test } from "./support/test.ts";
 
-test.describe("with motion, on a clock that the test winds", () => {
+test.describe("with motion, on a clock that the test winds @chromium", () => {
   test.use({ reducedMotion: "no-preference" });
   test.beforeEach(async ({ page }) => {
     await page.clock.install({ time: 0 });
@@ -107,8 +107,8 @@ test("the far side of a bidirectional search leads to the goal", async ({ dashbo
 
 test("every algorithm finds a way through the puzzle", async ({ dashboard, page }) => {
   const names = await page.getByLabel("Algorithm").locator("option").allTextContents();
-  expect(names).toHaveLength(7);
-  for (const name of names) {
+  expect(names).toHaveLength(8);
+  for (const name of names.slice(1)) {
     await dashboard.choose(name);
     await expect(dashboard.route, name).toHaveText(/^[NSEW]{18,}$/);
   }
@@ -137,6 +137,15 @@ test("up to four algorithms share a timeline, each with its verdict", async ({ d
   await expect(dashboard.route).toHaveText([BFS_ROUTE, DFS_ROUTE, /^[NSEW]{18}$/, /^[NSEW]+$/]);
   await dashboard.button("Remove from the comparison").first().click();
   await expect(dashboard.route).toHaveText([DFS_ROUTE, /^[NSEW]{18}$/, /^[NSEW]+$/]);
+});
+
+test("closing a pane keeps the others' place", async ({ dashboard }) => {
+  await dashboard.press("Compare");
+  await dashboard.settle();
+  await dashboard.scrub(20);
+  await dashboard.button("Remove from the comparison").first().click();
+  await dashboard.settle();
+  await expect(dashboard.moment).toHaveText("20 / 35");
 });
 
 test("a cheapest route that the algorithm does not promise is told apart", async ({

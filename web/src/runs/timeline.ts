@@ -1,8 +1,13 @@
 import { batch, computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
+import type { Mode } from "../settings.ts";
 
-/** At normal speed a long search plays in this time, and a short one at the least rate. */
-const NORMAL_SECONDS = 6;
-const LEAST_NORMAL_RATE = 18;
+/** At normal speed a long recording plays in `seconds`, and a short one at `leastRate`. */
+const PACES: Record<Mode, { unit: string; seconds: number; leastRate: number }> = {
+  route: { unit: "visits", seconds: 6, leastRate: 18 },
+  reach: { unit: "cells", seconds: 2, leastRate: 40 },
+  tour: { unit: "steps", seconds: 5, leastRate: 25 },
+  fleet: { unit: "ticks", seconds: 30, leastRate: 4 },
+};
 /** A longer gap between frames means a hidden tab, which should not skip ahead. */
 const MAX_FRAME_SECONDS = 0.25;
 
@@ -12,7 +17,7 @@ export interface Recording {
   readonly settled: ReadonlySignal<boolean>;
 }
 
-/** The playhead that all panes share, counted in visits. */
+/** The playhead that all panes share, counted in visits, steps or ticks. */
 export class Timeline {
   readonly playing = signal(false);
   /** A multiple of normal speed. */
@@ -20,12 +25,19 @@ export class Timeline {
   /** Infinity sticks to the end as the recording grows or is replaced. */
   private readonly position = signal(0);
 
-  readonly moment = computed(() => Math.floor(Math.min(this.position.value, this.length)));
-  readonly visitsPerSecond = computed(
-    () => this.speed.value * Math.max(LEAST_NORMAL_RATE, this.length / NORMAL_SECONDS),
-  );
+  readonly time = computed(() => Math.min(this.position.value, this.length));
+  readonly moment = computed(() => Math.floor(this.time.value));
+  readonly unit = computed(() => PACES[this.mode.value].unit);
+  /** In units a second. */
+  readonly rate = computed(() => {
+    const { seconds, leastRate } = PACES[this.mode.value];
+    return this.speed.value * Math.max(leastRate, this.length / seconds);
+  });
 
-  constructor(private readonly recording: Recording) {
+  constructor(
+    private readonly recording: Recording,
+    private readonly mode: ReadonlySignal<Mode>,
+  ) {
     effect(() => (this.playing.value ? everyFrame((seconds) => this.advance(seconds)) : undefined));
   }
 
@@ -49,16 +61,16 @@ export class Timeline {
   seek(moment: number): void {
     batch(() => {
       this.playing.value = false;
-      this.position.value = moment >= this.length ? Infinity : Math.max(0, moment);
+      this.position.value = moment > 0 && moment >= this.length ? Infinity : Math.max(0, moment);
     });
   }
 
-  step(visits: number): void {
-    this.seek(this.moment.value + visits);
+  step(by: number): void {
+    this.seek(this.moment.value + by);
   }
 
   private advance(seconds: number): void {
-    const next = this.position.value + seconds * this.visitsPerSecond.value;
+    const next = this.position.value + seconds * this.rate.value;
     if (next >= this.length && this.recording.settled.value) this.seek(Infinity);
     else this.position.value = Math.min(next, this.length);
   }

@@ -1,0 +1,132 @@
+// The choices that shape a search and its display, and their names on the page and in links.
+
+import { Algorithm, Diagonal, Query_Move } from "./gen/labyrinth/v1/query_pb.ts";
+import { TourEnd } from "./gen/labyrinth/v1/tour_pb.ts";
+import { NUMBERS } from "./view/numbers.ts";
+
+export const MAX_COMPARED = 4;
+
+/** In the order that "Compare" offers them. */
+export const ALGORITHMS = {
+  auto: { wire: Algorithm.UNSPECIFIED, label: "Automatic" },
+  bfs: { wire: Algorithm.BFS, label: "Breadth-first" },
+  astar: { wire: Algorithm.ASTAR, label: "A*" },
+  dfs: { wire: Algorithm.DFS, label: "Depth-first" },
+  greedy: { wire: Algorithm.GREEDY, label: "Greedy best-first" },
+  dijkstra: { wire: Algorithm.DIJKSTRA, label: "Dijkstra" },
+  "bidirectional-bfs": { wire: Algorithm.BIDIRECTIONAL_BFS, label: "Bidirectional BFS" },
+  jps: { wire: Algorithm.JPS, label: "Jump point search" },
+} as const;
+
+/** The settings that are one of a list. */
+export const CHOICES = {
+  mode: {
+    route: { label: "Route" },
+    reach: { label: "Reach" },
+    tour: { label: "Tour" },
+    fleet: { label: "Fleet" },
+  },
+  diagonal: {
+    never: { wire: Diagonal.NEVER, label: "Never" },
+    "both-sides-open": { wire: Diagonal.BOTH_SIDES_OPEN, label: "Both sides open" },
+    "one-side-open": { wire: Diagonal.ONE_SIDE_OPEN, label: "One side open" },
+    always: { wire: Diagonal.ALWAYS, label: "Always" },
+  },
+  heading: {
+    any: { wire: Query_Move.UNSPECIFIED, label: "Any way" },
+    n: { wire: Query_Move.N, label: "North" },
+    ne: { wire: Query_Move.NE, label: "North-east" },
+    e: { wire: Query_Move.E, label: "East" },
+    se: { wire: Query_Move.SE, label: "South-east" },
+    s: { wire: Query_Move.S, label: "South" },
+    sw: { wire: Query_Move.SW, label: "South-west" },
+    w: { wire: Query_Move.W, label: "West" },
+    nw: { wire: Query_Move.NW, label: "North-west" },
+  },
+  tourEnd: {
+    anywhere: { wire: TourEnd.ANYWHERE, label: "Anywhere" },
+    "first-stop": { wire: TourEnd.FIRST_STOP, label: "At the start" },
+    "last-stop": { wire: TourEnd.LAST_STOP, label: "At the last stop" },
+  },
+  numbers: NUMBERS,
+} as const;
+
+export type AlgorithmName = keyof typeof ALGORITHMS;
+export type Mode = keyof typeof CHOICES.mode;
+type Chosen = { readonly [Name in keyof typeof CHOICES]: keyof (typeof CHOICES)[Name] };
+
+export interface Settings extends Chosen {
+  /** One for each pane. */
+  readonly algorithms: readonly AlgorithmName[];
+  readonly nearest: boolean;
+  readonly smooth: boolean;
+  readonly size: number;
+  readonly radius: number;
+  readonly turnCost: number;
+  readonly terrainCosts: ReadonlyMap<string, number>;
+  readonly within: number;
+  readonly snap: number;
+  readonly maxCost: number;
+  readonly keepOrder: boolean;
+  /** In seconds. */
+  readonly improveFor: number;
+  readonly showVisits: boolean;
+  readonly showPicture: boolean;
+}
+
+/** What suits one maze and not the next, whose scale and terrain are its own. */
+export const PLAIN_AGENT = {
+  size: 1,
+  radius: 0,
+  turnCost: 0,
+  heading: "any",
+  terrainCosts: new Map<string, number>(),
+  within: 0,
+  snap: 0,
+} as const satisfies Partial<Settings>;
+
+export const DEFAULT_SETTINGS: Settings = {
+  ...PLAIN_AGENT,
+  mode: "route",
+  algorithms: ["auto"],
+  diagonal: "never",
+  nearest: false,
+  smooth: false,
+  maxCost: 12,
+  tourEnd: "anywhere",
+  keepOrder: false,
+  improveFor: 2,
+  numbers: "entry-cost",
+  showVisits: true,
+  showPicture: true,
+};
+
+/** Changing these starts no search. */
+export const DISPLAY_ONLY: readonly string[] = ["numbers", "showVisits", "showPicture"];
+
+/**
+ * The change that a setting's name and text stand for, in a link, a control or a server's remedy.
+ * It is empty if either is unknown.
+ */
+export function parseSetting(current: Settings, name: string, text: string): Partial<Settings> {
+  const numberIn = (digits: string): number => Number(digits.trim() || Number.NaN);
+  if (isKeyOf(CHOICES, name)) return Object.hasOwn(CHOICES[name], text) ? { [name]: text } : {};
+  if (name === "terrainCosts") {
+    const at = text.lastIndexOf("=");
+    const [terrain, factor] = [text.slice(0, at), numberIn(text.slice(at + 1))];
+    if (at < 0 || Number.isNaN(factor)) return {};
+    return { terrainCosts: new Map(current.terrainCosts).set(terrain, factor) };
+  }
+  const usual = isKeyOf(DEFAULT_SETTINGS, name) ? DEFAULT_SETTINGS[name] : undefined;
+  if (typeof usual === "boolean") return { [name]: text === "true" || text === "1" };
+  const number = numberIn(text);
+  const fits = number >= 0 && number < 1e15 && (name !== "size" || number === (number | 0));
+  return typeof usual === "number" && fits ? { [name]: number } : {};
+}
+
+export function isKeyOf<Table extends object>(
+  table: Table,
+  key: string,
+): key is keyof Table & string {
+  return Object.hasOwn(table, key);
+}

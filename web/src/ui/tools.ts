@@ -1,0 +1,61 @@
+// The toolbar's tools, and the values that they paint.
+
+import { computed, effect, signal } from "@preact/signals-core";
+import { type Session, TOOLS, type Tool } from "../session.ts";
+import { button, element, find } from "./dom.ts";
+
+/** Out of sight until they are asked for, or the maze has what they make. */
+const EXTRA_TOOLS: readonly Tool[] = ["terrain", "one-way", "link"];
+
+/** What a tool paints: empty if it takes no value, and undefined, with a message, if that is bad. */
+export function brushOf(tool: Tool): string | undefined {
+  const input = document.querySelector(`#brush-${tool}`);
+  if (!(input instanceof HTMLInputElement)) return "";
+  if (input.validity.valid) return input.value.trim();
+  // Once the press has taken the focus, which would dismiss the message.
+  setTimeout(() => input.reportValidity());
+  return undefined;
+}
+
+export function mountTools({ tool, mode, anchor, board }: Session): void {
+  for (const name of TOOLS) {
+    const choose = (): void => {
+      tool.value = name;
+    };
+    const control = button(`#tool-${name}`, choose);
+    effect(() => control.setAttribute("aria-pressed", String(tool.value === name)));
+    const brush = document.querySelector(`#brush-${name}`);
+    if (!(brush instanceof HTMLInputElement)) continue;
+    brush.addEventListener("input", choose);
+  }
+  tool.subscribe((name) => {
+    element("#panes").dataset.tool = name;
+    anchor.value = undefined;
+  });
+  mode.subscribe((name) => {
+    const { modes } = element(`#tool-${tool.value}`).dataset;
+    if (name === "tour" || name === "fleet") tool.value = name === "tour" ? "stop" : "agent";
+    else if (modes && !modes.includes(name)) tool.value = "inspect";
+  });
+
+  const isExtended = signal(false);
+  const more = button("#more-tools", () => {
+    isExtended.value = !isExtended.value;
+    if (!isExtended.value && EXTRA_TOOLS.includes(tool.value)) tool.value = "inspect";
+  });
+  const hasExtras = computed(() => {
+    const { terrainNames = [], noExit = [], links = [] } = board.value ?? {};
+    return terrainNames.length + noExit.length + links.length > 0;
+  });
+  effect(() => {
+    isExtended.value = hasExtras.value || EXTRA_TOOLS.includes(tool.value);
+  });
+  isExtended.subscribe((is) => {
+    more.ariaExpanded = String(is);
+    element(".toolbar").classList.toggle("extended", is);
+  });
+  computed(() => board.value?.terrainNames).subscribe((names = []) => {
+    const options = names.filter(Boolean).map((name) => new Option(name));
+    find("#terrain-names", HTMLDataListElement).replaceChildren(...options);
+  });
+}

@@ -1,0 +1,95 @@
+// Draws the start, goals, stops and agents.
+
+import { type Marker, markersOf } from "../maze/markers.ts";
+import { clamp, type Point, type Viewport } from "./camera.ts";
+import { addDisc, addLine, type Context, fill, stroke } from "./lines.ts";
+import type { Scene } from "./scene.ts";
+
+/** The ticks of its route that show ahead of an agent. */
+const TICKS_AHEAD = 5;
+/** A smaller marker has no room for its label. */
+const LABELLED_RADIUS = 7;
+
+/** The radius of an endpoint's marker, which stays large enough to see and to grab. */
+export function markerRadius({ scale }: Viewport): number {
+  return Math.max(scale * 0.36, 8);
+}
+
+/** Hues a golden angle apart, so that no two near numbers look alike. */
+function colourOfAgent(index: number, alpha = 1): string {
+  return `oklch(0.62 0.16 ${(index * 137.5 + 255) % 360} / ${alpha})`;
+}
+
+export function drawMarkers(context: Context, scene: Scene): void {
+  const { board, settings, viewport, palette, stranded } = scene;
+  const isFleet = settings.mode === "fleet";
+  // Agents stand shoulder to shoulder.
+  const radius = isFleet ? Math.max(viewport.scale * 0.41, 2.5) : markerRadius(viewport);
+  context.textAlign = "center";
+  context.textBaseline = "alphabetic";
+  const mark = ({ x, y }: Point, label: string, colour: string, rounding: number): void => {
+    context.beginPath();
+    context.roundRect(x - radius, y - radius, 2 * radius, 2 * radius, radius * rounding);
+    stroke(context, palette.casing, isFleet ? radius / 4 : Math.max(3, radius / 4));
+    fill(context, colour);
+    write({ x, y }, label, isFleet ? "#ffffff" : palette.casing);
+  };
+  const write = ({ x, y }: Point, label: string, colour: string): void => {
+    if (radius < LABELLED_RADIUS) return;
+    const size = radius * (label.length > 1 || isFleet ? 0.98 : 1.15);
+    context.font = `700 ${size}px Inter, system-ui, sans-serif`;
+    context.fillStyle = colour;
+    context.fillText(label, x, y + size * 0.36, radius * 1.7);
+  };
+  drawRoutesAhead(context, scene);
+  for (const marker of markersOf(board, settings.mode)) {
+    const { kind, index } = marker;
+    const at = placeOf(marker, scene);
+    const number = String(index + 1);
+    if (kind === "start") mark(at, "S", palette.ink, 1);
+    else if (kind === "stop") mark(at, number, palette.route, 0.3);
+    else if (kind === "agent") mark(at, number, colourOfAgent(index), 1);
+    else if (kind === "goal") {
+      drawBlob(context, marker, scene);
+      mark(at, "G", palette.route, 0.3);
+    } else {
+      context.beginPath();
+      context.roundRect(at.x - radius, at.y - radius, 2 * radius, 2 * radius, radius * 0.3);
+      fill(context, colourOfAgent(index, 0.16));
+      write(at, number, colourOfAgent(index, 0.8));
+    }
+    if ((kind === "stop" || kind === "agent") && stranded?.includes(index)) {
+      context.beginPath();
+      addDisc(context, at, radius * 1.6);
+      stroke(context, palette.route, 2, [3, 5]);
+    }
+  }
+}
+
+/** An agent with a plan is somewhere along it. */
+function placeOf({ kind, index, cell }: Marker, { paths, time = 0, viewport }: Scene): Point {
+  const path = kind === "agent" ? paths?.[index] : undefined;
+  if (!path) return viewport.centreOf(cell);
+  const [from, to] = [Math.floor(time), Math.ceil(time)].map((tick) =>
+    viewport.centreOf(path[Math.min(tick, path.length - 1)]),
+  );
+  return { x: from.x + (to.x - from.x) * (time % 1), y: from.y + (to.y - from.y) * (time % 1) };
+}
+
+function drawRoutesAhead(context: Context, { paths = [], time = 0, viewport }: Scene): void {
+  for (const [index, path] of paths.entries()) {
+    context.beginPath();
+    addLine(context, viewport, path.slice(Math.round(time), Math.round(time) + TICKS_AHEAD));
+    stroke(context, colourOfAgent(index, 0.5), clamp(viewport.scale / 6, 1, 8));
+  }
+}
+
+function drawBlob(context: Context, { cells }: Marker, { viewport, palette }: Scene): void {
+  if (cells.length === 1) return;
+  const side = viewport.scale + 0.5;
+  context.fillStyle = palette.route;
+  for (const cell of cells) {
+    const { x, y } = viewport.centreOf(cell);
+    context.fillRect(x - side / 2, y - side / 2, side, side);
+  }
+}

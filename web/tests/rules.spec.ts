@@ -1,0 +1,134 @@
+// Profiles, terrain, one-way cells, links, smooth routes, reach, tours and fleets.
+
+import { LIGHT, TINTS } from "../src/view/palette.ts";
+import { Dashboard } from "./support/dashboard.ts";
+import { expect, test } from "./support/test.ts";
+
+const HALL = "S...G\n.....\n.....";
+
+test("a first visit shows none of this", async ({ dashboard, page }) => {
+  await expect(page.locator("input:visible, select:visible")).toHaveCount(6);
+  await expect(dashboard.button("Link")).toBeHidden();
+});
+
+test("terrain is painted, priced and forbidden", async ({ dashboard }) => {
+  await dashboard.open(HALL);
+  await dashboard.press("More tools");
+  await dashboard.press("Terrain");
+  await dashboard.drag([0, 2], [2, 2]);
+  await dashboard.set("water", 2.5);
+  await expect(dashboard.cost).toHaveText("5.5");
+  await dashboard.scrub(0);
+  expect(await dashboard.shadeOf([2, 2])).toBe(TINTS[2].light);
+  await dashboard.set("water", 0);
+  await expect(dashboard.verdict).toHaveText("No route");
+  await dashboard.press("Erase");
+  await dashboard.click([0, 2]);
+  await expect(dashboard.route).toHaveText("EEEE");
+});
+
+test("one-way cells and links are drawn, obeyed and erased", async ({ dashboard }) => {
+  await dashboard.open("S.....G");
+  await dashboard.press("More tools");
+  await dashboard.press("One-way");
+  await dashboard.drag([0, 4], [0, 3]);
+  await expect(dashboard.verdict).toHaveText("No route");
+  await dashboard.press("Link");
+  await dashboard.click([0, 1]);
+  await dashboard.click([0, 5]);
+  await expect(dashboard.route).toHaveText("E[0,5]E");
+  expect(await dashboard.colourAt([0, 2])).not.toBe(LIGHT.route);
+  await dashboard.press("Inspect");
+  await dashboard.click([0, 1]);
+  await expect(dashboard.cell).toContainText("link to row 0, column 5 for 1");
+  await dashboard.press("Erase");
+  await dashboard.drag([0, 1], [0, 4]);
+  await expect(dashboard.route).toHaveText("EEEEEE");
+});
+
+test("size and turn cost change the route, and the next maze starts without them", async ({
+  dashboard,
+}) => {
+  await dashboard.open("S...G.\n..#...\n......\n......");
+  await dashboard.set("Size", 2);
+  await expect(dashboard.cost).toHaveText("8");
+  await dashboard.set("Turn cost", 10);
+  await expect(dashboard.cost).toHaveText("28");
+  await dashboard.open(HALL);
+  await expect(await dashboard.rule("Size")).toHaveValue("1");
+});
+
+test("a smooth route is a straight line", async ({ dashboard }) => {
+  await dashboard.open("S....\n.....\n.....\n....G");
+  await dashboard.set("Smooth the route", true);
+  await expect(dashboard.panes.locator(".length")).toHaveText("5");
+  expect(await dashboard.colourAt([1.5, 2])).toBe(LIGHT.route);
+});
+
+test("a reach shades what the start gets to for a cost", async ({ dashboard }) => {
+  await dashboard.open(HALL);
+  await dashboard.press("Reach");
+  await dashboard.set("Cost at most", 2);
+  await expect(dashboard.route).toHaveText("The start reaches 6 cells for 2 or less.");
+  expect(await dashboard.shadeOf([1, 1])).not.toBe(LIGHT.floor);
+  expect(await dashboard.shadeOf([1, 2])).toBe(LIGHT.floor);
+});
+
+test("a tour goes through clicked stops", async ({ dashboard, page, context }) => {
+  await dashboard.open("S.....#.G");
+  await dashboard.press("Tour");
+  await expect(dashboard.banner).toContainText("A tour needs stops");
+  for (const col of [5, 2, 7]) await dashboard.click([0, col]);
+  await expect(dashboard.route).toHaveText("The start cannot reach stop 3.");
+  await dashboard.click([0, 7]);
+  await expect(dashboard.route).toHaveText("S › 2 › 1");
+  await dashboard.set("Keep the stops in order", true);
+  await page.getByRole("combobox", { name: "End" }).selectOption("At the start");
+  await expect(dashboard.route).toHaveText("S › 1 › 2 › S");
+  await expect(dashboard.moment).toHaveText("10 / 10");
+
+  const other = await Dashboard.visit(await context.newPage(), await dashboard.copied("Share"));
+  await expect(other.route).toHaveText("S › 1 › 2 › S");
+});
+
+test("a fleet's agents pass each other on the timeline", async ({ dashboard }) => {
+  await dashboard.open(".....\n##.##");
+  await dashboard.press("Fleet");
+  await dashboard.drag([0, 0], [0, 3]);
+  await dashboard.click([0, 4]);
+  await dashboard.click([0, 0]);
+  await expect(dashboard.route).toHaveText(/^1:\S+ 2:\S+$/);
+  await expect(dashboard.route).toContainText(/S\.*N/);
+  await expect(dashboard.verdict).toHaveText("Cheapest");
+  const corner = [0.25, 0.2] as const;
+  const withFirstAgent = await dashboard.colourAt(corner);
+  await dashboard.press("Skip to the end");
+  expect(await dashboard.colourAt(corner)).not.toBe(withFirstAgent);
+  await dashboard.press("Remove all");
+  await expect(dashboard.banner).toContainText("A fleet needs agents");
+});
+
+test("a fleet plays while its plan improves", async ({ dashboard }) => {
+  await dashboard.press("Warehouse");
+  await dashboard.set("Improve for", 3600);
+  await dashboard.press("Add some");
+  await expect(dashboard.panes.locator(".agents")).toHaveText("50");
+  await expect(dashboard.panes.locator(".plans")).not.toHaveText(/^[–1]$/);
+  await dashboard.scrub(3);
+  await expect(dashboard.moment).toHaveText(/^3 \//);
+  await expect(dashboard.verdict).toHaveText("Improving");
+});
+
+test("each example opens in a click, and has an answer", async ({ dashboard }) => {
+  for (const [example, title, answer] of [
+    ["Game", "The valley", /\[7,33\]/],
+    ["Picture", "A round maze", /^[NSEW()]{200}/],
+    ["Errands", "Errands", /^S( › \d+){12} › S$/],
+    ["Warehouse", "The warehouse", /40:/],
+    ["Puzzle", "The puzzle", /^[NSEW]{18}$/],
+  ] as const) {
+    await dashboard.press(example);
+    await expect(dashboard.title).toHaveText(title);
+    await expect(dashboard.route).toHaveText(answer);
+  }
+});
