@@ -25,6 +25,7 @@ mod cli;
 mod engine;
 mod error;
 mod format;
+mod general;
 mod index;
 mod library;
 mod maze;
@@ -33,13 +34,16 @@ mod render;
 mod search;
 #[cfg(feature = "service")]
 mod server;
+mod solver;
 #[cfg(feature = "service")]
 mod store;
+mod tour;
+mod view;
 
 pub use error::{Error, ErrorKind};
 pub use format::{Format, ReadOptions};
 pub use library::{Maze, fleet};
-pub use maze::{Algorithm, Cell, Diagonal, Outcome, Query, Solution};
+pub use maze::{Algorithm, Cell, Diagonal, Link, Move, Outcome, Point, Profile, Query, Solution};
 
 /// What this package's binary, tests, benchmarks and fuzz targets need. It may change in any release.
 #[doc(hidden)]
@@ -71,5 +75,14 @@ pub mod internal {
     }
     pub mod search {
         pub use crate::search::*;
+    }
+    pub mod solver {
+        pub use crate::solver::*;
+    }
+    pub mod tour {
+        pub use crate::tour::*;
+    }
+    pub mod view {
+        pub use crate::view::*;
     }
 }

@@ -33,9 +33,10 @@ pub async fn open(
         extras: request.queries.iter().map(Extras::of).collect(),
         maze_version: board.version,
     });
-    let convert = |query| Ok(query::query(Some(query))?.0);
+    let convert = |query| Ok(query::query(Some(query), board.maze())?.0);
     let queries = request.queries.into_iter().map(convert).collect();
-    let (workers, lease) = engine.batch(&board, queries).await?;
+    let blocked = query::cells(request.blocked, "blocked", board.maze())?;
+    let (workers, lease) = engine.batch(&board, queries, blocked).await?;
     let engine = engine.clone();
     let produce = |outbox| async move {
         try_join_all(workers.into_iter().map(|(worker, answers)| {

@@ -1,11 +1,14 @@
 //! `ComputeField`: a finished field as runs of cells.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::stream::{Deadline, Outbox, Replies};
 use super::{pb, query, source};
-use crate::engine::{Engine, Lease};
+use crate::engine::{Board, Engine, Lease};
 use crate::error::Result;
+use crate::maze::Step;
+use crate::solver::Flow;
 
 const CELLS_A_MESSAGE: usize = 1 << 14;
 /// A cell's share of the messages that are being made, queued, sent and encoded.
@@ -18,36 +21,61 @@ pub async fn open(
     request: pb::ComputeFieldRequest,
     deadline: Deadline,
 ) -> Result<(Replies<Reply>, Lease)> {
-    let goals = query::each(request.goals, "goals", TryFrom::try_from)?;
-    let diagonal = query::diagonal(request.diagonal)?;
-    let max_cost = request.max_cost.unwrap_or(f64::INFINITY);
-    let board = source::board(engine, request.maze).await?;
+    let pb::ComputeFieldRequest {
+        maze,
+        goals,
+        diagonal,
+        max_cost,
+        profile,
+        blocked,
+    } = request;
+    let board = source::board(engine, maze).await?;
+    let goals = query::cells(goals, "goals", board.maze())?;
+    let rules = query::rules(diagonal, profile, blocked, board.maze())?;
+    let max_cost = max_cost.unwrap_or(f64::INFINITY);
     let cells = board.maze().cells().len();
-    let buffers = BUFFER_BYTES_A_CELL * cells.min(CELLS_A_MESSAGE);
+    let buffers = BUFFER_BYTES_A_CELL * cells.min(CELLS_A_MESSAGE)
+        + 4 * size_of::<pb::Link>() * board.maze().links().len().min(CELLS_A_MESSAGE);
     let (job, lease) = engine
-        .field(&board, goals, diagonal, max_cost, buffers)
+        .field(&board, goals, rules, max_cost, buffers)
         .await?;
 
     let produce = move |outbox: Outbox<Reply>| async move {
-        let field = job.compute().await?;
-        for offset in (0..cells).step_by(CELLS_A_MESSAGE) {
-            let run = field.cells_from(offset).take(CELLS_A_MESSAGE);
-            let (costs, moves) = run
-                .map(|(cost, step)| (cost, pb::Move::from(step) as i32))
-                .unzip();
-            let reply = Reply {
-                height: board.maze().height() as i32,
-                width: board.maze().width() as i32,
-                offset: offset as i32,
-                costs,
-                moves,
-                maze_version: board.version,
-                links: Vec::new(),
-            };
-            outbox.send([reply]).await;
+        let (mut job, ()) = job.run_in_slices().await?;
+        for first in (0..cells).step_by(CELLS_A_MESSAGE) {
+            let run = first..cells.min(first + CELLS_A_MESSAGE);
+            outbox.send([reply(&board, &job.work, run)]).await;
         }
-        field.finish();
+        job.with(Flow::finish);
         Ok(())
     };
     Ok((Replies::spawn(deadline, produce), lease))
+}
+
+fn reply(board: &Board, flow: &Flow, run: Range<usize>) -> Reply {
+    let maze = board.maze();
+    let mut reply = Reply {
+        height: maze.height() as i32,
+        width: maze.width() as i32,
+        offset: run.start as i32,
+        costs: Vec::with_capacity(run.len()),
+        moves: Vec::with_capacity(run.len()),
+        maze_version: board.version,
+        links: Vec::new(),
+    };
+    for cell in run.map(|offset| maze.cell_at(offset)) {
+        let (cost, step) = flow.at(cell);
+        reply.costs.push(cost);
+        reply.moves.push(query::wire_move(match step {
+            Some(Step::Move(step)) => Some(step),
+            Some(Step::Link(target)) => {
+                reply
+                    .links
+                    .extend(maze.link(cell, target).map(|&it| pb::Link::from(it)));
+                None
+            }
+            Some(Step::Wait) | None => None,
+        }));
+    }
+    reply
 }

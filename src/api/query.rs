@@ -1,9 +1,9 @@
-//! Cells, queries and solutions, to and from the wire.
+//! Cells, rules, queries and solutions, to and from the wire.
 
 use super::pb;
 use crate::error::{Error, Result};
 use crate::maze::{
-    Algorithm, Cell, Diagonal, Grid, Move, Outcome, Point, Query, Solution, Verdict,
+    Algorithm, Cell, Diagonal, Grid, Move, Outcome, Point, Profile, Query, Rules, Solution, Verdict,
 };
 
 impl From<Cell> for pb::Cell {
@@ -22,9 +22,11 @@ impl TryFrom<pb::Cell> for Cell {
     fn try_from(pb::Cell { row, col, .. }: pb::Cell) -> Result<Self> {
         match (row.try_into(), col.try_into()) {
             (Ok(row), Ok(col)) => Ok(Self::new(row, col)),
-            _ => Err(Error::invalid(format!(
-                "row {row}, column {col} is outside the maze; rows and columns count from 0"
-            ))),
+            _ => Err(
+                Error::invalid(format!("row {row}, column {col} is outside the maze"))
+                    .because("OUTSIDE_THE_MAZE")
+                    .advise("rows and columns count from 0"),
+            ),
         }
     }
 }
@@ -51,10 +53,14 @@ pub fn each<W, T>(list: Vec<W>, field: &str, convert: impl Fn(W) -> Result<T>) -
     list.into_iter().enumerate().map(convert).collect()
 }
 
-pub fn optional_cell(cell: Option<pb::Cell>, field: &str) -> Result<Option<Cell>> {
-    cell.map(Cell::try_from)
+pub fn optional_cell(cell: Option<pb::Cell>, field: &str, maze: &Grid) -> Result<Option<Cell>> {
+    cell.map(|cell| cell.on(maze))
         .transpose()
         .map_err(|error| error.within(field))
+}
+
+pub fn cells(cells: Vec<pb::Cell>, field: &str, maze: &Grid) -> Result<Vec<Cell>> {
+    each(cells, field, |cell| cell.on(maze))
 }
 
 pub fn wire_cells(cells: impl IntoIterator<Item = Cell>) -> Vec<pb::Cell> {
@@ -63,8 +69,12 @@ pub fn wire_cells(cells: impl IntoIterator<Item = Cell>) -> Vec<pb::Cell> {
 
 pub fn not_negative<T: Copy + Into<i64>>(number: T, field: &str) -> Result<u64> {
     let number = number.into();
-    u64::try_from(number)
-        .map_err(|_| Error::invalid(format!("{number} is negative; give 0 or more")).within(field))
+    u64::try_from(number).map_err(|_| {
+        Error::invalid(format!("{number} is negative"))
+            .because("BAD_NUMBER")
+            .advise("give 0 or more")
+            .within(field)
+    })
 }
 
 /// The value that an enum's number stands for.
@@ -73,15 +83,17 @@ pub fn known<E: TryFrom<i32>>(number: i32, field: &str, name: fn(&E) -> &'static
         let names: Vec<_> = (1..)
             .map_while(|n| Some(name(&E::try_from(n).ok()?)))
             .collect();
-        let message = format!(
-            "{number} is unknown; leave it unset or give one of {}",
-            names.join(", ")
-        );
-        Error::invalid(message).within(field)
+        Error::invalid(format!("{number} is unknown"))
+            .because("UNKNOWN_VALUE")
+            .advise(format!(
+                "leave it unset or give one of {}",
+                names.join(", ")
+            ))
+            .within(field)
     })
 }
 
-pub fn diagonal(number: i32) -> Result<Diagonal> {
+fn diagonal(number: i32) -> Result<Diagonal> {
     Ok(
         match known(number, "diagonal", pb::Diagonal::as_str_name)? {
             pb::Diagonal::Unspecified | pb::Diagonal::Never => Diagonal::Never,
@@ -111,33 +123,111 @@ pub fn wire_algorithm(algorithm: Algorithm) -> i32 {
         .unwrap_or_default() as i32
 }
 
-impl TryFrom<pb::Query> for Query {
-    type Error = Error;
+/// In the order of their numbers on the wire.
+const MOVES: [Option<Move>; 9] = {
+    use Move::{E, N, NE, NW, S, SE, SW, W};
+    [
+        None,
+        Some(N),
+        Some(S),
+        Some(E),
+        Some(W),
+        Some(NE),
+        Some(NW),
+        Some(SE),
+        Some(SW),
+    ]
+};
 
-    fn try_from(query: pb::Query) -> Result<Self> {
-        let algorithm = known(query.algorithm, "algorithm", pb::Algorithm::as_str_name)?;
-        Ok(Self {
-            start: optional_cell(query.start, "start")?,
-            goals: each(query.goals, "goals", Cell::try_from)?,
-            algorithm: ALGORITHMS[algorithm as usize],
-            diagonal: diagonal(query.diagonal)?,
-            blocked: each(query.blocked, "blocked", Cell::try_from)?,
-            nearest: query.nearest,
-        })
-    }
+pub fn wire_move(step: Option<Move>) -> i32 {
+    step.map_or(0, |step| step.exit_bit().trailing_zeros() as i32 + 1)
 }
 
-/// A request's query, and the extra forms of the route that it asks for.
-pub fn query(query: Option<pb::Query>) -> Result<(Query, Extras)> {
+pub fn profile(profile: Option<pb::Profile>) -> Result<Profile> {
+    // No `..`, so that a new field has to be passed on.
+    let pb::Profile {
+        terrain_costs,
+        size,
+        radius,
+        turn_cost,
+    } = profile.unwrap_or_default();
+    let size = not_negative(size, "profile.size")? as u32;
+    Ok(Profile {
+        terrain_costs,
+        size,
+        radius,
+        turn_cost,
+    })
+}
+
+/// The rules that a request gives beside its maze.
+pub fn rules(
+    diagonal: i32,
+    profile: Option<pb::Profile>,
+    blocked: Vec<pb::Cell>,
+    maze: &Grid,
+) -> Result<Rules> {
+    Ok(Rules {
+        diagonal: self::diagonal(diagonal)?,
+        profile: self::profile(profile)?,
+        blocked: cells(blocked, "blocked", maze)?,
+    })
+}
+
+/// A request's query on this maze, and the extra forms of the route that it asks for.
+pub fn query(query: Option<pb::Query>, maze: &Grid) -> Result<(Query, Extras)> {
     let query = query.unwrap_or_default();
     let extras = Extras::of(&query);
     Ok((
-        Query::try_from(query).map_err(|error| error.within("query"))?,
+        read_query(query, maze).map_err(|error| error.within("query"))?,
         extras,
     ))
 }
 
-#[derive(Clone, Copy)]
+fn read_query(query: pb::Query, maze: &Grid) -> Result<Query> {
+    // No `..`, so that a new field has to be passed on.
+    let pb::Query {
+        start,
+        goals,
+        algorithm,
+        diagonal,
+        blocked,
+        nearest,
+        profile,
+        heading,
+        within,
+        snap,
+        smooth,
+        include_path: _,
+        include_turning_points: _,
+    } = query;
+    let algorithm = known(algorithm, "algorithm", pb::Algorithm::as_str_name)?;
+    let heading = known(heading, "heading", pb::query::Move::as_str_name)?;
+    let (start, goals) = (
+        optional_cell(start, "start", maze)?,
+        cells(goals, "goals", maze)?,
+    );
+    let Rules {
+        diagonal,
+        profile,
+        blocked,
+    } = rules(diagonal, profile.map(|it| *it), blocked, maze)?;
+    Ok(Query {
+        start,
+        goals,
+        algorithm: ALGORITHMS[algorithm as usize],
+        diagonal,
+        blocked,
+        nearest,
+        profile,
+        heading: MOVES[heading as usize],
+        within,
+        snap,
+        smooth,
+    })
+}
+
+#[derive(Clone, Copy, Default)]
 pub struct Extras {
     path: bool,
     turning_points: bool,
@@ -154,7 +244,8 @@ impl Extras {
     /// An upper bound on the memory of the solution on the wire, decoded and encoded.
     pub fn memory_bound(self, solution: &Solution) -> usize {
         let lists = usize::from(self.path) + usize::from(self.turning_points);
-        2 * solution.route.len() + 30 * lists * solution.steps
+        let listed = lists * solution.steps + solution.waypoints.len() + solution.points.len();
+        2 * solution.route.len() + (2 * size_of::<pb::Cell>() + 16) * listed
     }
 
     pub fn solution(self, solution: Solution, maze_version: i64) -> pb::Solution {
@@ -184,7 +275,13 @@ impl Extras {
             method: solution.method.to_owned(),
             visited: solution.visited.try_into().unwrap_or(i32::MAX),
             maze_version,
-            ..pb::Solution::default()
+            waypoints: wire_cells(solution.waypoints),
+            length: solution.length,
+            points: solution
+                .points
+                .into_iter()
+                .map(|Point { x, y }| pb::Point { x, y })
+                .collect(),
         }
     }
 }
@@ -197,22 +294,6 @@ impl From<Verdict> for pb::Verdict {
             Verdict::LeavesMaze => Self::LeavesMaze,
             Verdict::BadMove => Self::BadMove,
             Verdict::StopsShort => Self::StopsShort,
-        }
-    }
-}
-
-impl From<Option<Move>> for pb::Move {
-    fn from(step: Option<Move>) -> Self {
-        match step {
-            None => Self::Unspecified,
-            Some(Move::N) => Self::N,
-            Some(Move::S) => Self::S,
-            Some(Move::E) => Self::E,
-            Some(Move::W) => Self::W,
-            Some(Move::NE) => Self::Ne,
-            Some(Move::NW) => Self::Nw,
-            Some(Move::SE) => Self::Se,
-            Some(Move::SW) => Self::Sw,
         }
     }
 }

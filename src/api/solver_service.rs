@@ -27,8 +27,8 @@ impl SolverService for Solver {
         request: Request<pb::SolveRequest>,
     ) -> Result<Response<pb::SolveResponse>> {
         let request = request.into_inner();
-        let (query, extras) = query::query(request.query)?;
         let board = source::board(&self.0, request.maze).await?;
+        let (query, extras) = query::query(request.query, board.maze())?;
         let solution = self.0.solve(&board, query).await?;
 
         let (bytes, version) = (extras.memory_bound(&solution), board.version);
@@ -57,8 +57,8 @@ impl SolverService for Solver {
         request: Request<pb::CheckRouteRequest>,
     ) -> Result<Response<pb::CheckRouteResponse>> {
         let request = request.into_inner();
-        let (query, _) = query::query(request.query)?;
         let board = source::board(&self.0, request.maze).await?;
+        let (query, _) = query::query(request.query, board.maze())?;
         let (ruling, best_cost) = self.0.check_route(&board, query, request.route).await?;
         Ok(Response::new(pb::CheckRouteResponse {
             verdict: pb::Verdict::from(ruling.verdict).into(),
@@ -84,12 +84,22 @@ impl SolverService for Solver {
         &self,
         request: Request<pb::ComputeMatrixRequest>,
     ) -> Result<Response<pb::ComputeMatrixResponse>> {
-        let request = request.into_inner();
-        let sources = query::each(request.sources, "sources", TryFrom::try_from)?;
-        let targets = query::each(request.targets, "targets", TryFrom::try_from)?;
-        let diagonal = query::diagonal(request.diagonal)?;
-        let board = source::board(&self.0, request.maze).await?;
-        let (rows, lease) = self.0.matrix(&board, sources, targets, diagonal).await?;
+        let pb::ComputeMatrixRequest {
+            maze,
+            sources,
+            targets,
+            diagonal,
+            profile,
+            blocked,
+            snap,
+        } = request.into_inner();
+        let board = source::board(&self.0, maze).await?;
+        let ends = [
+            query::cells(sources, "sources", board.maze())?,
+            query::cells(targets, "targets", board.maze())?,
+        ];
+        let rules = query::rules(diagonal, profile, blocked, board.maze())?;
+        let (rows, lease) = self.0.matrix(&board, ends, rules, snap).await?;
         let reply = pb::ComputeMatrixResponse {
             rows: rows
                 .into_iter()

@@ -27,17 +27,17 @@ pub async fn open(
 ) -> Result<(Replies<Reply>, Lease)> {
     let batch_size =
         (not_negative(request.batch_size, "batchSize")? as usize).clamp(1, LARGEST_BATCH);
-    let (query, extras) = query::query(request.query)?;
     let board = source::board(engine, request.maze).await?;
+    let (query, extras) = query::query(request.query, board.maze())?;
     let chunk = SMALLEST_CHUNK.next_multiple_of(batch_size);
-    let (mut trace, task, lease) = engine
+    let (mut trace, asked, lease) = engine
         .trace(&board, query, chunk, request.include_frontier)
         .await?;
 
     let packing = Packing {
         batch_size,
         estimates: matches!(
-            task.algorithm,
+            asked.algorithm,
             Algorithm::AStar | Algorithm::Greedy | Algorithm::Jps
         ),
         frontier: request.include_frontier,
@@ -46,9 +46,9 @@ pub async fn open(
     let started = pb::TraceStarted {
         height: board.maze().height() as i32,
         width: board.maze().width() as i32,
-        start: Some(task.start.into()),
-        goals: wire_cells(task.goals.into_iter().take(MOST_GOALS_LISTED)),
-        algorithm: wire_algorithm(task.algorithm),
+        start: Some(asked.start.into()),
+        goals: wire_cells(asked.goals.into_iter().take(MOST_GOALS_LISTED)),
+        algorithm: wire_algorithm(asked.algorithm),
         maze_version: version,
     };
     // The first step comes before the reply, so that an algorithm's refusal is the call's error.

@@ -1,42 +1,121 @@
 //! The arguments that several subcommands share: cells, rules and a query.
 
+use std::path::Path;
+
 use clap::{Args, ValueEnum};
 
+use super::input::{MazeArguments, read_input};
+use super::{Client, Failure, Result};
 use crate::api::pb;
+use crate::error::quoted;
+use crate::format::decode_text;
 
+/// `ROW,COL`, or a point in metres, as in `1.5m,-2m`.
 pub fn cell(text: &str) -> Result<pb::Cell, &'static str> {
-    let parse = |(row, col): (&str, &str)| {
+    let metres = |text: &str| text.trim().strip_suffix('m')?.trim().parse().ok();
+    let parse = |(first, second): (&str, &str)| {
+        if let Some((x, y)) = metres(first).zip(metres(second)) {
+            return Some(pb::Cell {
+                point: Some(pb::Point { x, y }),
+                ..pb::Cell::default()
+            });
+        }
         Some(pb::Cell {
-            row: row.trim().parse().ok()?,
-            col: col.trim().parse().ok()?,
+            row: first.trim().parse().ok()?,
+            col: second.trim().parse().ok()?,
             point: None,
         })
     };
     text.split_once(',')
         .and_then(parse)
-        .ok_or("write a cell as ROW,COL, counted from 0, as in 1,10")
+        .ok_or("write a cell as ROW,COL, counted from 0, as in 1,10; or a point as in 1.5m,-2m")
+}
+
+/// The cells on each line of a file that has any. `what` names the file in errors.
+pub fn read_cells(file: &Path, what: &str, client: &Client) -> Result<Vec<Vec<pb::Cell>>> {
+    let bytes = read_input(file, client)?;
+    let text = decode_text(&bytes)?;
+    let cells = |(line, number): (&str, usize)| {
+        // A space beside a comma does not split a cell.
+        let line = line.split(',').map(str::trim).collect::<Vec<_>>().join(",");
+        let parse = |word| {
+            let refuse = |way_out| {
+                format!(
+                    "{what}, line {number}: {} is no cell; {way_out}",
+                    quoted(word)
+                )
+            };
+            cell(word).map_err(refuse).map_err(Failure::BadInput)
+        };
+        line.split_whitespace().map(parse).collect()
+    };
+    let lines = text.lines().zip(1..);
+    lines
+        .filter(|(line, _)| !line.trim().is_empty())
+        .map(cells)
+        .collect()
 }
 
 /// Where a route may go.
 #[derive(Args)]
-#[command(next_help_heading = "Query")]
-pub struct Rules {
+#[command(next_help_heading = "Rules")]
+pub struct RuleArguments {
     /// When a diagonal step is allowed
     #[arg(long, value_name = "RULE", default_value = "never")]
     diagonal: Diagonal,
+
+    /// A cell that is a wall for this call alone. Repeatable
+    #[arg(long, value_name = "ROW,COL", value_parser = cell, allow_hyphen_values = true)]
+    pub blocked: Vec<pb::Cell>,
+
+    /// The agent is a square of this many cells a side, placed by its top-left cell
+    #[arg(long, value_name = "CELLS", allow_negative_numbers = true)]
+    size: Option<i32>,
+
+    /// The agent is a disc of this radius: in metres on a map that has them, else in cells
+    #[arg(long, value_name = "DISTANCE", allow_negative_numbers = true)]
+    radius: Option<f64>,
+
+    /// Add this for each quarter turn
+    #[arg(long, value_name = "COST", allow_negative_numbers = true)]
+    turn_cost: Option<f64>,
 }
 
-impl Rules {
+impl RuleArguments {
     pub fn diagonal(&self) -> i32 {
         self.diagonal as i32
     }
+
+    /// `--terrain` is among the maze's flags, since it may also name a symbol.
+    pub fn profile(&self, maze: &MazeArguments) -> Option<pb::Profile> {
+        let profile = pb::Profile {
+            terrain_costs: maze.terrain_costs(),
+            size: self.size.unwrap_or_default(),
+            radius: self.radius.unwrap_or_default(),
+            turn_cost: self.turn_cost.unwrap_or_default(),
+        };
+        Some(profile).filter(|profile| *profile != pb::Profile::default())
+    }
+}
+
+#[derive(Args)]
+pub struct SnapArgument {
+    /// Move an endpoint where the agent cannot stand to the nearest place within this distance
+    #[arg(
+        long,
+        value_name = "DISTANCE",
+        default_value = "0",
+        hide_default_value = true,
+        allow_negative_numbers = true
+    )]
+    pub snap: f64,
 }
 
 /// Where a route must go.
 #[derive(Args)]
 #[command(next_help_heading = "Query")]
 pub struct Course {
-    /// The start [default: from the maze's markers or border]
+    /// The start; in metres, as in 1.5m,-2m [default: from the maze's markers or border]
     #[arg(long, value_name = "ROW,COL", value_parser = cell, allow_hyphen_values = true)]
     start: Option<pb::Cell>,
 
@@ -44,21 +123,38 @@ pub struct Course {
     #[arg(long, value_name = "ROW,COL", value_parser = cell, allow_hyphen_values = true)]
     goal: Vec<pb::Cell>,
 
-    /// A cell that is a wall for this query alone. Repeatable
-    #[arg(long, value_name = "ROW,COL", value_parser = cell, allow_hyphen_values = true)]
-    blocked: Vec<pb::Cell>,
+    /// Stop within this straight-line distance of a goal, which may then be a wall
+    #[arg(long, value_name = "DISTANCE", allow_negative_numbers = true)]
+    within: Option<f64>,
 
     #[command(flatten)]
-    rules: Rules,
+    snap: SnapArgument,
+
+    /// How the agent faces at the start, for --turn-cost [default: the first step is free]
+    #[arg(long, value_name = "WAY", ignore_case = true)]
+    heading: Option<Heading>,
+
+    #[command(flatten)]
+    rules: RuleArguments,
 }
 
 impl Course {
-    pub fn query(&self) -> pb::Query {
+    pub fn query_on(&self, maze: &MazeArguments) -> pb::Query {
+        pb::Query {
+            profile: self.rules.profile(maze).map(Box::new),
+            ..self.query()
+        }
+    }
+
+    fn query(&self) -> pb::Query {
         pb::Query {
             start: self.start,
             goals: self.goal.clone(),
-            blocked: self.blocked.clone(),
+            blocked: self.rules.blocked.clone(),
             diagonal: self.rules.diagonal(),
+            heading: self.heading.map_or(0, |heading| heading as i32),
+            within: self.within.unwrap_or_default(),
+            snap: self.snap.snap,
             ..pb::Query::default()
         }
     }
@@ -67,9 +163,6 @@ impl Course {
 #[derive(Args)]
 #[command(next_help_heading = "Query")]
 pub struct QueryArguments {
-    #[command(flatten)]
-    course: Course,
-
     /// The search to run
     #[arg(long, value_name = "NAME", default_value = "auto", ignore_case = true)]
     algorithm: Algorithm,
@@ -78,6 +171,10 @@ pub struct QueryArguments {
     #[arg(long)]
     nearest: bool,
 
+    /// Also give the route as straight lines between waypoints
+    #[arg(long)]
+    smooth: bool,
+
     /// With --json: also give every cell of the route
     #[arg(long, requires = "json")]
     include_path: bool,
@@ -85,13 +182,24 @@ pub struct QueryArguments {
     /// With --json: also give the cells where the route turns
     #[arg(long, requires = "json")]
     include_turning_points: bool,
+
+    #[command(flatten)]
+    course: Course,
 }
 
 impl QueryArguments {
+    pub fn query_on(&self, maze: &MazeArguments) -> pb::Query {
+        pb::Query {
+            profile: self.course.query_on(maze).profile,
+            ..self.query()
+        }
+    }
+
     pub fn query(&self) -> pb::Query {
         pb::Query {
             algorithm: self.algorithm as i32,
             nearest: self.nearest,
+            smooth: self.smooth,
             include_path: self.include_path,
             include_turning_points: self.include_turning_points,
             ..self.course.query()
@@ -117,4 +225,16 @@ enum Diagonal {
     BothSidesOpen = pb::Diagonal::BothSidesOpen as isize,
     OneSideOpen = pb::Diagonal::OneSideOpen as isize,
     Always = pb::Diagonal::Always as isize,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Heading {
+    N = pb::Move::N as isize,
+    Ne = pb::Move::Ne as isize,
+    E = pb::Move::E as isize,
+    Se = pb::Move::Se as isize,
+    S = pb::Move::S as isize,
+    Sw = pb::Move::Sw as isize,
+    W = pb::Move::W as isize,
+    Nw = pb::Move::Nw as isize,
 }

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::arguments::{QueryArguments, cell};
-use super::input::{MazeArguments, read_input};
+use super::arguments::{QueryArguments, read_cells};
+use super::failure::query_error_in_flags;
+use super::input::MazeArguments;
 use super::output::{self, tidy};
 use super::{Client, Failure, Result, Target};
 use crate::api::pb::{self, batch_result::Result as Answer};
-use crate::error::quoted;
 
 /// Well within a server's default limit.
 const QUERIES_A_CALL: usize = 50_000;
@@ -46,9 +46,22 @@ impl Batch {
     pub async fn run(&self, client: &Client) -> Result<bool> {
         self.maze.check_beside(&self.queries)?;
         let maze = self.maze.load(client)?;
-        let queries = self.parse(&read_input(&self.queries, client)?)?;
+        let mut common = self.query.query_on(&self.maze);
+        let blocked = std::mem::take(&mut common.blocked);
+        let query = |cells: Vec<pb::Cell>| pb::Query {
+            start: Some(cells[0]),
+            goals: [&common.goals, &cells[1..]].concat(),
+            ..common.clone()
+        };
+        let queries: Vec<_> = read_cells(&self.queries, "queries", client)?
+            .into_iter()
+            .map(query)
+            .collect();
         let mut results = Vec::new();
-        solve_all(client, maze, &queries, |result| results.push(result)).await?;
+        solve_all(client, maze, &queries, &blocked, |result| {
+            results.push(result)
+        })
+        .await?;
         results.sort_by_key(|result| result.index);
 
         let (mut out, mut errors, mut all_found) = (output::stdout(), 0, true);
@@ -57,10 +70,10 @@ impl Batch {
                 Some(Answer::Solution(solution)) => (
                     outcome_word(solution.outcome()),
                     solution.cost,
-                    solution.route.as_str(),
+                    solution.route.clone(),
                 ),
-                Some(Answer::Error(error)) => ("error", 0.0, error.message.as_str()),
-                None => ("error", 0.0, ""),
+                Some(Answer::Error(error)) => ("error", 0.0, query_error_in_flags(error)),
+                None => ("error", 0.0, String::new()),
             };
             errors += usize::from(outcome == "error");
             all_found &= outcome == "found";
@@ -78,33 +91,6 @@ impl Batch {
         }
         Ok(all_found)
     }
-
-    fn parse(&self, file: &[u8]) -> Result<Vec<pb::Query>> {
-        let text = crate::format::decode_text(file)?;
-        let lines = text
-            .lines()
-            .zip(1..)
-            .filter(|(line, _)| !line.trim().is_empty());
-        let query = |(line, number): (&str, usize)| {
-            let parse = |word| {
-                cell(word).map_err(|way_out| {
-                    Failure::BadInput(format!(
-                        "queries, line {number}: {} is no cell; {way_out}",
-                        quoted(word)
-                    ))
-                })
-            };
-            let cells = line
-                .split_whitespace()
-                .map(parse)
-                .collect::<Result<Vec<_>>>()?;
-            let mut query = self.query.query();
-            query.start = Some(cells[0]);
-            query.goals.extend(&cells[1..]);
-            Ok(query)
-        };
-        lines.map(query).collect()
-    }
 }
 
 fn outcome_word(outcome: pb::Outcome) -> &'static str {
@@ -120,6 +106,7 @@ pub async fn solve_all(
     client: &Client,
     maze: Option<pb::Maze>,
     queries: &[pb::Query],
+    blocked: &[pb::Cell],
     mut take: impl FnMut(pb::BatchResult),
 ) -> Result<()> {
     if queries.is_empty() {
@@ -134,7 +121,7 @@ pub async fn solve_all(
         let request = pb::SolveBatchRequest {
             maze: maze.clone(),
             queries: queries.to_vec(),
-            ..Default::default()
+            blocked: blocked.to_vec(),
         };
         let mut stream = client.solver().solve_batch(request).await?.into_inner();
         while let Some(reply) = stream.message().await? {

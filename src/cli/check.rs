@@ -9,6 +9,7 @@ use super::input::{MazeArguments, read_input};
 use super::output::{self, tidy};
 use super::{Client, Result, Target};
 use crate::api::pb::{self, Verdict};
+use crate::format::decode_text;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,13 +41,13 @@ impl Check {
     pub async fn run(&self, client: &Client) -> Result<bool> {
         self.maze.check_beside(Path::new(&self.route))?;
         let route = match self.route.as_str() {
-            "-" => String::from_utf8_lossy(&read_input(Path::new("-"), client)?).into_owned(),
+            "-" => decode_text(&read_input(Path::new("-"), client)?)?.into_owned(),
             route => route.to_owned(),
         };
         let request = pb::CheckRouteRequest {
             maze: self.maze.load(client)?,
-            query: Some(self.course.query()),
-            route: route.trim_start_matches('\u{feff}').trim().to_owned(),
+            query: Some(self.course.query_on(&self.maze)),
+            route: route.trim().to_owned(),
         };
         let ruling = client.solver().check_route(request).await?.into_inner();
         output::line(if self.json {
@@ -68,7 +69,7 @@ fn describe(ruling: &pb::CheckRouteResponse) -> String {
         Verdict::HitsWall => format!("step {step} hits a wall at {cell}"),
         Verdict::LeavesMaze => format!("step {step} leaves the maze from {cell}"),
         Verdict::BadMove => format!(
-            "step {step}, from {cell}, is no move (write N, S, E, W, or with --diagonal (NE) and the like)"
+            "step {step}, from {cell}, is no move (write N, S, E, W, a link as [ROW,COL], or with --diagonal (NE) and the like)"
         ),
         Verdict::StopsShort | Verdict::Unspecified => {
             format!("stops short at {cell} after {step} steps")

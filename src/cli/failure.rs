@@ -6,7 +6,7 @@ use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
 use super::output::note;
-use crate::api::facts_of;
+use crate::api::{facts_of, pb};
 use crate::error::{Error, Facts, Setting};
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
@@ -58,6 +58,14 @@ pub fn in_flags(facts: &Facts) -> String {
     }
 }
 
+/// As [`in_flags`], for the error of one query in a stream.
+pub fn query_error_in_flags(error: &pb::QueryError) -> String {
+    let facts = facts_of(|key| error.metadata.get(key));
+    facts
+        .as_ref()
+        .map_or_else(|| error.message.clone(), in_flags)
+}
+
 /// A flag as it is typed into a shell.
 fn flag_with(setting: Setting, value: Option<&str>) -> String {
     let is_bare = |c: char| c.is_alphanumeric() || ",.-_=/".contains(c);
@@ -88,6 +96,7 @@ impl From<Status> for Failure {
             .map_or_else(|| status.message().to_owned(), in_flags);
         match status.code() {
             Code::InvalidArgument | Code::OutOfRange | Code::NotFound => Self::BadInput(message),
+            Code::Unauthenticated => Self::Other(format!("{message} (--token)")),
             code if message.is_empty() => Self::other(code),
             _ => Self::Other(message),
         }

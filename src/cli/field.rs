@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use clap::Args;
 
-use super::arguments::{Rules, cell};
+use super::arguments::{RuleArguments, cell};
 use super::input::MazeArguments;
 use super::output::{self, tidy};
 use super::{Client, Result, Target};
@@ -15,14 +15,14 @@ use crate::api::pb;
 #[command(after_help = "Example:\n  labyrinth field maze.txt --goal 10,10 --max-cost 12 --moves")]
 pub struct Field {
     /// A cell to head for. Repeatable [default: from the maze's markers or border]
-    #[arg(long = "goal", value_name = "ROW,COL", value_parser = cell)]
+    #[arg(long = "goal", value_name = "ROW,COL", value_parser = cell, allow_hyphen_values = true)]
     goals: Vec<pb::Cell>,
 
     /// Treat cells that cost more than this as unreachable
     #[arg(long, value_name = "COST", allow_negative_numbers = true)]
     max_cost: Option<f64>,
 
-    /// Print each cell's next move instead, such as N or SE; nothing where it has none
+    /// Print each cell's next move instead, such as N or SE, or a link as [ROW;COL]; nothing where it has none
     #[arg(long)]
     moves: bool,
 
@@ -34,7 +34,7 @@ pub struct Field {
     maze: MazeArguments,
 
     #[command(flatten)]
-    rules: Rules,
+    rules: RuleArguments,
 
     #[command(flatten)]
     pub target: Target,
@@ -47,7 +47,8 @@ impl Field {
             goals: self.goals.clone(),
             diagonal: self.rules.diagonal(),
             max_cost: self.max_cost,
-            ..Default::default()
+            profile: self.rules.profile(&self.maze),
+            blocked: self.rules.blocked.clone(),
         };
         let mut stream = client.solver().compute_field(request).await?.into_inner();
         let mut out = output::stdout();
@@ -63,6 +64,7 @@ impl Field {
     }
 
     fn print(&self, out: &mut impl Write, run: &pb::ComputeFieldResponse) -> io::Result<()> {
+        let mut links = run.links.iter().peekable();
         for ((&cost, step), offset) in run.costs.iter().zip(run.moves()).zip(run.offset..) {
             let end = if (offset + 1) % run.width.max(1) == 0 {
                 '\n'
@@ -71,7 +73,17 @@ impl Field {
             };
             match step {
                 _ if !self.moves => write!(out, "{}{end}", tidy(cost))?,
-                pb::Move::Unspecified => write!(out, "{end}")?,
+                pb::Move::Unspecified => {
+                    let is_here = |source: pb::Cell| source.row * run.width + source.col == offset;
+                    match links
+                        .next_if(|link| link.source.is_some_and(is_here))
+                        .and_then(|link| link.target)
+                    {
+                        // A comma would split the column.
+                        Some(target) => write!(out, "[{};{}]{end}", target.row, target.col)?,
+                        None => write!(out, "{end}")?,
+                    }
+                }
                 step => write!(
                     out,
                     "{}{end}",

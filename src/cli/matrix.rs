@@ -4,7 +4,7 @@ use std::io::Write;
 
 use clap::Args;
 
-use super::arguments::{Rules, cell};
+use super::arguments::{RuleArguments, SnapArgument, cell};
 use super::input::MazeArguments;
 use super::output::{self, tidy};
 use super::{Client, Result, Target};
@@ -17,11 +17,11 @@ use crate::api::pb;
 )]
 pub struct Matrix {
     /// A cell to set out from. Repeatable
-    #[arg(long = "source", value_name = "ROW,COL", value_parser = cell, required = true)]
+    #[arg(long = "source", value_name = "ROW,COL", value_parser = cell, allow_hyphen_values = true, required = true)]
     sources: Vec<pb::Cell>,
 
     /// A cell to arrive at. Repeatable [default: the sources]
-    #[arg(long = "target", value_name = "ROW,COL", value_parser = cell)]
+    #[arg(long = "target", value_name = "ROW,COL", value_parser = cell, allow_hyphen_values = true)]
     targets: Vec<pb::Cell>,
 
     /// Print the reply as proto JSON
@@ -29,10 +29,13 @@ pub struct Matrix {
     json: bool,
 
     #[command(flatten)]
+    snap: SnapArgument,
+
+    #[command(flatten)]
     maze: MazeArguments,
 
     #[command(flatten)]
-    rules: Rules,
+    rules: RuleArguments,
 
     #[command(flatten)]
     pub target: Target,
@@ -50,7 +53,9 @@ impl Matrix {
             sources: self.sources.clone(),
             targets: targets.clone(),
             diagonal: self.rules.diagonal(),
-            ..Default::default()
+            profile: self.rules.profile(&self.maze),
+            blocked: self.rules.blocked.clone(),
+            snap: self.snap.snap,
         };
         let reply = client.solver().compute_matrix(request).await?.into_inner();
         if self.json {

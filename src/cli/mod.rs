@@ -15,10 +15,12 @@ mod matrix;
 mod output;
 mod picture;
 mod posthoc;
+mod reach;
 mod scenario;
 mod serve;
 mod solve;
 mod store;
+mod tour;
 mod trace;
 
 use std::io::Write;
@@ -56,6 +58,8 @@ enum Command {
     Batch(batch::Batch),
     Matrix(matrix::Matrix),
     Field(field::Field),
+    Reach(reach::Reach),
+    Tour(tour::Tour),
     Fleet(fleet::Fleet),
     Scenario(scenario::Scenario),
     Store(store::Store),
@@ -87,6 +91,8 @@ fn run(command: Command) -> Result<bool> {
         Command::Batch(batch) => with_client(&batch.target, async |client| batch.run(client).await),
         Command::Matrix(job) => with_client(&job.target, async |client| job.run(client).await),
         Command::Field(field) => with_client(&field.target, async |client| field.run(client).await),
+        Command::Reach(reach) => with_client(&reach.target, async |client| reach.run(client).await),
+        Command::Tour(tour) => with_client(&tour.target, async |client| tour.run(client).await),
         Command::Fleet(fleet) => with_client(&fleet.target, async |client| fleet.run(client).await),
         Command::Scenario(job) => with_client(&job.target, async |client| job.run(client).await),
         Command::Store(store) => with_client(&store.target, async |client| store.run(client).await),

@@ -46,7 +46,10 @@ pub fn json<M: prost::Message + prost::Name>(message: &M) -> Result<String> {
 /// As flags spell a cell.
 impl Display for pb::Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{},{}", self.row, self.col)
+        match self.point {
+            Some(pb::Point { x, y }) => write!(f, "{x}m,{y}m"),
+            None => write!(f, "{},{}", self.row, self.col),
+        }
     }
 }
 

@@ -70,7 +70,7 @@ impl Scenario {
                 mismatches.extend(mismatch(line, result.result).map(|found| (line, found)));
             }
         };
-        let outcome = solve_all(client, maze, &queries, compare).await;
+        let outcome = solve_all(client, maze, &queries, &[], compare).await;
         let seconds = began.elapsed().as_secs_f64();
         progress.finish_and_clear();
         outcome?;
@@ -95,7 +95,7 @@ impl Scenario {
     }
 }
 
-fn check_size(grid: &pb::Grid, published: &[ScenarioQuery]) -> Result<()> {
+pub(super) fn check_size(grid: &pb::Grid, published: &[ScenarioQuery]) -> Result<()> {
     let size = (grid.height as u32, grid.width as u32);
     let Some(other) = published
         .iter()

@@ -68,7 +68,7 @@ enum Format {
 
 impl Trace {
     pub async fn run(&self, client: &Client) -> Result<bool> {
-        let (maze, query) = (self.maze.load(client)?, self.query.query());
+        let (maze, query) = (self.maze.load(client)?, self.query.query_on(&self.maze));
         let mut out = output::stdout();
         let solution = match if self.json { Format::Json } else { self.format } {
             _ if self.draw => self.draw(client, maze, query).await?,

@@ -7,9 +7,12 @@ use std::{mem, vec};
 
 use tokio::sync::mpsc;
 
-use super::{Board, Engine, Lease, cpu::SLICE, lock, solve::Run};
+use super::cpu::{SLICE, SLICE_BYTES};
+use super::solve::{Placed, in_query};
+use super::{Board, Engine, Lease, job::Job, lock};
 use crate::error::{ErrorKind, Result};
-use crate::maze::{Query, Solution, Task};
+use crate::maze::{Cell, Query, Solution};
+use crate::solver::{Question, Solve, Work};
 
 /// A worker hands its answers over once their routes have this many steps in all.
 const HANDOVER_STEPS: usize = 1 << 17;
@@ -30,6 +33,8 @@ pub struct Worker {
     engine: Arc<Engine>,
     board: Arc<Board>,
     queries: Arc<Mutex<Enumerate<vec::IntoIter<Result<Query>>>>>,
+    /// For every query; sorted.
+    blocked: Arc<[Cell]>,
     state: State,
     answers: Vec<Answer>,
     outlet: mpsc::Sender<Vec<Answer>>,
@@ -37,8 +42,9 @@ pub struct Worker {
 
 enum State {
     Idle,
-    NeedsMemory(usize, Task),
-    Searching(usize, Box<Run>, Duration),
+    NeedsPlacing(usize, Box<Question>),
+    NeedsMemory(usize, Box<Placed>),
+    Searching(usize, Box<Job<Solve>>, Duration),
     Finished,
 }
 
@@ -48,14 +54,22 @@ impl Engine {
         self: &Arc<Self>,
         board: &Arc<Board>,
         queries: Vec<Result<Query>>,
+        mut blocked: Vec<Cell>,
     ) -> Result<(Vec<(Worker, Answers)>, Lease)> {
+        self.check_blocked(blocked.len())?;
+        for (place, &cell) in blocked.iter().enumerate() {
+            (board.maze().check_inside(cell))
+                .map_err(|e| e.within(format_args!("blocked[{place}]")))?;
+        }
+        blocked.sort_unstable();
+        let blocked = Arc::<[Cell]>::from(blocked);
         let search_bytes = SEARCH_BYTES_A_CELL * board.cells();
         let count = self.workers_for(queries.len(), search_bytes);
         let listed = queries
             .iter()
             .flatten()
             .map(|query| query.goals.len() + query.blocked.len());
-        let held = size_of_val(&*queries) + 8 * listed.sum::<usize>();
+        let held = size_of_val(&*queries) + 8 * (listed.sum::<usize>() + blocked.len());
         let answers =
             (count * BUFFER_BYTES).min(queries.len().saturating_mul(16 * board.cells() + 512));
         let pinned = count * search_bytes + board.bytes_if_inline();
@@ -68,6 +82,7 @@ impl Engine {
                 engine: self.clone(),
                 board: board.clone(),
                 queries: queries.clone(),
+                blocked: blocked.clone(),
                 state: State::Idle,
                 answers: Vec::new(),
                 outlet,
@@ -99,22 +114,25 @@ impl Worker {
             {
                 return Ok(());
             }
-            self.state = match mem::replace(&mut self.state, State::Idle) {
+            let (index, next) = match mem::replace(&mut self.state, State::Idle) {
                 State::Finished => return Ok(()),
-                State::NeedsMemory(index, task) => self.wait_for_memory(index, task).await?,
-                other => other,
+                State::NeedsPlacing(index, question) => {
+                    let placed = engine.place(&self.board, *question).await;
+                    (index, placed.map(|placed| self.begin(index, placed)))
+                }
+                State::NeedsMemory(index, placed) => {
+                    let job = engine.job(&self.board, placed.held, placed.solve).await;
+                    (index, job.map(|job| self.search(index, job)))
+                }
+                other => {
+                    self.state = other;
+                    continue;
+                }
             };
-        }
-    }
-
-    async fn wait_for_memory(&mut self, index: usize, task: Task) -> Result<State> {
-        let bytes = Run::memory_bound(&self.board, &task);
-        match self.engine.admission.memory(bytes).await {
-            Ok(lease) => Ok(self.searching(index, task, lease)),
-            Err(error) if error.kind() == ErrorKind::Busy => Err(error),
-            Err(error) => {
-                self.answers.push((index, Err(error)));
-                Ok(State::Idle)
+            match next {
+                Ok(answer) => self.answers.extend(answer),
+                Err(error) if error.kind() == ErrorKind::Busy => return Err(error),
+                Err(error) => self.answers.push((index, Err(error))),
             }
         }
     }
@@ -136,11 +154,14 @@ impl Worker {
         let mut now = began;
         while now - began < SLICE && steps < HANDOVER_STEPS {
             let answer = match &mut self.state {
-                State::NeedsMemory(..) | State::Finished => return,
+                State::NeedsPlacing(..) | State::NeedsMemory(..) | State::Finished => return,
                 State::Idle => self.take_query(),
-                State::Searching(index, run, spent) => {
+                State::Searching(index, job, spent) => {
                     let in_time = self.engine.cpu.check_time(*spent);
-                    let result = in_time.and_then(|()| run.step_unobserved());
+                    let result = in_time.and_then(|()| job.step().map_err(in_query));
+                    if let Ok(Some(solution)) = &result {
+                        self.engine.count_visits(solution.visited);
+                    }
                     *spent += now.elapsed();
                     result.transpose().map(|result| (*index, result))
                 }
@@ -160,26 +181,43 @@ impl Worker {
             self.state = State::Finished;
             return None;
         };
-        let task = match query.and_then(|query| self.engine.check_query(&self.board, query)) {
-            Ok(task) => task,
-            Err(error) => return Some((index, Err(error))),
-        };
-        if let Some(solution) = self.engine.look_up(&self.board, &task) {
-            return Some((index, Ok(solution)));
-        }
-        self.state = match self
-            .engine
-            .admission
-            .try_memory(Run::memory_bound(&self.board, &task))
-        {
-            Some(lease) => self.searching(index, task, lease),
-            None => State::NeedsMemory(index, task),
-        };
-        None
+        let answer = query.and_then(|query| self.place(index, query));
+        answer.unwrap_or_else(|error| Some((index, Err(error))))
     }
 
-    fn searching(&self, index: usize, task: Task, lease: Lease) -> State {
-        let run = Run::new(&self.engine, &self.board, task, lease);
-        State::Searching(index, Box::new(run), Duration::ZERO)
+    fn place(&mut self, index: usize, mut query: Query) -> Result<Option<Answer>> {
+        self.engine.check_lists(&query)?;
+        query.blocked.extend_from_slice(&self.blocked);
+        let question = Question::new(self.board.maze(), query).map_err(in_query)?;
+        let is_quick = question.work(self.board.maze()) <= SLICE_BYTES;
+        if let Some(held) = self.board.ready_view(question.lens()).filter(|_| is_quick) {
+            let placed = Placed::new(&self.board, held, question, Lease::default())?;
+            return Ok(self.begin(index, placed));
+        }
+        self.state = State::NeedsPlacing(index, Box::new(question));
+        Ok(None)
+    }
+
+    fn begin(&mut self, index: usize, mut placed: Placed) -> Option<Answer> {
+        if let Some(solution) = self.engine.try_indexes(&mut placed) {
+            return Some((index, Ok(solution)));
+        }
+        let Some(lease) = self
+            .engine
+            .admission
+            .try_memory(placed.solve.memory_bound())
+        else {
+            self.state = State::NeedsMemory(index, Box::new(placed));
+            return None;
+        };
+        self.search(
+            index,
+            Job::new(&self.engine, placed.held, placed.solve, lease),
+        )
+    }
+
+    fn search(&mut self, index: usize, job: Job<Solve>) -> Option<Answer> {
+        self.state = State::Searching(index, Box::new(job), Duration::ZERO);
+        None
     }
 }

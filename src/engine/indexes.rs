@@ -1,6 +1,6 @@
 //! A stored maze's indexes: asked for by queries, built in the background, used once ready.
 //!
-//! Indexes belong to one [`Board`], and an edit makes a new board, so none is ever stale.
+//! Indexes belong to one view of one version, and an edit makes a new version, so none is ever stale.
 
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -9,9 +9,11 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
-use super::{Board, Engine, Lease, lock};
+use super::views::HeldView;
+use super::{Engine, Lease, lock};
 use crate::index::{Components, RouteIndex, Scratch};
 use crate::maze::{Algorithm, Diagonal, Grid, Solution, Task};
+use crate::search::Floor;
 
 /// A route index is begun only for a version that has gone this long without an edit.
 const SETTLING_TIME: Duration = Duration::from_millis(300);
@@ -49,7 +51,7 @@ enum Kind {
 
 impl Indexes {
     /// Empty indexes for the version that follows `previous`.
-    pub fn after(previous: Option<&Board>) -> Box<Self> {
+    pub fn after(previous: Option<&HeldView>) -> Box<Self> {
         let now = Instant::now();
         let (settled_at, rests) = match previous.and_then(|board| board.indexes.as_ref()) {
             Some(previous) => (now + SETTLING_TIME, previous.rests.clone()),
@@ -102,9 +104,14 @@ impl Indexes {
 
 impl Engine {
     /// The answer, if an index that is ready gives it. Those that are missing are asked for.
-    pub(super) fn look_up(self: &Arc<Self>, board: &Arc<Board>, task: &Task) -> Option<Solution> {
-        let (indexes, maze) = (board.indexes.as_ref()?, board.maze());
-        if task.algorithm != Algorithm::Auto || task.uses_margin(maze) {
+    pub(super) fn look_up(
+        self: &Arc<Self>,
+        board: &Arc<HeldView>,
+        floor: &Floor,
+        task: &Task,
+    ) -> Option<Solution> {
+        let (indexes, maze) = (board.indexes.as_ref()?, floor.maze());
+        if task.algorithm != Algorithm::Auto {
             return None;
         }
         self.want_indexes(board, task.diagonal);
@@ -123,7 +130,7 @@ impl Engine {
         solution
     }
 
-    pub(super) fn want_indexes(self: &Arc<Self>, board: &Arc<Board>, diagonal: Diagonal) {
+    pub(super) fn want_indexes(self: &Arc<Self>, board: &Arc<HeldView>, diagonal: Diagonal) {
         let Some(indexes) = &board.indexes else {
             return;
         };
@@ -131,7 +138,11 @@ impl Engine {
         if wanted.load(Relaxed) || wanted.swap(true, Relaxed) {
             return;
         }
-        let (engine, cells, board) = (self.clone(), board.cells(), Arc::downgrade(board));
+        let (engine, cells, board) = (
+            self.clone(),
+            board.view.positions().cells().len(),
+            Arc::downgrade(board),
+        );
         tokio::spawn(async move {
             let built = engine.build(&board, Kind::Components, diagonal).await;
             if built.is_some() && cells >= FEWEST_CELLS {
@@ -141,14 +152,20 @@ impl Engine {
     }
 
     /// Builds one index when its time and turn come, unless the board is gone by then.
-    async fn build(&self, weak: &Weak<Board>, kind: Kind, diagonal: Diagonal) -> Option<()> {
+    async fn build(&self, weak: &Weak<HeldView>, kind: Kind, diagonal: Diagonal) -> Option<()> {
         let (board, _turn, lease) = loop {
             let turn = self.index_turn.clone().lock_owned().await;
             let board = weak.upgrade()?;
             let indexes = board.indexes.as_ref()?;
             let (mut due, bytes) = match kind {
-                Kind::Components => (Instant::now(), Components::memory_bound(board.maze())),
-                Kind::Routes => (indexes.settled_at, RouteIndex::memory_bound(board.maze())),
+                Kind::Components => (
+                    Instant::now(),
+                    Components::memory_bound(board.view.positions()),
+                ),
+                Kind::Routes => (
+                    indexes.settled_at,
+                    RouteIndex::memory_bound(board.view.positions()),
+                ),
             };
             if indexes.retired.load(Relaxed) || bytes > self.admission.capacity() / 2 {
                 return None;
@@ -169,7 +186,7 @@ impl Engine {
         let room = self.cache.max_bytes.saturating_sub(board.bytes());
         let build = tokio::task::spawn_blocking(move || {
             let (indexes, began) = (board.indexes.as_ref()?, Instant::now());
-            indexes.build(kind, board.maze(), diagonal, lease, room);
+            indexes.build(kind, board.view.positions(), diagonal, lease, room);
             let rested_at = Instant::now() + began.elapsed() * REST_FACTOR;
             lock(&indexes.rests)[kind as usize] = (board.version, rested_at);
             Some(())

@@ -1,108 +1,108 @@
 //! Answering one query, and refereeing a route.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use super::{Board, Engine, Lease, check_count, cpu::STEP};
+use super::views::HeldView;
+use super::{Board, Engine, Lease, check_count, cpu::INLINE_BYTES};
 use crate::error::{Error, Result};
-use crate::maze::{Algorithm, Outcome, Query, Ruling, Solution, Task, referee};
-use crate::search::{Observer, Search};
+use crate::maze::{Algorithm, Outcome, Query, Ruling, Solution};
+use crate::solver::{Question, Solve};
 
-/// On mazes up to this size a search takes its first step on the async runtime. Most end there,
-/// and save the hand-over to a thread, which costs more than they do.
-const INLINE_CELLS: usize = 1 << 19;
-/// While no large search is running, it may go on there for this long.
-const INLINE_TIME: Duration = Duration::from_millis(1);
-
-/// One search with all that it needs, so that it can move between threads from step to step.
-pub(super) struct Run {
-    engine: Arc<Engine>,
-    board: Arc<Board>,
-    open_margin: bool,
-    /// The task until the first step, which sets the search up.
-    task: Option<Task>,
-    search: Option<Box<Search>>,
-    lease: Lease,
+/// A query that is ready to be searched.
+pub(super) struct Placed {
+    pub solve: Solve,
+    pub held: Arc<HeldView>,
+    /// Covers its lists until it is a job.
+    _lease: Lease,
 }
 
-impl Run {
-    pub fn memory_bound(board: &Board, task: &Task) -> usize {
-        Search::memory_bound(board.floor(false), task)
-    }
-
-    /// `lease` covers [`Self::memory_bound`].
-    pub fn new(engine: &Arc<Engine>, board: &Arc<Board>, task: Task, lease: Lease) -> Self {
-        Self {
-            engine: engine.clone(),
-            board: board.clone(),
-            open_margin: task.uses_margin(board.maze()),
-            task: Some(task),
-            search: None,
-            lease,
-        }
-    }
-
-    pub fn step(
-        &mut self,
-        budget: usize,
-        observer: &mut impl Observer,
-    ) -> Result<Option<Solution>> {
-        let floor = self.board.floor(self.open_margin);
-        if let Some(task) = self.task.take() {
-            let workspace = self.engine.workspaces.take(self.lease.bytes());
-            self.search = Some(
-                Search::new(floor, task, workspace)
-                    .map_err(in_query)?
-                    .into(),
-            );
-        }
-        let advanced = self
-            .search
-            .as_mut()
-            .and_then(|search| search.advance(floor, budget, observer));
-        if let Some(search) = self.search.take_if(|_| advanced.is_some()) {
-            self.engine.workspaces.give_back(search.into_workspace());
-        }
-        Ok(advanced)
-    }
-
-    pub fn step_unobserved(&mut self) -> Result<Option<Solution>> {
-        let solution = self.step(STEP, &mut ())?;
-        Ok(solution.inspect(|solution| self.engine.count_visits(solution.visited)))
+impl Placed {
+    /// `held` is the view that the question asks for, and `lease` covers the question's memory bound.
+    pub fn new(
+        board: &Board,
+        held: Arc<HeldView>,
+        question: Question,
+        lease: Lease,
+    ) -> Result<Self> {
+        let errand = question.place(board.maze(), held.view.positions());
+        Ok(Self {
+            solve: Solve::new(held.view.clone(), errand.map_err(in_query)?),
+            held,
+            _lease: lease,
+        })
     }
 }
 
-fn in_query(error: Error) -> Error {
-    error.within("query")
+/// A search refuses only what the query asked for.
+pub(super) fn in_query(error: Error) -> Error {
+    match error.field() {
+        "" => error,
+        _ => error.within("query"),
+    }
 }
 
 impl Engine {
-    /// Checks a query against the limits and the maze. Quick, unless [`Self::task`] thinks not.
-    pub(super) fn check_query(&self, board: &Board, query: Query) -> Result<Task> {
-        check_count(query.goals.len(), self.limits.max_goals, "--max-goals")
-            .map_err(|error| error.within("query.goals"))?;
-        check_count(
-            query.blocked.len(),
-            self.limits.max_blocked,
-            "--max-blocked",
-        )
-        .map_err(|error| error.within("query.blocked"))?;
-        Task::new(board.maze(), query).map_err(in_query)
+    pub(super) fn check_blocked(&self, count: usize) -> Result<()> {
+        check_count(count, self.limits.max_blocked, "--max-blocked")
+            .map_err(|error| error.within("blocked"))
     }
 
-    /// [`Self::check_query`], on a thread if it has many cells to sort or a long border to scan.
-    pub(super) async fn task(self: &Arc<Self>, board: &Arc<Board>, query: Query) -> Result<Task> {
+    pub(super) fn check_goals(&self, count: usize) -> Result<()> {
+        check_count(count, self.limits.max_goals, "--max-goals")
+            .map_err(|error| error.within("goals"))
+    }
+
+    pub(super) fn check_lists(&self, query: &Query) -> Result<()> {
+        let checked = self
+            .check_goals(query.goals.len())
+            .and(self.check_blocked(query.blocked.len()));
+        checked.map_err(in_query)
+    }
+
+    /// Checks a query against the limits and the maze, and places it in its view.
+    pub(super) async fn place_query(
+        self: &Arc<Self>,
+        board: &Arc<Board>,
+        query: Query,
+    ) -> Result<Placed> {
+        self.check_lists(&query)?;
+        // It may have many cells to sort, or a long border to scan.
         let scans = query.start.is_none() || query.goals.is_empty();
         let listed = query.goals.len() + query.blocked.len();
         let work = 16 * listed + if scans { board.cells() / 8 } else { 0 };
-        let (engine, board) = (self.clone(), board.clone());
-        self.run(work, move || engine.check_query(&board, query))
+        let its_board = board.clone();
+        let check = self.run(work, move || Question::new(its_board.maze(), query));
+        let question = check.await?.map_err(in_query)?;
+        match board.ready_view(question.lens()) {
+            Some(held) if question.work(board.maze()) <= INLINE_BYTES => {
+                Placed::new(board, held, question, Lease::default())
+            }
+            _ => Box::pin(self.place(board, question)).await,
+        }
+    }
+
+    pub(super) async fn place(
+        self: &Arc<Self>,
+        board: &Arc<Board>,
+        question: Question,
+    ) -> Result<Placed> {
+        let held = self.view(board, question.lens()).await?;
+        let lease = self.admission.memory(question.memory_bound()).await?;
+        let (work, board) = (question.work(board.maze()), board.clone());
+        self.run(work, move || Placed::new(&board, held, question, lease))
             .await?
     }
 
+    /// The whole solution, if an index gives it. It may also leave the search less to do.
+    pub(super) fn try_indexes(self: &Arc<Self>, placed: &mut Placed) -> Option<Solution> {
+        let (floor, task) = placed.solve.on_floor()?;
+        let found = self.look_up(&placed.held, floor, task)?;
+        placed.solve.take_answer(found)
+    }
+
     pub async fn solve(self: &Arc<Self>, board: &Arc<Board>, query: Query) -> Result<Solution> {
-        let task = self.task(board, query).await?;
-        self.solve_task(board, task).await
+        let placed = self.place_query(board, query).await?;
+        self.solve_placed(board, placed).await
     }
 
     /// The ruling on a route, and the cost of a cheapest one.
@@ -112,40 +112,29 @@ impl Engine {
         mut query: Query,
         route: String,
     ) -> Result<(Ruling, f64)> {
-        query.algorithm = Algorithm::Auto;
-        let task = self.task(board, query).await?;
-        let work = 8 * route.len() + usize::from(task.uses_margin(board.maze())) * board.cells();
-        let walked = board.clone();
-        let walk = move || (referee(walked.floor_for(&task).maze(), &task, &route), task);
-        let (ruling, task) = self.run(work, walk).await?;
-        let best = self.solve_task(board, task).await?;
+        (query.algorithm, query.smooth) = (Algorithm::Auto, false);
+        let placed = self.place_query(board, query).await?;
+        let walk = self.run(8 * route.len(), move || {
+            let errand = placed.solve.errand();
+            (errand.referee(placed.held.view.positions(), &route), placed)
+        });
+        let (ruling, placed) = walk.await?;
+        let best = self.solve_placed(board, placed).await?;
         let found = best.outcome == Outcome::Found;
         Ok((ruling, if found { best.cost } else { f64::INFINITY }))
     }
 
-    async fn solve_task(self: &Arc<Self>, board: &Arc<Board>, task: Task) -> Result<Solution> {
-        if let Some(solution) = self.look_up(board, &task) {
+    async fn solve_placed(
+        self: &Arc<Self>,
+        board: &Arc<Board>,
+        mut placed: Placed,
+    ) -> Result<Solution> {
+        if let Some(solution) = self.try_indexes(&mut placed) {
             return Ok(solution);
         }
-        let bytes = Run::memory_bound(board, &task);
-        self.make_room(board.bytes() + bytes)?;
-        let lease = self.admission.memory(bytes).await?;
-        let mut run = Run::new(self, board, task, lease);
-        if board.cells() <= INLINE_CELLS {
-            let began = Instant::now();
-            loop {
-                if let Some(solution) = run.step_unobserved()? {
-                    return Ok(solution);
-                }
-                if began.elapsed() > INLINE_TIME || !self.cpu.is_idle() {
-                    break;
-                }
-            }
-        }
-        Box::pin(async {
-            let _place = self.admission.search().await?;
-            Ok(self.cpu.until_done(run, Run::step_unobserved).await?.1)
-        })
-        .await
+        let job = self.job(board, placed.held, placed.solve).await?;
+        let solution = job.run().await.map_err(in_query)?;
+        self.count_visits(solution.visited);
+        Ok(solution)
     }
 }

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Board, Engine, Lease, solve::Run};
+use super::{Board, Engine, Lease, job::Job, solve::in_query};
 use crate::error::Result;
-use crate::maze::{Algorithm, Query, Solution, Task};
-use crate::search::{Event, Observer, traced_algorithm};
+use crate::maze::{Algorithm, Cell, Query, Solution};
+use crate::search::{Event, Observer};
+use crate::solver::Solve;
 
 /// Up to this size a whole trace is quicker than one hand-over to a thread.
 const INLINE_CELLS: usize = 1 << 10;
-/// A visit adds at most this many cells to the frontier.
+/// A visit adds at most this many cells to the frontier, links aside.
 const NEIGHBOURS: usize = 8;
 /// Chunks alive at once: one being made, one queued, one being sent, and its encoded form.
 const CHUNKS_IN_FLIGHT: usize = 4;
@@ -21,10 +22,17 @@ pub struct Sighting {
     pub joins_frontier: bool,
 }
 
+/// The query as it will run.
+pub struct Started {
+    pub start: Cell,
+    pub goals: Vec<Cell>,
+    pub algorithm: Algorithm,
+}
+
 pub struct Trace {
     engine: Arc<Engine>,
     /// Absent while a thread has it, and once the search is over.
-    run: Option<Run>,
+    job: Option<Job<Solve>>,
     inline: bool,
     budget: usize,
     include_frontier: bool,
@@ -57,32 +65,36 @@ impl Observer for Recorder {
 }
 
 impl Engine {
-    /// Admits a trace that reports about `chunk` sightings at a time. Also returns the task as it
-    /// will run, and the stream's lease, to be held until the last message is gone.
+    /// Admits a trace that reports about `chunk` sightings at a time. The lease is the stream's,
+    /// to be held until the last message is gone.
     pub async fn trace(
         self: &Arc<Self>,
         board: &Arc<Board>,
         query: Query,
         chunk: usize,
         include_frontier: bool,
-    ) -> Result<(Trace, Task, Lease)> {
-        let mut task = self.task(board, query).await?;
-        if task.algorithm == Algorithm::Auto {
-            let (board, asked) = (board.clone(), task.clone());
-            let work = board.maze().costs().map_or(0, size_of_val);
-            let choose = move || traced_algorithm(board.floor(false), &asked);
-            task.algorithm = self.run(work, choose).await?;
-        }
-        let search_bytes = Run::memory_bound(board, &task);
-        let sightings = chunk.min(NEIGHBOURS * board.cells());
+    ) -> Result<(Trace, Started, Lease)> {
+        let mut placed = self.place_query(board, query).await?;
+        let work = placed.held.view.positions().costs().map_or(0, size_of_val);
+        let name = self.run(work, move || {
+            placed.solve.name_algorithm();
+            placed
+        });
+        let placed = name.await?;
+        let errand = placed.solve.errand();
+        let started = Started {
+            start: errand.task.start,
+            goals: errand.goals().to_vec(),
+            algorithm: errand.task.algorithm,
+        };
+        let sightings = chunk.min(NEIGHBOURS * board.cells()) + board.maze().links().len();
         let buffers = CHUNKS_IN_FLIGHT * sightings * size_of::<Sighting>();
-        self.make_room(board.bytes() + search_bytes + buffers)?;
-        let pinned = search_bytes + board.bytes_if_inline();
-        let stream_lease = self.admission.stream(buffers, pinned).await?;
-        let lease = self.admission.unreserved_memory(search_bytes).await?;
+        let (job, stream_lease) = self
+            .streamed_job(board, placed.held, placed.solve, buffers)
+            .await?;
         let trace = Trace {
             engine: self.clone(),
-            run: Some(Run::new(self, board, task.clone(), lease)),
+            job: Some(job),
             inline: board.cells() <= INLINE_CELLS,
             budget: if include_frontier {
                 chunk.div_ceil(2)
@@ -92,7 +104,7 @@ impl Engine {
             include_frontier,
             spent: Duration::ZERO,
         };
-        Ok((trace, task, stream_lease))
+        Ok((trace, started, stream_lease))
     }
 }
 
@@ -100,29 +112,31 @@ impl Trace {
     /// Runs the search a little further. The solution comes with the last sightings.
     pub async fn advance(&mut self) -> Result<(Vec<Sighting>, Option<Solution>)> {
         self.engine.cpu.check_time(self.spent)?;
-        let mut run = self.run.take().expect("a finished trace is not advanced");
+        let mut job = self.job.take().expect("a finished trace is not advanced");
         let (budget, include_frontier) = (self.budget, self.include_frontier);
         let capacity = if self.inline { 0 } else { budget };
-        let record = move |run: &mut Run| {
+        let record = move |job: &mut Job<Solve>| {
             let began = Instant::now();
             let mut recorder = Recorder {
                 sightings: Vec::with_capacity(capacity),
                 visits: 0,
                 include_frontier,
             };
-            (run.step(budget, &mut recorder), recorder, began.elapsed())
+            let solution =
+                job.with(|solve, spares| solve.advance_watched(budget, spares, &mut recorder));
+            (solution, recorder, began.elapsed())
         };
         let recorded;
         if self.inline {
-            recorded = record(&mut run);
+            recorded = record(&mut job);
         } else {
-            (run, recorded) = self.engine.cpu.slice(run, record).await?;
+            (job, recorded) = self.engine.cpu.slice(job, record).await?;
         }
         let (solution, recorder, took) = recorded;
-        let solution = solution?;
+        let solution = solution.map_err(in_query)?;
         self.spent += took;
         self.engine.count_visits(recorder.visits);
-        self.run = solution.is_none().then_some(run);
+        self.job = solution.is_none().then_some(job);
         Ok((recorder.sightings, solution))
     }
 }

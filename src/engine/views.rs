@@ -1,1 +1,215 @@
 //! A board's views: each made once, kept while there is room, and patched after an edit.
+
+use std::sync::{Arc, Mutex};
+
+use tokio::sync::OnceCell;
+
+use super::{Board, Engine, Lease, indexes::Indexes, lock, task_failure};
+use crate::error::Result;
+use crate::view::{Changes, Lens, MOST_VIEWS, View};
+
+/// A view, with its indexes and the lease that covers it.
+pub struct HeldView {
+    pub view: Arc<View>,
+    /// That of its board.
+    pub(super) version: i64,
+    /// Present if the maze is stored.
+    pub(super) indexes: Option<Box<Indexes>>,
+    lease: Lease,
+}
+
+impl HeldView {
+    /// The memory that it may come to hold, with the indexes built so far.
+    pub(super) fn bytes(&self) -> usize {
+        self.lease.bytes() + self.indexes.as_ref().map_or(0, |indexes| indexes.bytes())
+    }
+
+    pub(super) fn retire(&self) {
+        if let Some(indexes) = &self.indexes {
+            indexes.retire();
+        }
+    }
+}
+
+/// The views besides the plain one. The most recently used comes last.
+#[derive(Default)]
+pub struct Views(Mutex<Vec<Arc<Entry>>>);
+
+struct Entry {
+    lens: Lens,
+    current: OnceCell<Arc<HeldView>>,
+    /// Until that is made: this view of an earlier version, and what has changed since.
+    earlier: Mutex<Option<(Arc<HeldView>, Changes)>>,
+}
+
+impl Entry {
+    fn latest(&self) -> Option<(Arc<HeldView>, Changes)> {
+        let current = self.current.get().map(|held| (held.clone(), Changes::NONE));
+        current.or_else(|| lock(&self.earlier).clone())
+    }
+
+    fn bytes(&self) -> usize {
+        self.latest().map_or(0, |(held, _)| held.bytes())
+    }
+
+    fn retire(&self) {
+        self.current.get().inspect(|held| held.retire());
+    }
+}
+
+impl Views {
+    pub fn is_empty(&self) -> bool {
+        lock(&self.0).is_empty()
+    }
+
+    pub fn bytes(&self) -> usize {
+        lock(&self.0).iter().map(|entry| entry.bytes()).sum()
+    }
+
+    pub fn retire(&self) {
+        lock(&self.0).iter().for_each(|entry| entry.retire());
+    }
+
+    /// What the next version starts with. None is patched until it is asked for.
+    pub fn outdated_by(&self, changes: &Changes) -> Self {
+        let outdated = |entry: &Arc<Entry>| {
+            let (held, before) = entry.latest()?;
+            Some(Arc::new(Entry {
+                lens: entry.lens.clone(),
+                current: OnceCell::new(),
+                earlier: Mutex::new(Some((held, before.then(changes)))),
+            }))
+        };
+        Self(Mutex::new(
+            lock(&self.0).iter().filter_map(outdated).collect(),
+        ))
+    }
+
+    /// Drops the least recently used until the rest fit. Calls that hold one keep it.
+    pub fn shrink_to(&self, bytes: usize) {
+        let mut entries = lock(&self.0);
+        let mut total: usize = entries.iter().map(|entry| entry.bytes()).sum();
+        while !entries.is_empty() && (total > bytes || entries.len() > MOST_VIEWS) {
+            let oldest = entries.remove(0);
+            total = total.saturating_sub(oldest.bytes());
+            oldest.retire();
+        }
+    }
+
+    fn find(&self, lens: &Lens) -> Option<Arc<Entry>> {
+        Self::touch(&mut lock(&self.0), lens)
+    }
+
+    fn find_or_add(&self, lens: &Lens) -> Arc<Entry> {
+        let mut entries = lock(&self.0);
+        Self::touch(&mut entries, lens).unwrap_or_else(|| {
+            let entry = Arc::new(Entry {
+                lens: lens.clone(),
+                current: OnceCell::new(),
+                earlier: Mutex::default(),
+            });
+            entries.push(entry.clone());
+            entry
+        })
+    }
+
+    fn touch(entries: &mut [Arc<Entry>], lens: &Lens) -> Option<Arc<Entry>> {
+        let place = entries.iter().rposition(|entry| entry.lens == *lens)?;
+        entries[place..].rotate_left(1);
+        entries.last().cloned()
+    }
+}
+
+impl Board {
+    /// The view, if it needs no work.
+    pub(super) fn ready_view(&self, lens: &Lens) -> Option<Arc<HeldView>> {
+        if lens.is_plain() {
+            return Some(self.plain.clone());
+        }
+        self.views.find(lens)?.current.get().cloned()
+    }
+}
+
+impl Engine {
+    /// The board as an agent finds it. Callers that want the same view share the making of it.
+    pub async fn view(self: &Arc<Self>, board: &Arc<Board>, lens: &Lens) -> Result<Arc<HeldView>> {
+        if let Some(held) = board.ready_view(lens) {
+            return Ok(held);
+        }
+        let (engine, its_board, entry) =
+            (self.clone(), board.clone(), board.views.find_or_add(lens));
+        let make = Box::pin(async move {
+            let made = entry
+                .current
+                .get_or_try_init(|| engine.make_view(&its_board, &entry));
+            let held = made.await.cloned();
+            if held.is_ok() {
+                lock(&entry.earlier).take();
+            }
+            // Views give way before the maze that they are made from.
+            let room = match its_board.is_stored() {
+                true => engine
+                    .cache
+                    .max_bytes
+                    .saturating_sub(its_board.plain.bytes()),
+                false => engine.admission.capacity() / 2,
+            };
+            its_board.views.shrink_to(room);
+            engine.cache.trim();
+            held
+        });
+        if board.is_stored() {
+            // It is made even for callers whose deadlines are shorter than that takes.
+            return tokio::spawn(make).await.map_err(task_failure)?;
+        }
+        make.await
+    }
+
+    async fn make_view(&self, board: &Arc<Board>, entry: &Entry) -> Result<Arc<HeldView>> {
+        let (lens, earlier) = (entry.lens.clone(), entry.latest());
+        let previous = earlier.as_ref().map(|(held, _)| &**held);
+        let indexes = board.is_stored().then(|| Indexes::after(previous));
+        let (bytes, maze) = (
+            View::bytes_to_make(&lens, board.maze()),
+            board.plain.view.clone(),
+        );
+        let make = self.compute(bytes, move || {
+            Ok(match earlier {
+                Some((held, changes)) => held.view.patched(&lens, maze.positions(), &changes),
+                None => View::through(&lens, maze.positions()),
+            })
+        });
+        let (view, lease) = make.await?;
+        self.hold(view, lease, board.version, indexes).await
+    }
+
+    /// Leases all that a view may come to hold. `lease` covers its maze alone.
+    pub(super) async fn hold(
+        &self,
+        view: View,
+        mut lease: Lease,
+        version: i64,
+        indexes: Option<Box<Indexes>>,
+    ) -> Result<Arc<HeldView>> {
+        let bytes = view.memory_bound();
+        if indexes.is_some() || lease.bytes() < bytes {
+            lease.shrink_to(view.positions().bytes());
+            lease = match indexes {
+                Some(_) => {
+                    self.admission
+                        .unreserved_memory(bytes + size_of::<Indexes>())
+                        .await?
+                }
+                None => self.admission.memory(bytes).await?,
+            };
+        } else {
+            lease.shrink_to(bytes);
+        }
+        Ok(Arc::new(HeldView {
+            view: Arc::new(view),
+            version,
+            indexes,
+            lease,
+        }))
+    }
+}

@@ -2,18 +2,25 @@
 
 pub mod fleet;
 
-use std::{fmt, str::FromStr, sync::Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{fmt, str::FromStr};
 
 use crate::error::{Error, Result};
 use crate::format::{self, MatrixReader, ReadOptions};
-use crate::maze::{self, DEFAULT_MAX_CELLS, Query, Solution, Task};
-use crate::search::{Floor, Search, Workspace};
+use crate::maze::{
+    Cell, DEFAULT_MAX_CELLS, Grid, Link, Point, Query, Solution, check_link_cost, check_link_count,
+};
+use crate::search::Workspace;
+use crate::solver::{Question, Solve, Spares, Work};
+use crate::view::{Lens, MOST_VIEWS, View};
 
 /// A maze of up to 2^26 cells, ready for any number of queries from any number of threads.
 ///
 /// It keeps what its searches derive and the memory that they use, so later queries are quicker.
 pub struct Maze {
-    floor: Floor,
+    plain: Arc<View>,
+    /// The most recently used comes last.
+    views: Mutex<Vec<(Lens, Arc<View>)>>,
     spare_workspaces: Mutex<Vec<Workspace>>,
 }
 
@@ -60,14 +67,50 @@ impl Maze {
         format::read(bytes, options, DEFAULT_MAX_CELLS).map(|reading| Self::new(reading.maze))
     }
 
+    /// This maze with more links. Of two with the same ends, the cheaper is kept.
+    ///
+    /// ```
+    /// use labyrinth::{Cell, Link, Maze, Query};
+    ///
+    /// let lift = Link { source: Cell::new(0, 1), target: Cell::new(0, 3), cost: 5.0 };
+    /// let maze = "S.#.G".parse::<Maze>()?.with_links([lift])?;
+    /// assert_eq!(maze.solve(&Query::default())?.route, "E[0,3]E");
+    /// # Ok::<(), labyrinth::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If an end is outside the maze, a cost is negative or not finite, or there are over 2^20.
+    pub fn with_links(self, links: impl IntoIterator<Item = Link>) -> Result<Self> {
+        let (maze, mut all) = (self.grid(), self.grid().links().to_vec());
+        for (place, link) in links.into_iter().enumerate() {
+            let ends = maze
+                .check_inside(link.source)
+                .and(maze.check_inside(link.target));
+            let checked = ends
+                .and(check_link_cost(link.cost))
+                .and(check_link_count(all.len() + 1));
+            checked.map_err(|error| error.within(format_args!("links[{place}]")))?;
+            all.push(link);
+        }
+        Ok(Self::new(maze.clone().with_links(all)))
+    }
+
+    /// The cell that holds a point in metres, on a map that has them.
+    ///
+    /// # Errors
+    /// If the maze has no frame, or the point lies outside it.
+    pub fn cell_holding(&self, point: Point) -> Result<Cell> {
+        self.grid().cell_holding(point)
+    }
+
     /// The number of rows.
     pub fn height(&self) -> u32 {
-        self.floor.maze().height()
+        self.grid().height()
     }
 
     /// The number of columns.
     pub fn width(&self) -> u32 {
-        self.floor.maze().width()
+        self.grid().width()
     }
 
     /// Answers a query, on the calling thread.
@@ -86,39 +129,62 @@ impl Maze {
     /// ```
     ///
     /// # Errors
-    /// If an endpoint is missing, outside the maze or on a wall, or the algorithm cannot honour
-    /// the query. "No route" is not an error.
+    /// If an endpoint is missing, outside the maze or where the agent cannot stand, a rule makes no
+    /// sense, or the algorithm cannot honour the query. "No route" is not an error.
     pub fn solve(&self, query: &Query) -> Result<Solution> {
-        let maze = self.floor.maze();
-        let task = Task::new(maze, query.clone())?;
-        let open_margin = task
-            .uses_margin(maze)
-            .then(|| Floor::new(maze.with_open_margin()).unwrap());
-        let floor = open_margin.as_ref().unwrap_or(&self.floor);
-
-        let spare = self
-            .spare_workspaces
-            .lock()
-            .ok()
-            .and_then(|mut spare| spare.pop());
-        let mut search = Search::new(floor, task, spare.unwrap_or_default())?;
-        let solution = loop {
-            if let Some(solution) = search.advance(floor, usize::MAX, &mut ()) {
-                break solution;
+        let question = Question::new(self.grid(), query.clone())?;
+        let view = self.view(question.lens());
+        let errand = question.place(self.grid(), view.positions())?;
+        let mut solve = Solve::new(view, errand);
+        loop {
+            if let Some(solution) = solve.advance(usize::MAX, &self.spare_workspaces)? {
+                return Ok(solution);
             }
-        };
-        if let Ok(mut spare) = self.spare_workspaces.lock() {
-            spare.push(search.into_workspace());
         }
-        Ok(solution)
     }
 
-    fn new(maze: maze::Grid) -> Self {
+    fn new(maze: Grid) -> Self {
         Self {
-            floor: Floor::new(maze).unwrap(),
+            plain: Arc::new(View::new(maze)),
+            views: Mutex::default(),
             spare_workspaces: Mutex::default(),
         }
     }
+
+    fn grid(&self) -> &Grid {
+        self.plain.positions()
+    }
+
+    fn view(&self, lens: &Lens) -> Arc<View> {
+        if lens.is_plain() {
+            return self.plain.clone();
+        }
+        let mut views = lock(&self.views);
+        let (lens, view) = match views.iter().position(|(its, _)| its == lens) {
+            Some(place) => views.remove(place),
+            None => (lens.clone(), Arc::new(View::through(lens, self.grid()))),
+        };
+        views.push((lens, view.clone()));
+        if views.len() > MOST_VIEWS {
+            views.remove(0);
+        }
+        view
+    }
+}
+
+impl Spares for Mutex<Vec<Workspace>> {
+    fn take(&self) -> Workspace {
+        lock(self).pop().unwrap_or_default()
+    }
+
+    fn give_back(&self, workspace: Workspace) {
+        lock(self).push(workspace);
+    }
+}
+
+/// The lists stay valid even if a holder panicked.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Reads any text format with the usual legend.

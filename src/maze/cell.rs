@@ -16,6 +16,11 @@ impl Cell {
     pub const fn new(row: u32, col: u32) -> Self {
         Self { row, col }
     }
+
+    pub(crate) fn squared_distance(self, other: Self) -> u64 {
+        u64::from(self.row.abs_diff(other.row)).pow(2)
+            + u64::from(self.col.abs_diff(other.col)).pow(2)
+    }
 }
 
 impl From<Cell> for (u32, u32) {
@@ -56,20 +61,29 @@ impl Diagonal {
     }
 }
 
-/// A step to a neighbouring cell, in the order that BFS tries them.
+/// A step to a neighbouring cell, and so a heading. They are listed as BFS tries them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Move {
+    /// Down a row.
     S,
+    /// Up a row.
     N,
+    /// Right a column.
     E,
+    /// Left a column.
     W,
+    /// Down and right.
     SE,
+    /// Up and left.
     NW,
+    /// Down and left.
     SW,
+    /// Up and right.
     NE,
 }
 
+#[doc(hidden)]
 impl Move {
     /// Indexed by discriminant. Straight moves come first, and opposites differ in the lowest bit.
     pub const ALL: [Self; 8] = {
@@ -107,6 +121,22 @@ impl Move {
         } else {
             1.0
         }
+    }
+
+    /// The vertical and the horizontal part of a diagonal move.
+    pub const fn parts(self) -> (Self, Self) {
+        let (down, right) = self.delta();
+        (
+            if down > 0 { Self::S } else { Self::N },
+            if right > 0 { Self::E } else { Self::W },
+        )
+    }
+
+    /// The turn from this heading to another, in quarter turns.
+    pub const fn quarters_to(self, other: Self) -> f64 {
+        const COMPASS: [u8; 8] = [4, 0, 2, 6, 3, 7, 5, 1];
+        let eighths = COMPASS[self as usize].abs_diff(COMPASS[other as usize]);
+        (if eighths > 4 { 8 - eighths } else { eighths }) as f64 / 2.0
     }
 
     /// How the move is written in a route.

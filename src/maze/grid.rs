@@ -55,14 +55,15 @@ pub struct Markers {
 pub fn check_size(height: u64, width: u64, max_cells: usize) -> Result<usize> {
     let limit = max_cells.min(HIGHEST_MAX_CELLS);
     match height.checked_mul(width) {
-        Some(0) => Err(Error::invalid(
-            "the maze is empty; give at least one row and one column",
-        )),
+        Some(0) => Err(Error::invalid("the maze is empty")
+            .because("EMPTY_MAZE")
+            .advise("give at least one row and one column")),
         Some(cells) if cells <= limit as u64 => Ok(cells as usize),
         _ => Err(Error::too_large(format!(
-            "{height} rows by {width} columns is past the limit of {limit} cells; \
-             use a smaller maze or raise --max-cells"
-        ))),
+            "{height} rows by {width} columns is past the limit of {limit} cells"
+        ))
+        .because("TOO_MANY_CELLS")
+        .advise("use a smaller maze or raise --max-cells")),
     }
 }
 
@@ -277,6 +278,25 @@ impl Grid {
         no_exit.is_none() && links.is_empty()
     }
 
+    /// This maze as an agent finds it: with these cells and costs in place of its own and its terrain.
+    #[must_use]
+    pub fn with_positions(&self, cells: Vec<u8>, costs: Option<Vec<f64>>) -> Self {
+        Self {
+            height: self.height,
+            width: self.width,
+            cells,
+            costs,
+            inner_walls: self.inner_walls.clone(),
+            terrain: None,
+            no_exit: self.no_exit.clone(),
+            links: self.links.clone(),
+            frame: self.frame,
+            markers: Markers::default(),
+            openings: None,
+            from_zeros_and_ones: false,
+        }
+    }
+
     /// The memory that the maze holds.
     pub fn bytes(&self) -> usize {
         let costs = self.costs.as_ref().map_or(0, Vec::capacity) * size_of::<f64>();
@@ -290,6 +310,19 @@ impl Grid {
 
     pub fn contains(&self, cell: Cell) -> bool {
         cell.row < self.height && cell.col < self.width
+    }
+
+    pub fn check_inside(&self, cell: Cell) -> Result<()> {
+        if self.contains(cell) {
+            return Ok(());
+        }
+        let (last_row, last_col) = (self.height - 1, self.width - 1);
+        Err(Error::invalid(format!("{cell} is outside the maze"))
+            .because("OUTSIDE_THE_MAZE")
+            .at_cell(cell)
+            .advise(format!(
+                "rows run from 0 to {last_row} and columns from 0 to {last_col}"
+            )))
     }
 
     /// The place in the arrays of a cell inside the maze.
@@ -325,5 +358,28 @@ impl Grid {
             Move::N => walls.south[self.offset(step.from(from))] != 0,
             _ => true,
         })
+    }
+
+    /// The two cells that a diagonal step inside the maze passes between, each if the way round
+    /// through it crosses no wall between cells.
+    pub fn ways_round(&self, from: Cell, step: Move) -> [Option<Cell>; 2] {
+        let (vertical, horizontal) = step.parts();
+        [(vertical, horizontal), (horizontal, vertical)].map(|(first, second)| {
+            let side = first.from(from);
+            (!self.has_wall_between(from, first) && !self.has_wall_between(side, second))
+                .then_some(side)
+        })
+    }
+
+    /// Whether a cell of the maze may not be left by this move.
+    pub fn bars_exit(&self, from: Cell, step: Move) -> bool {
+        (self.no_exit()).is_some_and(|barred| barred[self.offset(from)] & step.exit_bit() != 0)
+    }
+
+    pub fn link(&self, source: Cell, target: Cell) -> Option<&Link> {
+        let place = self
+            .links
+            .binary_search_by_key(&(source, target), Link::ends);
+        place.ok().map(|place| &self.links[place])
     }
 }

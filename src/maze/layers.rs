@@ -46,18 +46,20 @@ pub fn check_terrain_count(names: usize) -> Result<()> {
     Err(Error::too_large(cause).advise("use fewer"))
 }
 
-/// A one-way jump.
+/// A one-way jump, such as a teleporter or a lift.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Link {
+    /// Where it is entered.
     pub source: Cell,
+    /// Where it leads.
     pub target: Cell,
-    /// Has passed [`check_link_cost`]. It is paid instead of the target's entry cost.
+    /// 0 or more, paid instead of the target's entry cost.
     pub cost: f64,
 }
 
 impl Link {
     /// What a maze's links are sorted by.
-    pub fn ends(&self) -> (Cell, Cell) {
+    pub(crate) fn ends(&self) -> (Cell, Cell) {
         (self.source, self.target)
     }
 }
@@ -79,6 +81,7 @@ pub fn check_link_count(links: usize) -> Result<()> {
     Err(Error::too_large(cause).advise("use fewer"))
 }
 
+#[doc(hidden)]
 impl Move {
     /// Its bit in a cell's byte of barred exits.
     pub const fn exit_bit(self) -> u8 {

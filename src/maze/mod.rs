@@ -8,8 +8,10 @@ mod generate;
 mod grid;
 mod layers;
 mod query;
+mod rectangle;
 mod referee;
 mod route;
+mod rules;
 mod solution;
 
 pub use cell::{Cell, Diagonal, Move};
@@ -25,6 +27,8 @@ pub use layers::{
     check_terrain_count, check_terrain_name,
 };
 pub use query::{Algorithm, Query, Task};
-pub use referee::{Ruling, Verdict, referee};
+pub use rectangle::Rectangle;
+pub use referee::{Ruling, Turning, Verdict, referee};
 pub use route::{Route, RouteBuilder, Step, path, steps};
+pub use rules::{Profile, Rules};
 pub use solution::{Outcome, Solution, moves};

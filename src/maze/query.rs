@@ -1,7 +1,6 @@
 //! What a caller asks for, and the same question once checked against a maze.
 
-use super::{Cell, Diagonal, Grid, WALL};
-use crate::error::{Error, Result};
+use super::{Cell, Diagonal, Grid, Move, Profile};
 
 /// A search algorithm. A named one gives the same route every time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -27,7 +26,7 @@ pub enum Algorithm {
 }
 
 /// What to look for in a maze. The default suits the puzzle.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Query {
     /// Where the route begins. If `None`, the maze's markers or border decide.
@@ -42,17 +41,58 @@ pub struct Query {
     pub blocked: Vec<Cell>,
     /// If no goal can be reached, go to the reachable cell nearest one in a straight line.
     pub nearest: bool,
+    /// How the agent walks.
+    pub profile: Profile,
+    /// How the agent faces at the start, for the turn cost. If `None`, the first step is free.
+    pub heading: Option<Move>,
+    /// A goal is reached from any position within this straight-line distance of it.
+    /// The goal may then be a wall.
+    pub within: f64,
+    /// An endpoint where the agent cannot stand moves to the nearest position where it can, within
+    /// this distance. With `within`, goals stay.
+    pub snap: f64,
+    /// Also give the route as straight lines, in [`Solution::waypoints`](super::Solution::waypoints).
+    pub smooth: bool,
 }
 
-/// A query that fits its maze. Every cell lies inside it.
+/// Numbers are compared by their bits, so that NaN equals itself.
+impl PartialEq for Query {
+    fn eq(&self, other: &Self) -> bool {
+        fn parts(query: &Query) -> impl PartialEq {
+            let Query {
+                start,
+                goals,
+                algorithm,
+                diagonal,
+                blocked,
+                nearest,
+                profile,
+                heading,
+                within,
+                snap,
+                smooth,
+            } = query;
+            let ranges = [within, snap].map(|it| it.to_bits());
+            (
+                start, goals, algorithm, diagonal, blocked, nearest, profile, heading, ranges,
+                smooth,
+            )
+        }
+        parts(self) == parts(other)
+    }
+}
+
+impl Eq for Query {}
+
+/// What is left of a query once its view is chosen. Every cell is a position inside that view.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Task {
     /// An open cell.
     pub start: Cell,
-    /// Sorted, distinct and not empty. A goal may be blocked and, with `nearest`, a wall.
+    /// Sorted, distinct and not empty. A goal may be blocked, or a wall.
     pub goals: Vec<Cell>,
     pub algorithm: Algorithm,
-    /// `Never` in a maze with walls between cells.
+    /// On a `Floor`, `Never` if there are walls between cells.
     pub diagonal: Diagonal,
     /// Sorted and distinct open cells, the start never among them.
     pub blocked: Vec<Cell>,
@@ -60,55 +100,6 @@ pub struct Task {
 }
 
 impl Task {
-    /// Fills in the endpoints that the query leaves out, and checks it against the maze.
-    ///
-    /// A margin cell passes as open: solve such a task on [`Grid::with_open_margin`].
-    pub fn new(maze: &Grid, query: Query) -> Result<Self> {
-        maze.check_diagonal(query.diagonal)?;
-        let given = (query.start, !query.goals.is_empty());
-        let (start, mut goals) = maze.endpoints(query.start, query.goals)?;
-        let explain = |error: Error, was_given: bool| {
-            let hint = maze.swap_hint(given.0, given.1.then_some(&goals));
-            let origin = if was_given { "" } else { "by default, " };
-            Error::invalid(format!("{origin}{}{hint}", error.message()))
-        };
-
-        maze.check_inside(start).map_err(|e| e.within("start"))?;
-        maze.check_open(start, "another start (--start)")
-            .map_err(|e| explain(e, given.0.is_some()).within("start"))?;
-        for (place, &goal) in goals.iter().enumerate() {
-            let at_fault = |error: Error| error.within(format_args!("goals[{place}]"));
-            maze.check_inside(goal).map_err(at_fault)?;
-            if !query.nearest {
-                maze.check_open(goal, "another goal (--goal), or set nearest (--nearest)")
-                    .map_err(|e| at_fault(explain(e, given.1)))?;
-            }
-        }
-
-        let mut blocked = query.blocked;
-        for (place, &cell) in blocked.iter().enumerate() {
-            maze.check_inside(cell)
-                .map_err(|e| e.within(format_args!("blocked[{place}]")))?;
-        }
-        blocked.retain(|&cell| cell != start && maze.cells[maze.offset(cell)] != WALL);
-        for cells in [&mut goals, &mut blocked] {
-            cells.sort_unstable();
-            cells.dedup();
-        }
-        let mut task = Self {
-            start,
-            goals,
-            algorithm: query.algorithm,
-            diagonal: query.diagonal,
-            blocked,
-            nearest: query.nearest,
-        };
-        if !task.blocked.is_empty() && !task.uses_margin(maze) {
-            task.blocked.retain(|&cell| maze.is_open(cell));
-        }
-        Ok(task)
-    }
-
     /// Whether an endpoint lies in the maze's margin, which opens it.
     pub fn uses_margin(&self, maze: &Grid) -> bool {
         maze.in_margin(self.start) || self.goals.iter().any(|&goal| maze.in_margin(goal))
@@ -118,37 +109,12 @@ impl Task {
         self.goals.binary_search(&cell).is_ok()
     }
 
+    /// Whether the agent can stand there. False outside the maze.
+    pub fn is_free(&self, maze: &Grid, cell: Cell) -> bool {
+        maze.is_open(cell) && !self.is_blocked(cell)
+    }
+
     pub fn is_blocked(&self, cell: Cell) -> bool {
         self.blocked.binary_search(&cell).is_ok()
-    }
-}
-
-impl Grid {
-    pub fn check_inside(&self, cell: Cell) -> Result<()> {
-        if self.contains(cell) {
-            return Ok(());
-        }
-        Err(Error::invalid(format!(
-            "{cell} is outside the maze; rows run from 0 to {} and columns from 0 to {}",
-            self.height - 1,
-            self.width - 1
-        )))
-    }
-
-    /// Refuses a wall or a cell outside, telling the caller to give `instead`.
-    pub fn check_open(&self, cell: Cell, instead: &str) -> Result<()> {
-        self.check_inside(cell)?;
-        if self.cells[self.offset(cell)] == WALL {
-            return Err(Error::invalid(format!("{cell} is a wall; give {instead}")));
-        }
-        Ok(())
-    }
-
-    pub fn check_diagonal(&self, diagonal: Diagonal) -> Result<()> {
-        if diagonal == Diagonal::Never || self.inner_walls.is_none() {
-            return Ok(());
-        }
-        let message = "a maze with walls between cells is four-way only; leave diagonal unset";
-        Err(Error::invalid(message).within("diagonal"))
     }
 }

@@ -1,6 +1,6 @@
 //! Walks a route and rules on it, as the puzzle's referee does.
 
-use super::{Cell, Diagonal, Grid, Move, Task, moves};
+use super::{Cell, Diagonal, Grid, Move, Step, Task, steps};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -22,59 +22,90 @@ pub struct Ruling {
     pub cost: f64,
 }
 
-/// Follows `route` from the task's start until it arrives, goes wrong or runs out.
+/// What turns cost, and how the agent faces before its first move.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Turning {
+    /// For a quarter turn.
+    pub cost: f64,
+    pub heading: Option<Move>,
+}
+
+/// [`Turning::referee`], for an agent that turns for nothing.
 pub fn referee(maze: &Grid, task: &Task, route: &str) -> Ruling {
-    let mut ruling = Ruling {
-        verdict: Verdict::ReachesGoal,
-        step: 0,
-        cell: task.start,
-        cost: 0.0,
-    };
-    let mut steps = moves(route);
-    while !task.is_goal(ruling.cell) {
-        let Some(step) = steps.next() else {
-            ruling.verdict = Verdict::StopsShort;
-            break;
+    Turning::default().referee(maze, task, route)
+}
+
+impl Turning {
+    /// Follows `route` from the task's start until it arrives, goes wrong or runs out.
+    pub fn referee(mut self, maze: &Grid, task: &Task, route: &str) -> Ruling {
+        let mut ruling = Ruling {
+            verdict: Verdict::ReachesGoal,
+            step: 0,
+            cell: task.start,
+            cost: 0.0,
         };
-        ruling.step += 1;
-        match take_step(maze, task, ruling.cell, step) {
-            Ok((cell, cost)) => (ruling.cell, ruling.cost) = (cell, ruling.cost + cost),
-            Err(fault) => {
-                (ruling.verdict, ruling.cell) = fault;
+        let mut steps = steps(route);
+        while !task.is_goal(ruling.cell) {
+            let Some(step) = steps.next() else {
+                ruling.verdict = Verdict::StopsShort;
                 break;
+            };
+            ruling.step += 1;
+            let taken = match step {
+                Some(Step::Move(step)) => take_move(maze, task, ruling.cell, step)
+                    .map(|(cell, cost)| (cell, cost + self.face(step))),
+                Some(Step::Link(target)) => take_link(maze, task, ruling.cell, target),
+                Some(Step::Wait) | None => Err((Verdict::BadMove, ruling.cell)),
+            };
+            match taken {
+                Ok((cell, cost)) => (ruling.cell, ruling.cost) = (cell, ruling.cost + cost),
+                Err(fault) => {
+                    (ruling.verdict, ruling.cell) = fault;
+                    break;
+                }
             }
         }
+        ruling
     }
-    ruling
+
+    /// Turns to a heading, and returns what that costs.
+    fn face(&mut self, heading: Move) -> f64 {
+        (self.heading.replace(heading)).map_or(0.0, |old| self.cost * old.quarters_to(heading))
+    }
 }
 
 /// Where a step leads and what it costs, or why and where it fails.
-fn take_step(
-    maze: &Grid,
-    task: &Task,
-    from: Cell,
-    step: Option<Move>,
-) -> Result<(Cell, f64), (Verdict, Cell)> {
-    let step = step
-        .filter(|step| !step.is_diagonal() || task.diagonal != Diagonal::Never)
-        .ok_or((Verdict::BadMove, from))?;
+type Taken = Result<(Cell, f64), (Verdict, Cell)>;
+
+fn take_move(maze: &Grid, task: &Task, from: Cell, step: Move) -> Taken {
     let to = step.from(from);
-    let is_free = |cell| maze.is_open(cell) && !task.is_blocked(cell);
+    if step.is_diagonal() && task.diagonal == Diagonal::Never {
+        return Err((Verdict::BadMove, from));
+    }
     if !maze.contains(to) {
         return Err((Verdict::LeavesMaze, from));
     }
-    if !is_free(to) {
+    if !task.is_free(maze, to) {
         return Err((Verdict::HitsWall, to));
     }
     let passes = if step.is_diagonal() {
-        let sides = (Cell::new(to.row, from.col), Cell::new(from.row, to.col));
-        task.diagonal.allows(is_free(sides.0), is_free(sides.1))
+        let sides = maze.ways_round(from, step);
+        let [one, other] = sides.map(|side| side.is_some_and(|it| task.is_free(maze, it)));
+        sides != [None; 2] && task.diagonal.allows(one, other)
     } else {
         !maze.has_wall_between(from, step)
     };
-    if passes {
+    if passes && !maze.bars_exit(from, step) {
         Ok((to, maze.cost(to) * step.length()))
     } else {
         Err((Verdict::HitsWall, from))
+    }
+}
+
+fn take_link(maze: &Grid, task: &Task, from: Cell, target: Cell) -> Taken {
+    match maze.link(from, target) {
+        None => Err((Verdict::BadMove, from)),
+        Some(link) if task.is_free(maze, target) => Ok((target, link.cost)),
+        Some(_) => Err((Verdict::HitsWall, target)),
     }
 }

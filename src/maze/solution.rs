@@ -1,6 +1,6 @@
 //! The answer to a query, and the ways to read its route.
 
-use super::{Cell, Move, Route, Step, path, steps};
+use super::{Cell, Move, Point, Route, Step, path, steps};
 
 /// How a search ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +21,7 @@ pub struct Solution {
     /// Whether a goal was reached.
     pub outcome: Outcome,
     /// A letter a step, N, S, E or W. A diagonal step is bracketed: `EE(SE)S`.
+    /// A link is its target's row and column: `EE[7,12]S`.
     pub route: String,
     /// The number of steps in the route.
     pub steps: usize,
@@ -36,6 +37,14 @@ pub struct Solution {
     pub method: &'static str,
     /// The number of cells taken from the frontier.
     pub visited: usize,
+    /// With `smooth`: cells of the route, from the start to the end, joined by straight lines that
+    /// the agent fits along. Both ends of a link are among them.
+    pub waypoints: Vec<Cell>,
+    /// With `smooth` or a frame: the length of the lines between the waypoints or, unsmoothed, of
+    /// the route. A link adds nothing.
+    pub length: f64,
+    /// With a frame: the centres of the waypoints or, unsmoothed, of the turning points.
+    pub points: Vec<Point>,
 }
 
 impl Solution {
@@ -50,6 +59,9 @@ impl Solution {
             optimal: false,
             method,
             visited,
+            waypoints: Vec::new(),
+            length: 0.0,
+            points: Vec::new(),
         }
     }
 
@@ -64,6 +76,15 @@ impl Solution {
             optimal: true,
             ..Self::no_route(start, "", 0)
         }
+    }
+
+    /// The memory that it holds.
+    #[doc(hidden)]
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + self.route.capacity()
+            + size_of_val(&*self.waypoints)
+            + size_of_val(&*self.points)
     }
 
     /// Every cell from the start to the end; none when there is no route.

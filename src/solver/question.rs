@@ -1,0 +1,218 @@
+//! A query on its way to a search: checked against the maze, and then placed in its view.
+
+use super::ends::{Placer, arrivals, bytes_for_arrivals, check_cells};
+use crate::error::{Error, Result, Setting};
+use crate::maze::{Algorithm, Cell, Diagonal, Grid, Move, Query, Rules, Ruling, Task, Turning};
+use crate::view::{Body, Gait, Lens, Resolved, distance_in_cells};
+
+/// A query that fits its maze, and says which view it needs.
+pub struct Question {
+    rules: Resolved,
+    start: Cell,
+    goals: Vec<Cell>,
+    /// Whether the start and the goals were given, not found.
+    given: (bool, bool),
+    algorithm: Algorithm,
+    nearest: bool,
+    heading: Option<Move>,
+    within: Option<Body>,
+    snap: Body,
+    smooth: bool,
+    bytes: usize,
+}
+
+/// A query whose every cell is a position in its view.
+#[derive(Clone)]
+pub struct Errand {
+    pub task: Task,
+    pub(super) turning: Turning,
+    /// With `within`, the goals themselves; the task's are where they come into range.
+    pub(super) centres: Option<Vec<Cell>>,
+    /// With `within` and `nearest`, the task's own `nearest` waits for the centres.
+    pub(super) nearest: bool,
+    pub(super) smooth: bool,
+}
+
+impl Question {
+    /// Fills in the endpoints that the query leaves out, and checks it against the maze.
+    pub fn new(maze: &Grid, query: Query) -> Result<Self> {
+        // No `..`, so that a new field has to be honoured.
+        let Query {
+            start,
+            goals,
+            algorithm,
+            diagonal,
+            blocked,
+            nearest,
+            profile,
+            heading,
+            within,
+            snap,
+            smooth,
+        } = query;
+        let given = (start.is_some(), !goals.is_empty());
+        let (start, goals) = maze.endpoints(start, goals)?;
+        maze.check_inside(start).map_err(|e| e.within("start"))?;
+        check_cells(maze, &goals, "goals")?;
+        let mut rules = Resolved::new(
+            maze,
+            Rules {
+                diagonal,
+                profile,
+                blocked,
+            },
+        )?;
+        rules.lens.open_margin =
+            maze.in_margin(start) || goals.iter().any(|&it| maze.in_margin(it));
+
+        let range = |distance, field| {
+            distance_in_cells(maze, distance)
+                .map(Body::within)
+                .map_err(|e| e.within(field))
+        };
+        let within = Some(range(within, "within")?).filter(|_| within > 0.0);
+        let rims = within.map_or(Ok(0), |range| bytes_for_arrivals(maze, range, goals.len()));
+        Ok(Self {
+            bytes: rules.obstacles.memory_bound() + rims.map_err(|e| e.within("within"))?,
+            snap: range(snap, "snap")?,
+            rules,
+            start,
+            goals,
+            given,
+            algorithm,
+            nearest,
+            heading,
+            within,
+            smooth,
+        })
+    }
+
+    pub fn lens(&self) -> &Lens {
+        &self.rules.lens
+    }
+
+    /// An upper bound on the memory that [`Self::place`] takes.
+    pub fn memory_bound(&self) -> usize {
+        self.bytes
+    }
+
+    /// An upper bound on the work of [`Self::place`], as bytes gone through.
+    pub fn work(&self, maze: &Grid) -> usize {
+        self.bytes + Placer::work_for(maze, self.snap, 1 + self.goals.len())
+    }
+
+    /// `positions` are those of the maze's view through [`Self::lens`].
+    pub fn place(self, maze: &Grid, positions: &Grid) -> Result<Errand> {
+        let placer = Placer::new(maze, positions, Some(self.snap));
+        let explain = |error: Error, was_given: bool| {
+            let start = self.given.0.then_some(self.start);
+            let error = maze.advise_rereading(error, start, self.given.1.then_some(&self.goals));
+            if was_given {
+                error
+            } else {
+                error.prefaced("by default, ")
+            }
+        };
+        let start = placer.place(self.start, |e| {
+            e.advise_using("give another start", &[Setting::Start])
+        });
+        let start = start.map_err(|e| explain(e, self.given.0).within("start"))?;
+
+        let mut moved = Vec::new();
+        let advise = |error: Error| {
+            let error = error.advise_using("give another goal", &[Setting::Goals]);
+            error.advise_setting("go as near as can be", &[(Setting::Nearest, "true")])
+        };
+        for (place, &goal) in self
+            .goals
+            .iter()
+            .enumerate()
+            .filter(|_| self.within.is_none())
+        {
+            let placed = if self.nearest {
+                placer.find(goal).map(|it| it.unwrap_or(goal))
+            } else {
+                placer.place(goal, advise)
+            };
+            let at_fault = |e| explain(e, self.given.1).within(format_args!("goals[{place}]"));
+            moved.extend(
+                Some(placed.map_err(at_fault)?)
+                    .filter(|&it| it != goal)
+                    .map(|it| (place, it)),
+            );
+        }
+        let mut goals = self.goals;
+        moved
+            .into_iter()
+            .for_each(|(place, cell)| goals[place] = cell);
+        goals.sort_unstable();
+        goals.dedup();
+
+        let rims = self
+            .within
+            .map(|range| arrivals(positions, start, &goals, range));
+        let centres = rims
+            .filter(|rims| !rims.is_empty())
+            .map(|rims| std::mem::replace(&mut goals, rims));
+        let Gait {
+            diagonal,
+            turn_cost,
+        } = self.rules.gait;
+        Ok(Errand {
+            task: Task {
+                start,
+                goals,
+                algorithm: self.algorithm,
+                diagonal,
+                blocked: self.rules.obstacles.positions(positions, Some(start)),
+                nearest: self.nearest && centres.is_none(),
+            },
+            turning: Turning {
+                cost: turn_cost,
+                heading: self.heading,
+            },
+            centres,
+            nearest: self.nearest,
+            smooth: self.smooth,
+        })
+    }
+}
+
+impl Errand {
+    pub(super) fn gait(&self) -> Gait {
+        Gait {
+            diagonal: self.task.diagonal,
+            turn_cost: self.turning.cost,
+        }
+    }
+
+    /// The goals as they were asked for, once snapped.
+    pub fn goals(&self) -> &[Cell] {
+        self.centres.as_ref().unwrap_or(&self.task.goals)
+    }
+
+    pub fn referee(&self, positions: &Grid, route: &str) -> Ruling {
+        self.turning.referee(positions, &self.task, route)
+    }
+}
+
+impl Task {
+    /// For tests and benchmarks that drive a `Floor` themselves: the task of a query that needs no
+    /// other view than an open margin.
+    pub fn new(maze: &Grid, query: Query) -> Result<Self> {
+        let question = Question::new(maze, query)?;
+        let Resolved { lens, gait, .. } = &question.rules;
+        let open_margin = lens.open_margin.then(|| maze.with_open_margin());
+        let mut rest = lens.clone();
+        rest.open_margin = false;
+        let meets_fences = gait.diagonal != Diagonal::Never && maze.inner_walls().is_some();
+        if !rest.is_plain() || gait.turn_cost > 0.0 || meets_fences {
+            return Err(Error::invalid(
+                "this query needs a view or the general search",
+            ));
+        }
+        Ok(question
+            .place(maze, open_margin.as_ref().unwrap_or(maze))?
+            .task)
+    }
+}

@@ -1,0 +1,304 @@
+//! A good order for many stops: iterated local search (Martin, Otto and Felten, 1991), with 2-opt
+//! and 3-opt moves among near neighbours (Lin, 1965; Bentley, 1992).
+//!
+//! The way back may cost differently, so the path keeps running sums in both directions, which
+//! price a reversed stretch in constant time. Work is counted, not timed: the order never varies.
+
+use super::Costs;
+
+const NEIGHBOURS: usize = 8;
+/// The work allowed for each stop, and in all: about a second's worth.
+const WORK_A_NODE: usize = 400_000;
+const MOST_WORK: usize = 120_000_000;
+/// A kick's stretches have at most this many nodes, so that it is soon mended.
+const LONGEST_KICKED: usize = 30;
+
+pub struct Improver {
+    costs: Costs,
+    /// For each node, those that it reaches most cheaply, and those that reach it so.
+    nearest: [Vec<[usize; NEIGHBOURS]>; 2],
+    path: Vec<usize>,
+    /// Each node's place in the path.
+    places: Vec<usize>,
+    /// For each place, the cost of the path up to there, forward and backward.
+    sums: Vec<[f64; 2]>,
+    /// The nodes after which a cut may pay.
+    suspects: Vec<usize>,
+    accepted: (f64, Vec<usize>),
+    best: (f64, Vec<usize>),
+    /// Gains below this are rounding.
+    noise: f64,
+    work: usize,
+    dice: fastrand::Rng,
+}
+
+/// How the two stretches between three cuts are put back.
+#[derive(Clone, Copy)]
+struct Splice {
+    swap: bool,
+    reverse: [bool; 2],
+}
+
+const SPLICES: [Splice; 4] = [
+    Splice {
+        swap: true,
+        reverse: [false, false],
+    },
+    Splice {
+        swap: true,
+        reverse: [true, false],
+    },
+    Splice {
+        swap: true,
+        reverse: [false, true],
+    },
+    Splice {
+        swap: false,
+        reverse: [true, true],
+    },
+];
+
+impl Improver {
+    pub fn bytes_for(nodes: usize) -> usize {
+        nodes * (2 * NEIGHBOURS + 32) * size_of::<usize>()
+    }
+
+    /// There are more nodes than [`NEIGHBOURS`].
+    pub fn new(mut costs: Costs) -> Self {
+        let (count, mut path) = (costs.nodes, first_path(&costs));
+        let dearest = costs
+            .table
+            .iter()
+            .copied()
+            .filter(|it| it.is_finite())
+            .fold(0.0, f64::max);
+        // No path with a missing leg is then as cheap as one without.
+        let missing = (2.0 * dearest * count as f64).max(f64::MIN_POSITIVE);
+        costs
+            .table
+            .iter_mut()
+            .for_each(|cost| *cost = cost.min(missing));
+        let nearest = [false, true].map(|inward| {
+            let cost = |node, other| {
+                if inward {
+                    costs.get(other, node)
+                } else {
+                    costs.get(node, other)
+                }
+            };
+            let around = |node| {
+                let mut others: Vec<_> = (0..count).filter(|&other| other != node).collect();
+                let by_cost = |a: &usize, b: &usize| cost(node, *a).total_cmp(&cost(node, *b));
+                others.select_nth_unstable_by(NEIGHBOURS, by_cost);
+                others[..NEIGHBOURS].sort_by(by_cost);
+                std::array::from_fn(|place| others[place])
+            };
+            (0..count).map(around).collect()
+        });
+        path.push(count - 1);
+        let mut this = Self {
+            costs,
+            nearest,
+            suspects: path.clone(),
+            accepted: (f64::INFINITY, path.clone()),
+            best: (f64::INFINITY, path.clone()),
+            path,
+            places: vec![0; count],
+            sums: vec![[0.0; 2]; count],
+            noise: 1e-12 * missing * count as f64,
+            work: 0,
+            dice: fastrand::Rng::with_seed(0),
+        };
+        this.index_from(1);
+        this
+    }
+
+    /// Once done, returns the nodes in order.
+    pub fn advance(&mut self, budget: usize) -> Option<Vec<usize>> {
+        let (pause, allowed) = (
+            self.work.saturating_add(budget.saturating_mul(8)),
+            (WORK_A_NODE * self.path.len()).min(MOST_WORK),
+        );
+        while self.work <= pause {
+            if let Some(node) = self.suspects.pop() {
+                self.cut_after(self.places[node]);
+                continue;
+            }
+            self.judge(1.0 - self.work as f64 / allowed as f64);
+            if self.work >= allowed {
+                return Some(std::mem::take(&mut self.best.1));
+            }
+            self.kick();
+        }
+        None
+    }
+
+    /// Keeps the path, or goes back to the last one kept. While time is `left`, a little worse will do.
+    fn judge(&mut self, left: f64) {
+        let (count, cost) = (self.path.len(), self.sums[self.path.len() - 1][0]);
+        if cost < self.best.0 {
+            self.best = (cost, self.path.clone());
+        }
+        let slack = 0.5 * left * self.dice.f64() * self.best.0 / count as f64;
+        if cost <= self.accepted.0 + slack {
+            self.accepted.0 = cost;
+            self.accepted.1.copy_from_slice(&self.path);
+        } else {
+            self.path.copy_from_slice(&self.accepted.1);
+            self.index_from(1);
+        }
+    }
+
+    /// Puts three neighbouring stretches in the opposite order, which no one move undoes.
+    fn kick(&mut self) {
+        let edges = self.path.len() - 1;
+        let longest = LONGEST_KICKED.min((edges - 1) / 3);
+        let [one, two, three] = [(); 3].map(|()| self.dice.usize(1..=longest));
+        let first = self.dice.usize(..edges - one - two - three);
+        let kicked = &mut self.path[first + 1..][..one + two + three];
+        kicked.rotate_left(one + two);
+        kicked[three..].rotate_left(one);
+        self.note_cuts(&[
+            first,
+            first + three,
+            first + three + two,
+            first + three + two + one,
+        ]);
+    }
+
+    /// Makes the best move that cuts after this place and joins its two ends to near nodes.
+    fn cut_after(&mut self, place: usize) {
+        let Some(&next) = self.path.get(place + 1) else {
+            return;
+        };
+        let (node, last_cut) = (self.path[place], self.path.len() - 2);
+        let (old, mut best) = (self.costs.get(node, next), (self.noise, None));
+        let cuts_beside = |near: usize| {
+            [
+                self.places[near].saturating_sub(1),
+                self.places[near].min(last_cut),
+            ]
+        };
+        let mut work = 8;
+        for onward in self.nearest[0][node] {
+            let is_shorter = self.costs.get(node, onward) < old;
+            for inward in self.nearest[1][next] {
+                if !is_shorter && self.costs.get(inward, next) >= old {
+                    break;
+                }
+                for (second, third) in cuts_beside(onward)
+                    .into_iter()
+                    .flat_map(|it| cuts_beside(inward).map(|other| (it, other)))
+                {
+                    let mut cuts = [place, second, third];
+                    cuts.sort_unstable();
+                    work += 4;
+                    for (gain, splice) in self.gains(cuts) {
+                        if gain > best.0 {
+                            best = (gain, Some((cuts, splice)));
+                        }
+                    }
+                }
+            }
+        }
+        self.work += work;
+        if let (_, Some((cuts, splice))) = best {
+            self.apply(cuts, splice);
+        }
+    }
+
+    /// What each splice saves. If two cuts are the same, the move is to reverse the one stretch.
+    #[inline]
+    fn gains(&self, [first, second, third]: [usize; 3]) -> [(f64, Splice); 4] {
+        let cost = |from: usize, to: usize| self.costs.get(self.path[from], self.path[to]);
+        let turned = |from: usize, to: usize| {
+            (self.sums[to][1] - self.sums[from][1]) - (self.sums[to][0] - self.sums[from][0])
+        };
+        let (a, b, c, d, e, f) = (first, first + 1, second, second + 1, third, third + 1);
+        if first == second || second == third {
+            let gain = if first == third {
+                0.0
+            } else {
+                cost(a, b) + cost(e, f) - cost(a, e) - cost(b, f) - turned(b, e)
+            };
+            return [(gain, SPLICES[3]); 4];
+        }
+        let old = cost(a, b) + cost(c, d) + cost(e, f);
+        let (one, other) = (turned(b, c), turned(d, e));
+        let new = [
+            cost(a, d) + cost(e, b) + cost(c, f),
+            cost(a, d) + cost(e, c) + cost(b, f) + one,
+            cost(a, e) + cost(d, b) + cost(c, f) + other,
+            cost(a, c) + cost(b, e) + cost(d, f) + one + other,
+        ];
+        std::array::from_fn(|kind| (old - new[kind], SPLICES[kind]))
+    }
+
+    fn apply(&mut self, [first, second, third]: [usize; 3], Splice { swap, reverse }: Splice) {
+        let stretches = &mut self.path[first + 1..=third];
+        let (one, other) = stretches.split_at_mut(second - first);
+        for (stretch, is_reversed) in [one, other].into_iter().zip(reverse) {
+            if is_reversed {
+                stretch.reverse();
+            }
+        }
+        if swap {
+            stretches.rotate_left(second - first);
+        }
+        self.note_cuts(&[
+            first,
+            if swap { first + third - second } else { second },
+            third,
+        ]);
+    }
+
+    /// After a change between these cuts, which are in order.
+    fn note_cuts(&mut self, cuts: &[usize]) {
+        for &cut in cuts {
+            if !self
+                .suspects
+                .iter()
+                .rev()
+                .take(16)
+                .any(|&it| it == self.path[cut])
+            {
+                self.suspects.push(self.path[cut]);
+            }
+        }
+        self.index_from(cuts[0] + 1);
+    }
+
+    fn index_from(&mut self, first: usize) {
+        for place in first..self.path.len() {
+            let (from, to, [forward, backward]) =
+                (self.path[place - 1], self.path[place], self.sums[place - 1]);
+            self.places[to] = place;
+            self.sums[place] = [
+                forward + self.costs.get(from, to),
+                backward + self.costs.get(to, from),
+            ];
+        }
+        self.work += (self.path.len() - first) / 2;
+    }
+}
+
+/// All nodes but the last, each the nearest of those that reach the most others. If one-way cells
+/// let any order through, they let this one.
+fn first_path(costs: &Costs) -> Vec<usize> {
+    let reached = |node| {
+        (0..costs.nodes)
+            .filter(|&to| costs.get(node, to).is_finite())
+            .count()
+    };
+    let mut left: Vec<_> = (1..costs.nodes - 1)
+        .map(|node| (node, reached(node)))
+        .collect();
+    let mut path = vec![0];
+    while let Some(next) = (0..left.len()).min_by(|&a, &b| {
+        let cost = |place: usize| costs.get(path[path.len() - 1], left[place].0);
+        left[b].1.cmp(&left[a].1).then(cost(a).total_cmp(&cost(b)))
+    }) {
+        path.push(left.swap_remove(next).0);
+    }
+    path
+}
