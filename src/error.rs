@@ -278,6 +278,11 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// For tests that follow each remedy.
+pub fn facts(error: &Error) -> &Facts {
+    error.facts()
+}
+
 /// Quotes a user's text for a message: short, and with control characters escaped.
 pub fn quoted(text: &str) -> String {
     const LONGEST: usize = 40;

@@ -87,7 +87,7 @@ impl Routing {
     pub fn new(network: &Network, task: Task, turning: Turning, rule: &str) -> Result<Self> {
         let refuse = |method: &str| {
             Error::invalid(format!("{method} cannot honour {rule}"))
-                .because("ALGORITHM_UNSUITED")
+                .because("UNSUITABLE_ALGORITHM")
                 .advise_setting("use A*", &[(Setting::Algorithm, "astar")])
                 .advise("leave the algorithm unset")
                 .within("algorithm")

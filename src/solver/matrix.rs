@@ -168,6 +168,21 @@ impl Block {
         self.sides().0.len()
     }
 
+    /// The number of costs that each search finds.
+    pub fn ends(&self) -> usize {
+        self.sides().1.len()
+    }
+
+    /// The source and the target of one of those.
+    pub fn pair(&self, sweep: usize, end: usize) -> (Cell, Cell) {
+        let (origin, end) = (self.sides().0[sweep].1, self.sides().1[end].1);
+        if self.backward {
+            (end, origin)
+        } else {
+            (origin, end)
+        }
+    }
+
     /// Writes the costs that one sweep found into the whole matrix.
     pub fn enter(&self, sweep: usize, costs: &[f64], rows: &mut [Vec<f64>]) {
         let (origins, ends) = self.sides();
