@@ -77,7 +77,11 @@ enum Value<'a> {
 impl Matrix {
     /// An upper bound on the memory that [`Self::read`] takes. A cell is 4 bytes or more here.
     pub fn memory_bound(&self, options: &ReadOptions) -> usize {
-        self.encoded.len() * if options.costs { 8 } else { 4 } + 1024
+        let has_layers = options.arrows || !options.terrain.is_empty();
+        let names = options.terrain.len().min(256) * 256;
+        self.encoded.len() * (if options.costs { 8 } else { 4 } + 2 * usize::from(has_layers))
+            + names
+            + 1024
     }
 
     pub fn read(&self, options: &ReadOptions, max_cells: usize) -> Result<Grid> {
@@ -85,11 +89,10 @@ impl Matrix {
         let (mut rows, mut at) = (&self.encoded[..], Cell::default());
         while let Some(row) = next_value(&mut rows)? {
             let Value::List(mut cells) = row else {
-                return Err(Error::invalid(format!(
-                    "row {} is not a list; give a list of lists, as in [[1,0],[0,0]], \
-                     or send lines of text as maze.text",
-                    at.row
-                )));
+                return Err(Error::invalid(format!("row {} is not a list", at.row))
+                    .because("MALFORMED")
+                    .advise("give a list of lists, as in [[1,0],[0,0]]")
+                    .advise("send lines of text as maze.text"));
             };
             while let Some(cell) = next_value(&mut cells)? {
                 match cell {
@@ -109,9 +112,10 @@ impl Matrix {
 }
 
 fn not_a_cell(at: Cell, what: &str) -> Error {
-    Error::invalid(format!(
-        "{at} is {what}; give 0 for an open cell or 1 for a wall"
-    ))
+    Error::invalid(format!("{at} is {what}"))
+        .because("MALFORMED")
+        .advise("give 0 for an open cell or 1 for a wall")
+        .at_cell(at)
 }
 
 /// Takes the next entry from an encoded `ListValue`.
@@ -127,7 +131,9 @@ fn next_value<'a>(list: &mut &'a [u8]) -> Result<Option<Value<'a>>> {
 }
 
 fn next_of_any_kind<'a>(list: &mut &'a [u8]) -> Result<Option<Value<'a>>> {
-    let malformed = || Error::invalid("this is not a well-formed google.protobuf.ListValue");
+    let malformed = || {
+        Error::invalid("this is not a well-formed google.protobuf.ListValue").because("MALFORMED")
+    };
     while !list.is_empty() {
         if let (VALUES, Field::Bytes(value)) = next_field(list).ok_or_else(malformed)? {
             return decode_value(value).map(Some).ok_or_else(malformed);

@@ -108,16 +108,16 @@ async fn read_file(
     field: &'static str,
 ) -> Result<Loaded> {
     let max_cells = engine.limits.max_cells;
-    let scan = engine.run(bytes.len() / 4, move || {
-        (
-            format::memory_bound(&bytes, &options, max_cells),
-            bytes,
-            options,
-        )
+    let attached: usize = options.attachments.values().map(Vec::len).sum();
+    let scan = engine.run((bytes.len() + attached) / 4, move || {
+        let bound = format::memory_bound(&bytes, &options, max_cells);
+        (bound, bytes, options)
     });
     let (bound, bytes, options) = scan.await?;
-    let read = move || format::read(&bytes, &options, max_cells).map_err(at(field));
-    let (reading, lease) = engine.compute(bound.map_err(at(field))?, read).await?;
+    let read = engine.compute_until(bound.map_err(at(field))?, move |stop| {
+        format::read_until(&bytes, &options, max_cells, stop).map_err(at(field))
+    });
+    let (reading, lease) = read.await?;
     Ok(Loaded::Inline(reading.maze, reading.format.into(), lease))
 }
 

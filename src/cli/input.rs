@@ -9,6 +9,7 @@ use clap::{Args, ValueEnum};
 
 use super::{Client, Failure, Result};
 use crate::api::pb::{self, maze::Source, read_options};
+use crate::format::{self, References};
 
 /// No format spends more than this on a cell, short of deep indentation.
 const FILE_BYTES_A_CELL: usize = 24;
@@ -110,6 +111,17 @@ enum Format {
     Xlsx = read_options::Format::Xlsx as isize,
 }
 
+impl Format {
+    /// The library's name for a format that refers to other files.
+    fn of_map(self) -> Option<format::Format> {
+        match self {
+            Self::Ros => Some(format::Format::Ros),
+            Self::Tiled => Some(format::Format::Tiled),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone)]
 struct Terrain {
     name: String,
@@ -139,7 +151,23 @@ impl MazeArguments {
             Some(reference) => Source::Stored(stored(reference)?),
             None => Source::File(read_input(&self.file, client)?.into()),
         };
-        let has_symbols = matches!(source, Source::File(_));
+        let mut attachments = BTreeMap::new();
+        for path in &self.attach {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            attachments.insert(name.into_owned(), read_input(path, client)?);
+        }
+        let has_symbols = match &source {
+            Source::File(bytes) => {
+                match format::references(bytes, self.read_format.and_then(Format::of_map)) {
+                    Some(references) if self.read_format.is_none_or(|it| it.of_map().is_some()) => {
+                        self.attach_named(references, &mut attachments, client)?;
+                        false
+                    }
+                    _ => true,
+                }
+            }
+            _ => false,
+        };
         let symbols = (self.terrain.iter()).filter(|it| has_symbols || it.factor.is_none());
         let read = pb::ReadOptions {
             walls: self.wall.clone(),
@@ -153,16 +181,45 @@ impl MazeArguments {
             threshold: self.threshold.map(i32::from),
             sheet: self.sheet.clone().unwrap_or_default(),
         };
-        let mut attachments = BTreeMap::new();
-        for path in &self.attach {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            attachments.insert(name.into_owned(), read_input(path, client)?);
-        }
         Ok(Some(pb::Maze {
             source: Some(source),
             read: Some(read),
             attachments,
         }))
+    }
+
+    /// Attaches each file that a map names, from where it says or else from beside the map. One
+    /// that is in neither place is left for the server to ask for.
+    fn attach_named(
+        &self,
+        references: References,
+        attachments: &mut BTreeMap<String, Vec<u8>>,
+        client: &Client,
+    ) -> Result<()> {
+        let folder = self.file.parent().unwrap_or(Path::new(""));
+        for name in references.names {
+            let last_part = format::file_name(&name);
+            let is_given = |path: &PathBuf| path.file_name().is_some_and(|it| it == last_part);
+            if attachments.contains_key(&name) || self.attach.iter().any(is_given) {
+                continue;
+            }
+            // "." keeps a file called "-" from meaning standard input.
+            let places = [&name.replace('\\', "/"), last_part]
+                .map(|it| Path::new(".").join(folder).join(it));
+            let Some(path) = places.iter().find(|path| path.is_file()) else {
+                continue;
+            };
+            let bytes = read_input(path, client)?;
+            if !(references.accepts)(&bytes) {
+                return Err(Failure::BadInput(format!(
+                    "the map names {name:?}, which is no {} of a kind that is read, so it was not sent; \
+                     correct the map, or save that file again",
+                    references.kind
+                )));
+            }
+            attachments.insert(name, bytes);
+        }
+        Ok(())
     }
 
     /// The factors that `--terrain` gives, for the profile.

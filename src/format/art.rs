@@ -1,9 +1,10 @@
 //! Text art: a character a cell.
 
+use super::bounds::Bounds;
 use super::builder::Builder;
-use super::legend::{Legend, Meaning};
-use super::source::{Source, lines};
-use crate::error::{Error, Result, quoted};
+use super::legend::{Legend, Meaning, WHITE_SQUARES};
+use super::source::{Source, ambiguous, lines};
+use crate::error::{Error, Result, Setting, quoted};
 use crate::maze::{Grid, check_size};
 
 /// The most cells that a text of this length may come to once its short rows are padded.
@@ -11,9 +12,26 @@ pub fn most_padded_cells(text_length: usize) -> usize {
     text_length.saturating_mul(16).saturating_add(1 << 20)
 }
 
-pub fn read(source: Source, body: &str, mut legend: Legend, max_cells: usize) -> Result<Grid> {
+/// The number of cells in a rectangle that a text of this length fills only in part.
+pub fn check_padded_size(
+    (height, width): (usize, usize),
+    text_length: usize,
+    max_cells: usize,
+) -> Result<usize> {
+    let count = check_size(height as u64, width as u64, max_cells)?;
+    if count > most_padded_cells(text_length) {
+        let cause = format!(
+            "padding the short rows would make {height} rows by {width} columns out of \
+             {text_length} bytes"
+        );
+        return Err(Error::too_large(cause).advise("write every row in full"));
+    }
+    Ok(count)
+}
+
+pub fn read(source: Source, body: &str, mut legend: Legend, bounds: Bounds) -> Result<Grid> {
     let shape = Shape::of(body);
-    let count = shape.check_size(body.len(), max_cells)?;
+    let count = check_padded_size((shape.height, shape.width), body.len(), bounds.max_cells)?;
     if is_pac_man(source, body, &legend)? {
         legend.assume(".", Meaning::Goal);
         // Ghosts and capsules stand on floor.
@@ -21,7 +39,7 @@ pub fn read(source: Source, body: &str, mut legend: Legend, max_cells: usize) ->
     }
     let pads = shape.is_ragged && floor_is_spaces(body, &shape, &legend);
     let padding = legend.meaning(" ")?;
-    let mut builder = Builder::new(legend, count, max_cells);
+    let mut builder = Builder::new(legend, count, bounds);
     let mut unspaced = String::new();
     for line in lines(body) {
         let row = shape.unindented(line);
@@ -94,18 +112,6 @@ impl Shape {
     fn unindented<'t>(&self, line: &'t str) -> &'t str {
         &line[self.indent.min(line.len())..]
     }
-
-    fn check_size(&self, text_length: usize, max_cells: usize) -> Result<usize> {
-        let Self { height, width, .. } = *self;
-        let count = check_size(height as u64, width as u64, max_cells)?;
-        if count > most_padded_cells(text_length) {
-            return Err(Error::too_large(format!(
-                "padding the short rows would make {height} rows by {width} columns out of \
-                 {text_length} bytes; write every row in full, with \".\" for floor"
-            )));
-        }
-        Ok(count)
-    }
 }
 
 fn contains(body: &str, symbol: u8) -> bool {
@@ -124,11 +130,13 @@ fn is_pac_man(source: Source, body: &str, legend: &Legend) -> Result<bool> {
     }
     match (has_any("Pp"), has_inner_space(body)) {
         (true, true) => Ok(true),
-        (true, false) if has_any("G") => Err(source.refuse(
-            &body[body.find('G').unwrap_or_default()..],
-            "\"G\" may be the goal on a floor of dots, or a ghost among Pac-Man's food; name \
-             \".\" in read.open (--open) or in read.goal (--goal-symbol)",
-        )),
+        (true, false) if has_any("G") => {
+            let cause = "\"G\" may be the goal on a floor of dots, or a ghost among Pac-Man's food";
+            let error = ambiguous(cause)
+                .advise_setting("make the dots floor", &[(Setting::Open, ".")])
+                .advise_setting("make the dots goals", &[(Setting::GoalSymbol, ".")]);
+            Err(source.blame(&body[body.find('G').unwrap_or_default()..], error))
+        }
         (false, false) => Ok(false),
         _ => Ok(!has_any("GgEeFfBb")),
     }
@@ -138,11 +146,16 @@ fn is_pac_man(source: Source, body: &str, legend: &Legend) -> Result<bool> {
 fn floor_is_spaces(body: &str, shape: &Shape, legend: &Legend) -> bool {
     let is_visible_floor = |c: char| {
         let meaning = legend.lookup(c.encode_utf8(&mut [0; 4]));
-        c != ' ' && matches!(meaning, Some(Meaning::Open | Meaning::Cost(_)))
+        c != ' '
+            && matches!(
+                meaning,
+                Some(Meaning::Open | Meaning::Cost(_) | Meaning::Ground { .. })
+            )
     };
-    let named = legend.options.open.iter().flat_map(|text| text.chars());
+    let named = (legend.options.open.iter().chain(&legend.options.terrain)).map(String::as_str);
+    let named = WHITE_SQUARES.into_iter().chain(named).flat_map(str::chars);
     let mut floors = ('!'..='~')
-        .chain(named.take(64))
+        .chain(named.take(128))
         .filter(|&c| is_visible_floor(c));
     legend.names(" ")
         || (!shape.is_spaced && has_inner_space(body))
@@ -153,20 +166,18 @@ fn floor_is_spaces(body: &str, shape: &Shape, legend: &Legend) -> bool {
 fn check_no_lone_symbol(source: Source, body: &str, legend: &Legend) -> Result<()> {
     let count = |symbol: u8| memchr::memchr_iter(symbol, body.as_bytes()).take(3).count();
     let kinds = [
-        ("Xx@", "#%1", "a wall", "read.walls (--wall)"),
-        ("Oo", " .-0", "floor", "read.open (--open)"),
+        ("Xx@", "#%1", "a wall", Setting::Walls),
+        ("Oo", " .-0", "floor", Setting::Open),
     ];
-    for (suspects, commoner, usual, option) in kinds {
+    for (suspects, commoner, usual, setting) in kinds {
         for suspect in suspects.bytes().filter(|&suspect| count(suspect) == 1) {
             let at = memchr::memchr(suspect, body.as_bytes()).unwrap_or_default();
             let symbol = &body[at..=at];
             if !legend.names(symbol) && commoner.bytes().any(|other| count(other) > 2) {
-                let message = format!(
-                    "the only {} may be {usual} or a marker; name it in {option}, \
-                     read.start (--start-symbol) or read.goal (--goal-symbol)",
-                    quoted(symbol)
-                );
-                return Err(source.refuse(symbol, message));
+                let cause = format!("the only {} may be {usual} or a marker", quoted(symbol));
+                let error = ambiguous(cause)
+                    .advise_setting(format!("make it {usual}"), &[(setting, symbol)]);
+                return Err(source.blame(symbol, legend.offer_as_marker(error, symbol)));
             }
         }
     }

@@ -10,6 +10,12 @@ pub struct Bounds<'a> {
 }
 
 impl Bounds<'_> {
+    /// For reading that nobody cancels.
+    pub fn of(max_cells: usize) -> Self {
+        let stop = &|| false;
+        Self { max_cells, stop }
+    }
+
     /// Fails if reading should stop. Call it every few milliseconds of work.
     pub fn poll(self) -> Result<()> {
         if !(self.stop)() {

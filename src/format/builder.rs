@@ -2,19 +2,28 @@
 
 use std::ops::BitOr;
 
+use super::bounds::Bounds;
 use super::legend::{Legend, Meaning, SPECIAL, boolean, number};
-use crate::error::{Error, Result, quoted};
-use crate::maze::{Cell, Grid, HIGHEST_MAX_CELLS, Markers, OPEN, WALL, check_size};
+use super::source::ambiguous;
+use crate::error::{Error, Result, Setting, quoted};
+use crate::maze::{Cell, Grid, HIGHEST_MAX_CELLS, Markers, OPEN, Terrain, WALL, check_size};
+
+/// The cells between two polls for cancellation.
+const STRETCH: usize = 1 << 17;
 
 pub struct Builder<'a> {
     pub legend: Legend<'a>,
-    max_cells: usize,
+    bounds: Bounds<'a>,
+    /// The count of cells at which the bounds are next looked at.
+    checkpoint: usize,
     cells: Vec<u8>,
-    /// Reaches as far as the last cell whose cost is not 1.
-    costs: Vec<f64>,
+    costs: Layer<f64>,
+    terrain: Layer<u8>,
+    no_exit: Layer<u8>,
     markers: Markers,
-    /// The first goal's symbol, and whether a later goal had another.
-    goal_symbols: Option<(u8, bool)>,
+    start_symbol: Option<char>,
+    /// The first goal's letter, and another that a later goal had.
+    goal_symbols: Option<(u8, Option<u8>)>,
     /// What 0 and 1 become: `OPEN`, `WALL` or `SPECIAL`.
     bit_cells: [u8; 2],
     has_bits: bool,
@@ -25,17 +34,53 @@ pub struct Builder<'a> {
     width: usize,
 }
 
+/// A value a cell, kept only as far as the last that is not the usual one.
+struct Layer<T> {
+    values: Vec<T>,
+    usual: T,
+}
+
+impl<T: Copy + PartialEq> Layer<T> {
+    fn new(usual: T) -> Self {
+        let values = Vec::new();
+        Self { values, usual }
+    }
+
+    /// Sets the value of the cell that follows these.
+    fn set(&mut self, cells: &Vec<u8>, value: T) {
+        if value != self.usual {
+            (self.values).reserve_exact(cells.capacity() - self.values.len());
+            self.values.resize(cells.len(), self.usual);
+            self.values.push(value);
+        }
+    }
+
+    fn whole(mut self, count: usize) -> Vec<T> {
+        self.values.reserve_exact(count - self.values.len());
+        self.values.resize(count, self.usual);
+        self.values.shrink_to_fit();
+        self.values
+    }
+}
+
 impl<'a> Builder<'a> {
     /// A builder with room for `expected` cells.
-    pub fn new(legend: Legend<'a>, expected: usize, max_cells: usize) -> Self {
-        let max_cells = max_cells.min(HIGHEST_MAX_CELLS);
+    pub fn new(legend: Legend<'a>, expected: usize, bounds: Bounds<'a>) -> Self {
+        let max_cells = bounds.max_cells.min(HIGHEST_MAX_CELLS);
         Self {
             bit_cells: b"01".map(|digit| legend.cell_bytes()[usize::from(digit)]),
             pair: None,
             legend,
-            max_cells,
+            bounds: Bounds {
+                max_cells,
+                ..bounds
+            },
+            checkpoint: max_cells.min(STRETCH),
             cells: Vec::with_capacity(expected.min(max_cells)),
-            costs: Vec::new(),
+            costs: Layer::new(1.0),
+            terrain: Layer::new(0),
+            no_exit: Layer::new(0),
+            start_symbol: None,
             markers: Markers::default(),
             goal_symbols: None,
             has_bits: false,
@@ -54,7 +99,7 @@ impl<'a> Builder<'a> {
     pub fn symbol(&mut self, text: &str) -> Result<()> {
         if let &[byte] = text.as_bytes()
             && let cell @ (OPEN | WALL) = self.legend.cell_bytes()[usize::from(byte)]
-            && self.cells.len() < self.max_cells
+            && self.cells.len() < self.checkpoint
         {
             self.has_bits |= byte.is_ascii_digit();
             self.cells.push(cell);
@@ -89,12 +134,19 @@ impl<'a> Builder<'a> {
     pub fn number(&mut self, value: f64) -> Result<()> {
         let [is_zero, is_one] = [0.0, 1.0].map(|bit: f64| value.to_bits() == bit.to_bits());
         let cell = self.bit_cells[usize::from(is_one)];
-        if (is_zero | is_one) && cell != SPECIAL && self.cells.len() < self.max_cells {
+        if (is_zero | is_one) && cell != SPECIAL && self.cells.len() < self.checkpoint {
             self.has_bits = true;
             self.cells.push(cell);
             return Ok(());
         }
         self.other_number(value)
+    }
+
+    pub fn boolean(&mut self, value: bool) -> Result<()> {
+        if self.legend.options.costs {
+            return self.symbol(if value { "true" } else { "false" });
+        }
+        self.number(value.into())
     }
 
     #[inline(never)]
@@ -106,23 +158,33 @@ impl<'a> Builder<'a> {
     }
 
     pub fn push(&mut self, meaning: Meaning) -> Result<()> {
-        if self.cells.len() >= self.max_cells {
-            let width = self.width.max(self.cursor().col as usize + 1);
-            check_size(self.rows as u64 + 1, width as u64, self.max_cells)?;
+        if self.cells.len() >= self.checkpoint {
+            self.pass_checkpoint()?;
         }
         match meaning {
             Meaning::Open | Meaning::Wall => {}
             Meaning::Start => self.markers.start = Some(self.cursor()),
             Meaning::Goal => self.markers.goals.push(self.cursor()),
-            Meaning::Cost(cost) => {
-                (self.costs).reserve_exact(self.cells.capacity() - self.costs.len());
-                self.costs.resize(self.cells.len(), 1.0);
-                self.costs.push(cost);
+            Meaning::Cost(cost) => self.costs.set(&self.cells, cost),
+            Meaning::Ground { terrain, no_exit } => {
+                self.terrain.set(&self.cells, terrain);
+                self.no_exit.set(&self.cells, no_exit);
             }
         }
         let is_wall = meaning == Meaning::Wall;
         self.cells.push(if is_wall { WALL } else { OPEN });
         Ok(())
+    }
+
+    #[cold]
+    fn pass_checkpoint(&mut self) -> Result<()> {
+        let max_cells = self.bounds.max_cells;
+        if self.cells.len() >= max_cells {
+            let width = self.width.max(self.cursor().col as usize + 1);
+            check_size(self.rows as u64 + 1, width as u64, max_cells)?;
+        }
+        self.checkpoint = max_cells.min(self.checkpoint + STRETCH);
+        self.bounds.poll()
     }
 
     /// Adds a cell for each character. A failure comes with the text from the faulty one on.
@@ -143,7 +205,7 @@ impl<'a> Builder<'a> {
     /// Adds the bytes if all are plain walls or floor.
     fn plain_block(&mut self, block: &[u8]) -> bool {
         let (table, begin) = (self.legend.cell_bytes(), self.cells.len());
-        if block.len() > self.cells.capacity().min(self.max_cells) - begin {
+        if block.len() > self.cells.capacity().min(self.checkpoint) - begin {
             return false;
         }
         // Most mazes use just two symbols, and comparing takes many bytes at a time.
@@ -194,7 +256,7 @@ impl<'a> Builder<'a> {
             field[0] |= 1;
             field == one
         };
-        let (fields, room) = (bytes.as_chunks().0, self.max_cells - self.cells.len());
+        let (fields, room) = (bytes.as_chunks().0, self.checkpoint - self.cells.len());
         let count = fields.iter().take(room).take_while(is_bit).count();
         let cell = |field: &[u8; N]| of_zero ^ (field[0] & (of_zero ^ of_one));
         self.cells.extend(fields[..count].iter().map(cell));
@@ -218,25 +280,48 @@ impl<'a> Builder<'a> {
     #[cold]
     fn ragged(&self, length: usize) -> Error {
         let (row, width) = (self.rows, self.width);
-        Error::invalid(match length {
-            0 => format!("row {row} is empty; give each row at least one cell"),
-            _ => format!(
-                "row {row} has {length} cell{} but row 0 has {width}; \
-                 give every row the same length",
-                if length == 1 { "" } else { "s" }
+        let (cause, advice) = match length {
+            0 => (
+                format!("row {row} is empty"),
+                "give each row at least one cell",
             ),
-        })
+            _ => {
+                let cells = if length == 1 { "cell" } else { "cells" };
+                let cause = format!("row {row} has {length} {cells} but row 0 has {width}");
+                (cause, "give every row the same length")
+            }
+        };
+        Error::invalid(cause).because("RAGGED_ROWS").advise(advice)
     }
 
-    fn check_first_start(&self, text: &str) -> Result<()> {
+    fn check_first_start(&mut self, text: &str) -> Result<()> {
         let Some(first) = self.markers.start else {
+            self.start_symbol = text.chars().next();
             return Ok(());
         };
-        Err(Error::invalid(format!(
-            "{} is a second start, after the one at {first}; keep one, name the real start's \
-             symbol in read.start (--start-symbol), or name this symbol in read.open (--open)",
+        let cause = format!(
+            "{} is a second start, after the one at {first}",
             quoted(text)
-        )))
+        );
+        let error = Error::invalid(cause)
+            .because("SECOND_START")
+            .advise("keep one");
+        // A named start has one symbol, so no setting can tell the two apart.
+        if self.legend.options.start.is_some() {
+            return Err(error);
+        }
+        let earlier = String::from_iter(self.start_symbol);
+        let choose = |error: Error, symbol: &str| {
+            let advice = format!("start at {}", quoted(symbol));
+            error.advise_setting(advice, &[(Setting::StartSymbol, symbol)])
+        };
+        Err(if earlier == text {
+            error
+                .advise_setting("make it floor", &[(Setting::Open, text)])
+                .advise_setting("make it a wall", &[(Setting::Walls, text)])
+        } else {
+            choose(choose(error, &earlier), text)
+        })
     }
 
     /// Different letters may mark a few goals. Among many, one letter is likelier to be
@@ -246,23 +331,27 @@ impl<'a> Builder<'a> {
         if self.legend.options.goal.is_some() {
             return Ok(());
         }
-        let symbol = text.as_bytes()[0].to_ascii_uppercase();
-        let (first, is_mixed) = self.goal_symbols.get_or_insert((symbol, false));
-        *is_mixed |= symbol != *first;
-        if !*is_mixed || self.markers.goals.len() < MOST_MIXED_GOALS {
-            return Ok(());
+        let symbol = text.as_bytes()[0];
+        let (first, other) = self.goal_symbols.get_or_insert((symbol, None));
+        if !symbol.eq_ignore_ascii_case(first) {
+            *other = Some(symbol);
         }
-        Err(Error::invalid(format!(
-            "{} and another symbol both mark goals, so one may be terrain; name the real goal's \
-             symbol in read.goal (--goal-symbol), or the other in read.open (--open) or \
-             read.walls (--wall)",
-            quoted(text)
-        )))
+        let Some(other) = other.filter(|_| self.markers.goals.len() >= MOST_MIXED_GOALS) else {
+            return Ok(());
+        };
+        let [first, other] = [*first, other].map(|letter| char::from(letter).to_string());
+        let cause = format!("{first:?} and {other:?} both mark goals, so one may be terrain");
+        let choose = |error: Error, symbol: &str| {
+            let advice = format!("end at {symbol:?} and make the other floor");
+            error.advise_setting(advice, &[(Setting::GoalSymbol, symbol)])
+        };
+        let error = choose(choose(ambiguous(cause), &first), &other);
+        Err(error.advise_using("make one a wall", &[Setting::Walls]))
     }
 
     /// The maze of the rows that were ended.
     pub fn finish(mut self) -> Result<Grid> {
-        let count = check_size(self.rows as u64, self.width as u64, self.max_cells)?;
+        let count = check_size(self.rows as u64, self.width as u64, self.bounds.max_cells)?;
         if self.cells.capacity() > count + 1024 {
             self.cells.shrink_to_fit();
         }
@@ -271,10 +360,23 @@ impl<'a> Builder<'a> {
         self.markers.goals.dedup();
         self.markers.goals.shrink_to_fit();
         let mut maze = Grid::new(self.rows as u32, self.width as u32, self.cells);
-        if !self.costs.is_empty() {
-            self.costs.resize(count, 1.0);
-            self.costs.shrink_to_fit();
-            maze = maze.with_costs(self.costs);
+        if !self.costs.values.is_empty() {
+            maze = maze.with_costs(self.costs.whole(count));
+        }
+        if !self.no_exit.values.is_empty() {
+            maze = maze.with_no_exit(self.no_exit.whole(count));
+        }
+        // A terrain that no cell has is listed too, so that one profile suits many mazes.
+        if !self.legend.terrain_names.is_empty() {
+            let names = self
+                .legend
+                .terrain_names
+                .iter()
+                .map(|&name| name.to_owned());
+            maze = maze.with_terrain(Terrain {
+                cells: self.terrain.whole(count),
+                names: names.collect(),
+            });
         }
         if self.has_bits && self.legend.has_usual_bits() {
             maze = maze.read_from_zeros_and_ones();

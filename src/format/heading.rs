@@ -16,7 +16,7 @@ pub fn unpadded(line: &str) -> &str {
     line.trim_end_matches([',', ';', ' ', '\t', '\r', '\n'])
 }
 
-fn is_blank(line: &str, legend: &Legend) -> bool {
+pub fn is_blank(line: &str, legend: &Legend) -> bool {
     let is_row_of_gaps = || ["", ",", ";"].iter().any(|gap| legend.names(gap));
     line.trim_ascii().is_empty() || (unpadded(line).is_empty() && !is_row_of_gaps())
 }
@@ -52,7 +52,7 @@ pub fn trim<'t>(text: &'t str, legend: &Legend) -> &'t str {
 }
 
 /// What encloses a maze in Markdown or in a Python string.
-fn is_fence(line: &str) -> bool {
+pub fn is_fence(line: &str) -> bool {
     line.starts_with("```") || line.trim_ascii() == r#"""""#
 }
 

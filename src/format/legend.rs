@@ -1,8 +1,10 @@
 //! What each symbol of a maze means.
 
 use super::ReadOptions;
-use crate::error::{Error, Result, quoted};
-use crate::maze::{OPEN, WALL, entry_cost};
+use super::options::can_be_offered;
+use super::source::malformed;
+use crate::error::{Error, Result, Setting, quoted};
+use crate::maze::{Move, OPEN, WALL, check_terrain_name, entry_cost};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Meaning {
@@ -12,6 +14,28 @@ pub enum Meaning {
     Goal,
     /// An open cell whose cost is not 1.
     Cost(f64),
+    /// An open cell with a place in [`Legend::terrain_names`], or with exits barred.
+    Ground {
+        terrain: u8,
+        no_exit: u8,
+    },
+}
+
+/// Each arrow, and the exits that it bars.
+pub const ARROWS: [(&str, u8); 4] = [
+    ("^", !Move::N.exit_bit()),
+    ("v", !Move::S.exit_bit()),
+    ("<", !Move::W.exit_bit()),
+    (">", !Move::E.exit_bit()),
+];
+
+/// The emoji squares, in their three sizes.
+pub const BLACK_SQUARES: [&str; 3] = ["⬛", "◼", "◾"];
+pub const WHITE_SQUARES: [&str; 3] = ["⬜", "◻", "◽"];
+
+fn barred_by(symbol: &str) -> Option<u8> {
+    let arrow = ARROWS.iter().find(|(arrow, _)| *arrow == symbol);
+    arrow.map(|&(_, no_exit)| no_exit)
 }
 
 /// In [`Legend::cell_bytes`], a byte that is neither a plain wall nor plain floor.
@@ -90,6 +114,10 @@ pub struct Legend<'a> {
     cell_bytes: [u8; 256],
     /// The meanings of 0 and 1 where they are neither named nor costs.
     bits: [Option<Meaning>; 2],
+    /// The meanings of a white and a black square where they are not named.
+    squares: [Meaning; 2],
+    /// Empty if the caller names no terrain. Otherwise the first is that of unnamed ground.
+    pub terrain_names: Vec<&'a str>,
 }
 
 impl<'a> Legend<'a> {
@@ -99,10 +127,13 @@ impl<'a> Legend<'a> {
             named: Vec::new(),
             cell_bytes: USUAL_CELL_BYTES,
             bits: [Some(Meaning::Open), Some(Meaning::Wall)],
+            squares: [Meaning::Open, Meaning::Wall],
+            terrain_names: Vec::new(),
         };
         if *options != ReadOptions::default() {
             legend.name_symbols()?;
-            legend.infer_swapped_bits();
+            legend.name_terrain()?;
+            legend.infer_swaps();
             legend.tabulate();
         }
         Ok(legend)
@@ -110,10 +141,9 @@ impl<'a> Legend<'a> {
 
     fn name_symbols(&mut self) -> Result<()> {
         let options = self.options;
-        if options.walls.len() + options.open.len() > MOST_NAMED {
-            return Err(Error::too_large(format!(
-                "read.walls (--wall) and read.open (--open) may name {MOST_NAMED} symbols in all"
-            )));
+        if options.walls.len() + options.open.len() + options.terrain.len() > MOST_NAMED {
+            let cause = format!("walls, floor and terrain may have {MOST_NAMED} symbols in all");
+            return Err(Error::too_large(cause).advise("name fewer"));
         }
         let lists = [
             (&options.walls[..], Meaning::Wall),
@@ -129,28 +159,54 @@ impl<'a> Legend<'a> {
                         self.named.insert(0, (Symbol::new(text), meaning));
                     }
                     Some(earlier) if earlier == meaning => {}
-                    Some(earlier) => {
-                        return Err(Error::invalid(format!(
-                            "{} is in both {} and {}; keep one",
-                            quoted(text),
-                            option_for(earlier),
-                            option_for(meaning)
-                        )));
-                    }
+                    Some(earlier) => return Err(conflict(text, earlier, meaning)),
                 }
             }
         }
         Ok(())
     }
 
-    /// Whoever makes 0 a wall does not mean 1 to stay one, and the other way round.
-    fn infer_swapped_bits(&mut self) {
+    fn name_terrain(&mut self) -> Result<()> {
+        let options = self.options;
+        self.terrain_names
+            .extend(options.terrain.first().map(|_| ""));
+        for name in &options.terrain {
+            check_terrain_name(name).map_err(|error| error.within("read.terrain"))?;
+            let place = self.terrain_names.iter().position(|listed| listed == name);
+            let meaning = Meaning::Ground {
+                terrain: place.unwrap_or(self.terrain_names.len()) as u8,
+                no_exit: barred_by(name).filter(|_| options.arrows).unwrap_or(0),
+            };
+            if place.is_none() {
+                self.terrain_names.push(name);
+            }
+            match self.find(Symbol::new(name)) {
+                Some(Meaning::Open) | None => self.named.insert(0, (Symbol::new(name), meaning)),
+                Some(earlier) if earlier == meaning => {}
+                Some(earlier) => return Err(conflict(name, earlier, meaning)),
+            }
+        }
+        for (arrow, no_exit) in ARROWS.into_iter().filter(|_| options.arrows) {
+            let terrain = 0;
+            self.assume(arrow, Meaning::Ground { terrain, no_exit });
+        }
+        Ok(())
+    }
+
+    /// Whoever makes 0 a wall does not mean 1 to stay one, and the other way round. So too
+    /// with white and black squares.
+    fn infer_swaps(&mut self) {
         let ReadOptions { walls, open, .. } = self.options;
         if self.find(Symbol::Number(0.0)) == Some(Meaning::Wall) {
             self.bits[1] = open.is_empty().then_some(Meaning::Open);
         }
         if self.find(Symbol::Number(1.0)) == Some(Meaning::Open) {
             self.bits[0] = walls.is_empty().then_some(Meaning::Wall);
+        }
+        let are =
+            |squares: [&str; 3], meaning| squares.iter().any(|it| self.named(it) == Some(meaning));
+        if are(WHITE_SQUARES, Meaning::Wall) || are(BLACK_SQUARES, Meaning::Open) {
+            self.squares.reverse();
         }
     }
 
@@ -234,6 +290,8 @@ impl<'a> Legend<'a> {
         let meaning = match text.as_bytes() {
             &[byte] => usual_meaning(byte)?,
             _ if text == "█" => Meaning::Wall,
+            _ if WHITE_SQUARES.contains(&text) => self.squares[0],
+            _ if BLACK_SQUARES.contains(&text) => self.squares[1],
             _ => return None,
         };
         Some(match meaning {
@@ -246,34 +304,69 @@ impl<'a> Legend<'a> {
     /// Why a symbol has no meaning, and how to give it one.
     #[cold]
     pub fn explain(&self, text: &str) -> Error {
-        let (symbol, value) = (quoted(text), number(text));
-        let cost_fault = value.and_then(|value| entry_cost(value).err());
-        Error::invalid(match cost_fault {
-            Some(fault) if self.options.costs => format!("{symbol}: {fault}"),
-            _ if text.is_empty() => "this cell is empty; fill it in, or name the empty symbol \
-                in read.open (--open '') or read.walls (--wall '')"
-                .to_owned(),
-            _ if text == "..." => "\"...\" stands for cells that the printout left out; \
-                print the whole array, as numpy's tolist() does"
-                .to_owned(),
-            _ => format!(
-                "unknown symbol {symbol}; name it in read.walls (--wall), read.open (--open), \
-                 read.start (--start-symbol) or read.goal (--goal-symbol){}",
-                if value.is_some() && cost_fault.is_none() {
-                    ", or set read.costs (--costs) if numbers are costs"
-                } else {
-                    ""
-                }
-            ),
-        })
+        let (symbol, cost) = (quoted(text), number(text).map(entry_cost));
+        match cost {
+            Some(Err(fault)) if self.options.costs => {
+                return Error::invalid(format!("{symbol}: {fault}")).because("BAD_NUMBER");
+            }
+            _ if text.is_empty() => {
+                let error = Error::invalid("this cell is empty").because("EMPTY_CELL");
+                return offer_empty_cells(error.advise("fill it in"));
+            }
+            _ if text == "..." => {
+                return malformed(
+                    "\"...\" stands for cells that the printout left out",
+                    "print the whole array, as numpy's tolist() does",
+                );
+            }
+            _ => {}
+        }
+        let mut error =
+            Error::invalid(format!("unknown symbol {symbol}")).because("UNKNOWN_SYMBOL");
+        if !can_be_offered(text) {
+            return error.advise("correct or remove it");
+        }
+        if barred_by(text).is_some() {
+            let arrows = [(Setting::Arrows, "true")];
+            error = error.advise_setting("read arrows as one-way cells", &arrows);
+        }
+        if matches!(cost, Some(Ok(_))) {
+            error = error.advise_setting("read numbers as costs", &[(Setting::Costs, "true")]);
+        }
+        let error = error
+            .advise_setting("make it a wall", &[(Setting::Walls, text)])
+            .advise_setting("make it floor", &[(Setting::Open, text)])
+            .advise_setting("make it a terrain", &[(Setting::TerrainSymbols, text)]);
+        self.offer_as_marker(error, text)
+    }
+
+    /// Adds the ways out that make this symbol a marker which has none named yet.
+    pub fn offer_as_marker(&self, mut error: Error, text: &str) -> Error {
+        if self.options.start.is_none() {
+            error = error.advise_setting("make it the start", &[(Setting::StartSymbol, text)]);
+        }
+        if self.options.goal.is_none() {
+            error = error.advise_setting("make it the goal", &[(Setting::GoalSymbol, text)]);
+        }
+        error
     }
 }
 
-fn option_for(meaning: Meaning) -> &'static str {
-    match meaning {
-        Meaning::Wall => "read.walls (--wall)",
-        Meaning::Open | Meaning::Cost(_) => "read.open (--open)",
-        Meaning::Start => "read.start (--start-symbol)",
-        Meaning::Goal => "read.goal (--goal-symbol)",
-    }
+pub fn offer_empty_cells(error: Error) -> Error {
+    error
+        .advise_setting("make empty cells floor", &[(Setting::Open, "")])
+        .advise_setting("make empty cells walls", &[(Setting::Walls, "")])
+}
+
+fn conflict(text: &str, one: Meaning, other: Meaning) -> Error {
+    let [(one, first), (other, second)] = [one, other].map(|meaning| match meaning {
+        Meaning::Wall => ("a wall", Setting::Walls),
+        Meaning::Open | Meaning::Cost(_) => ("floor", Setting::Open),
+        Meaning::Start => ("the start", Setting::StartSymbol),
+        Meaning::Goal => ("a goal", Setting::GoalSymbol),
+        Meaning::Ground { .. } => ("a terrain", Setting::TerrainSymbols),
+    });
+    Error::invalid(format!("{} is named as {one} and as {other}", quoted(text)))
+        .because("SYMBOL_NAMED_TWICE")
+        .advise_using("keep one", &[first, second])
 }

@@ -1,9 +1,12 @@
 //! Lists of lists, as JSON, Python, C, MATLAB and numpy write them.
 
+use super::Format;
+use super::bounds::Bounds;
 use super::builder::Builder;
 use super::heading::unpadded;
 use super::legend::Legend;
-use super::source::{Source, offset_in, split_line, split_string};
+use super::source::{Source, malformed, offset_in, split_line, split_string};
+use super::stated_endpoints::{self, is_endpoint_name};
 use crate::error::{Error, Result, quoted};
 use crate::maze::Grid;
 
@@ -91,13 +94,13 @@ fn is_one_string_a_row(opening: &str) -> bool {
 }
 
 /// Reads the list that [`find`] found.
-pub fn read(source: Source, list: &str, legend: Legend, max_cells: usize) -> Result<Grid> {
+pub fn read(source: Source, list: &str, legend: Legend, bounds: Bounds) -> Result<Grid> {
     // A cell takes two bytes with its separator, but one in a string.
     let expected = list.len() / if is_one_string_a_row(list) { 1 } else { 2 };
     let mut parser = Parser {
         source,
         rest: list,
-        builder: Builder::new(legend, expected, max_cells),
+        builder: Builder::new(legend, expected, bounds),
     };
     if holds_a_list(list) {
         parser.rows(Parser::bracketed_row)?;
@@ -107,8 +110,11 @@ pub fn read(source: Source, list: &str, legend: Legend, max_cells: usize) -> Res
         parser.loose_rows()?;
     }
     check_nothing_follows(source, parser.rest)?;
-    check_no_endpoints(source, &source.0[..offset_in(source.0, list)])?;
-    check_no_endpoints(source, parser.rest)?;
+    if parser.builder.legend.options.format.is_none() {
+        let before = &source.text[..offset_in(source.text, list)];
+        let stated = endpoints_in(before).chain(endpoints_in(parser.rest));
+        stated_endpoints::refuse(source, stated, Format::List)?;
+    }
     parser.builder.finish()
 }
 
@@ -161,8 +167,8 @@ impl<'a> Parser<'a> {
         if self.builder.cursor().row > 1 {
             return Ok(());
         }
-        let message = "this is one flat list; give a list of rows, such as [[0, 1], [0, 0]]";
-        Err(self.source.refuse(first, message))
+        let advice = "give a list of rows, such as [[0, 1], [0, 0]]";
+        Err((self.source).blame(first, malformed("this is one flat list", advice)))
     }
 
     fn string_row(&mut self) -> Result<()> {
@@ -239,14 +245,14 @@ impl<'a> Parser<'a> {
         if self.rest.starts_with("...") {
             return (self.source).blame(self.rest, self.builder.legend.explain("..."));
         }
-        let found = match self.rest.chars().next() {
-            None => "the text ends; close every bracket".to_owned(),
-            Some(next) => format!(
-                "found {}; a maze is a list of rows, each a list of cells",
-                quoted(&next.to_string())
+        let (found, advice) = match self.rest.chars().next() {
+            None => ("the text ends".to_owned(), "close every bracket"),
+            Some(next) => (
+                format!("found {}", quoted(&next.to_string())),
+                "give a list of rows, each a list of cells",
             ),
         };
-        let error = Error::invalid(format!("expected {wanted}, but {found}"));
+        let error = malformed(format!("expected {wanted}, but {found}"), advice);
         (self.source).blame_cell(self.rest, self.builder.cursor(), error)
     }
 }
@@ -269,38 +275,24 @@ fn check_nothing_follows(source: Source, after: &str) -> Result<()> {
     }
     let continues = next.starts_with(|c: char| c.is_ascii_digit() || "[]{(*+".contains(c));
     let second_list = || openings(after).find(|opening| holds_a_list(opening));
-    match continues.then_some(next).or_else(second_list) {
-        None => Ok(()),
-        Some(part) => Err(source.refuse(
-            part,
-            format!(
-                "{} follows the end of the list; give one list of rows, written out in full",
-                quoted(split_line(part).0)
-            ),
-        )),
-    }
+    let Some(part) = continues.then_some(next).or_else(second_list) else {
+        return Ok(());
+    };
+    let cause = format!("{} follows the end of the list", quoted(split_line(part).0));
+    let error = malformed(cause, "give one list of rows, written out in full");
+    Err(source.blame(part, error))
 }
 
-/// Skipping `start = (1, 3)` would answer another question, and it may mean row 1 or row 3.
-fn check_no_endpoints(source: Source, code: &str) -> Result<()> {
+/// The name and the value of each assignment such as `start = (1, 3)`.
+fn endpoints_in(code: &str) -> impl Iterator<Item = (&str, &str)> {
     let mut from = 0;
-    for opening in openings(code) {
+    openings(code).filter_map(move |opening| {
         let at = offset_in(code, opening);
         let before = code[std::mem::replace(&mut from, at)..at].trim_ascii_end();
-        let Some(name) = before.strip_suffix(['=', ':']) else {
-            continue;
-        };
-        let name = name.trim_end_matches([' ', '"', '\'']);
+        let name = before
+            .strip_suffix(['=', ':'])?
+            .trim_end_matches([' ', '"', '\'']);
         let name = &name[name.trim_end_matches(char::is_alphabetic).len()..];
-        let endpoints = ["start", "goal", "goals", "end", "exit", "finish", "target"];
-        if endpoints.iter().any(|word| name.eq_ignore_ascii_case(word)) {
-            let message = format!(
-                "{} is set beside the maze, where it is not read; remove it, and give the \
-                 endpoints in query.start (--start) and query.goals (--goal)",
-                quoted(name)
-            );
-            return Err(source.refuse(name, message));
-        }
-    }
-    Ok(())
+        is_endpoint_name(name).then_some((name, opening))
+    })
 }

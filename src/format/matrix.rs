@@ -1,9 +1,10 @@
 //! A list of lists that arrives as values instead of text.
 
-use super::ReadOptions;
+use super::bounds::Bounds;
 use super::builder::Builder;
 use super::legend::Legend;
-use super::source::placed;
+use super::source::blame_cell;
+use super::{Format, ReadOptions};
 use crate::error::{Error, Result};
 use crate::maze::Grid;
 
@@ -14,8 +15,12 @@ impl<'a> MatrixReader<'a> {
     pub fn new(options: &'a ReadOptions, max_cells: usize) -> Result<Self> {
         /// Holds a puzzle-sized maze without growing.
         const FIRST_CAPACITY: usize = 256;
-        let legend = Legend::new(options)?;
-        Ok(Self(Builder::new(legend, FIRST_CAPACITY, max_cells)))
+        if let Some(named) = options.format.filter(|&named| named != Format::List) {
+            return Err(named.not_found());
+        }
+        options.check_used_by(Some(Format::List))?;
+        let (legend, bounds) = (Legend::new(options)?, Bounds::of(max_cells));
+        Ok(Self(Builder::new(legend, FIRST_CAPACITY, bounds)))
     }
 
     #[inline]
@@ -24,7 +29,7 @@ impl<'a> MatrixReader<'a> {
     }
 
     pub fn boolean(&mut self, value: bool) -> Result<()> {
-        self.symbol(if value { "true" } else { "false" })
+        self.0.boolean(value).map_err(|error| self.here(error))
     }
 
     pub fn symbol(&mut self, text: &str) -> Result<()> {
@@ -46,6 +51,6 @@ impl<'a> MatrixReader<'a> {
 
     #[cold]
     fn here(&self, error: Error) -> Error {
-        placed(self.0.cursor(), error)
+        blame_cell(self.0.cursor(), error)
     }
 }

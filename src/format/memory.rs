@@ -2,28 +2,52 @@
 
 use memchr::{memchr, memchr_iter, memmem};
 
-use super::ReadOptions;
 use super::art::most_padded_cells;
-use super::image::{self, Image};
-use super::moving_ai;
+use super::encoding::head;
+use super::image::Image;
 use super::source::Source;
+use super::{Kind, ReadOptions, moving_ai, npy, ros, tiled, workbook};
 use crate::error::Result;
 use crate::maze::{Cell, check_size};
 
 /// Legends, messages and the like.
 const SMALL_CHANGE: usize = 32 << 10;
 /// A list that doubles holds its old and its new buffer at once.
-const GOAL_BYTES: usize = 3 * size_of::<Cell>();
+pub const GOAL_BYTES: usize = 3 * size_of::<Cell>();
 
 /// An upper bound on the peak memory of [`super::read`], its result included.
 ///
-/// It scans text, and reads only an image's header. A header past the limit is refused here.
+/// It scans text, and reads only the header of what may expand. A header past the limit is
+/// refused here.
 pub fn memory_bound(bytes: &[u8], options: &ReadOptions, max_cells: usize) -> Result<usize> {
-    if let Some(format) = image::find(bytes) {
-        return Ok(SMALL_CHANGE + Image::open(bytes, format, max_cells)?.memory_bound());
-    }
-    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(512)]);
-    if let Ok(Some(header)) = moving_ai::header(Source(&head)) {
+    let kind = Kind::of(bytes, options.format)?;
+    options.check_used_by(kind.format())?;
+    let bound = match kind {
+        Kind::Image(codec) => Image::open(bytes, codec, max_cells)?.memory_bound(),
+        Kind::Ros(text) => ros::memory_bound(&text, options, max_cells)?,
+        Kind::Tiled(text) => tiled::memory_bound(&text, options, max_cells)?,
+        Kind::Workbook => workbook::memory_bound(bytes, options, max_cells)?,
+        Kind::Npy => {
+            let (cells, one_item) = npy::measure(bytes, max_cells)?;
+            let goals = most_goals(bytes, options, cells) * GOAL_BYTES;
+            npy::PARSER_BYTES + one_item + cells * for_cells(options) + goals
+        }
+        Kind::Text => for_text(bytes, options, max_cells)?,
+    };
+    Ok(SMALL_CHANGE + bound)
+}
+
+/// The bytes that each cell takes in its layers, which may be copied as they are shrunk.
+pub fn for_cells(options: &ReadOptions) -> usize {
+    2 * (1 + usize::from(options.costs) * size_of::<f64>() + small_layers(options))
+}
+
+fn small_layers(options: &ReadOptions) -> usize {
+    usize::from(options.arrows) + usize::from(!options.terrain.is_empty())
+}
+
+fn for_text(bytes: &[u8], options: &ReadOptions, max_cells: usize) -> Result<usize> {
+    if let Ok(Some(header)) = moving_ai::header(Source::new(&head(bytes))) {
         check_size(header.height, header.width, max_cells)?;
     }
     let has = |byte| memchr(byte, bytes).is_some();
@@ -44,16 +68,23 @@ pub fn memory_bound(bytes: &[u8], options: &ReadOptions, max_cells: usize) -> Re
     // Shrinking the costs may copy them, which matters where a cell takes a single byte.
     let may_be_dense = has(b'"')
         || has(b'\'')
-        || [&options.open, &options.walls]
+        || [&options.open, &options.walls, &options.terrain]
             .iter()
             .any(|named| named.contains(&String::new()));
     let cost_copies = usize::from(options.costs) << u8::from(may_be_dense || cells < length);
-    let cell_bytes = 1 + cost_copies * size_of::<f64>();
+    let cell_bytes = 1 + cost_copies * size_of::<f64>() + 2 * small_layers(options);
     // A wall drawing keeps its inner walls, and lists its openings and the markers in them.
-    let is_drawn = has(b'|') || has(b'+');
+    let has_box_lines = [b"\xe2\x94", b"\xe2\x95"]
+        .iter()
+        .any(|it| !is_ascii && memmem::find(bytes, *it).is_some());
     let goals = most_goals(bytes, options, cells) * GOAL_BYTES;
-    let drawing = if is_drawn { 8 * length + 3 * goals } else { 0 };
-    Ok(SMALL_CHANGE + (copies + 1) * length + cells * cell_bytes + goals + drawing)
+    let drawing = match () {
+        // Its lines are indexed too, and a room may be a single column.
+        () if has_box_lines || !is_utf8 => 20 * length + 2 * cells + 3 * goals,
+        () if has(b'|') || has(b'+') => 8 * length + 2 * cells + 3 * goals,
+        () => 0,
+    };
+    Ok((copies + 1) * length + cells * cell_bytes + goals + drawing)
 }
 
 /// The number of lines times the longest.

@@ -1,8 +1,11 @@
 //! Reads a maze in whichever format it comes, and writes one as text.
 
 mod art;
+mod attachments;
 mod bounds;
 mod builder;
+mod encoding;
+mod foreign;
 mod heading;
 mod image;
 mod legend;
@@ -10,22 +13,31 @@ mod list;
 mod matrix;
 mod memory;
 mod moving_ai;
+mod notes;
+mod npy;
 mod options;
+mod ros;
 mod rows;
 mod scenario;
 mod source;
+mod stated_endpoints;
 mod table;
+mod tiled;
 mod wall_drawing;
+mod workbook;
 mod write;
 
+pub use attachments::{References, file_name, references};
+pub use encoding::decode_text;
 pub use matrix::MatrixReader;
 pub use memory::memory_bound;
 pub use options::ReadOptions;
 pub use scenario::{ScenarioQuery, read_scenario};
-pub use source::decode as decode_text;
 pub use write::{Layout, write};
 
-use crate::error::Result;
+use std::borrow::Cow;
+
+use crate::error::{Error, Result};
 use crate::maze::Grid;
 use bounds::Bounds;
 use legend::Legend;
@@ -35,16 +47,60 @@ use source::Source;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
+    /// A list of lists: JSON, Python, C or numpy.
     List,
+    /// Rows of values split by commas, semicolons, tabs or spaces.
     Table,
+    /// A character a cell.
     TextArt,
+    /// Rooms with walls drawn between them.
     WallDrawing,
+    /// A Moving AI `.map` file.
     MovingAi,
+    /// A picture, a pixel a cell.
     Image,
+    /// A ROS map's YAML, with its picture attached.
     Ros,
+    /// A Tiled map, TMX or JSON.
     Tiled,
+    /// A numpy `.npy` file.
     Npy,
+    /// An Excel workbook.
     Xlsx,
+}
+
+impl Format {
+    /// As a setting's value, and in a sentence.
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::List => ("list", "a list of lists"),
+            Self::Table => ("table", "a table"),
+            Self::TextArt => ("text-art", "text art"),
+            Self::WallDrawing => ("wall-drawing", "a wall drawing"),
+            Self::MovingAi => ("moving-ai", "a Moving AI map"),
+            Self::Image => ("image", "an image"),
+            Self::Ros => ("ros", "a ROS map"),
+            Self::Tiled => ("tiled", "a Tiled map"),
+            Self::Npy => ("npy", "a numpy file"),
+            Self::Xlsx => ("xlsx", "an Excel workbook"),
+        }
+    }
+
+    fn name(self) -> &'static str {
+        self.names().0
+    }
+
+    fn in_words(self) -> &'static str {
+        self.names().1
+    }
+
+    /// The error for input that was said to have this format.
+    fn not_found(self) -> Error {
+        Error::invalid(format!("this is not {}", self.in_words()))
+            .because("WRONG_FORMAT")
+            .advise("leave the format to be recognised")
+            .within("read.format")
+    }
 }
 
 /// A maze, and the format that it was found in.
@@ -67,26 +123,112 @@ pub fn read_until(
     stop: &dyn Fn() -> bool,
 ) -> Result<Reading> {
     let bounds = Bounds { max_cells, stop };
-    bounds.poll()?;
-    let max_cells = bounds.max_cells;
+    let kind = Kind::of(bytes, options.format)?;
+    options.check_used_by(kind.format())?;
     let legend = Legend::new(options)?;
+    let (maze, format) = match kind {
+        Kind::Image(codec) => {
+            let image = image::Image::open(bytes, codec, max_cells)?;
+            (image.maze(&legend, bounds)?, Format::Image)
+        }
+        Kind::Npy => (npy::read(bytes, legend, bounds)?, Format::Npy),
+        Kind::Workbook => (workbook::read(bytes, &legend, bounds)?, Format::Xlsx),
+        Kind::Ros(text) => (ros::read(&text, options, bounds)?, Format::Ros),
+        Kind::Tiled(text) => (tiled::read(&text, options, bounds)?, Format::Tiled),
+        Kind::Text => {
+            let text = decode_text(bytes).map_err(|_| foreign::unknown_binary())?;
+            let reading = read_text(Source::new(&text), legend, bounds);
+            return reading.map_err(|error| foreign::markup(&text, options).unwrap_or(error));
+        }
+    };
+    Ok(Reading { maze, format })
+}
+
+/// What a file is, as far as its first bytes tell.
+enum Kind<'a> {
+    Image(::image::ImageFormat),
+    Npy,
+    Workbook,
+    Ros(Cow<'a, str>),
+    Tiled(Cow<'a, str>),
+    /// Cells written out, in one of the formats that [`read_text`] tells apart.
+    Text,
+}
+
+impl<'a> Kind<'a> {
+    fn of(bytes: &'a [u8], named: Option<Format>) -> Result<Self> {
+        let kind = match named {
+            Some(Format::Ros) => Self::Ros(ros::text(bytes)?),
+            Some(Format::Tiled) => Self::Tiled(encoding::decode_verbatim(bytes)?),
+            Some(Format::Image | Format::Npy | Format::Xlsx) | None => Self::recognise(bytes)?,
+            Some(_) => return Ok(Self::Text),
+        };
+        match named {
+            Some(named) if kind.format() != Some(named) => Err(named.not_found()),
+            _ => Ok(kind),
+        }
+    }
+
+    fn recognise(bytes: &'a [u8]) -> Result<Self> {
+        if let Some(codec) = image::find(bytes) {
+            return Ok(Self::Image(codec));
+        }
+        if npy::is_npy(bytes) {
+            return Ok(Self::Npy);
+        }
+        if workbook::is_workbook(bytes) {
+            return Ok(Self::Workbook);
+        }
+        foreign::refuse(bytes)?;
+        Ok(match (ros::find(bytes), tiled::find(bytes)) {
+            (Some(text), _) => Self::Ros(text),
+            (_, Some(text)) => Self::Tiled(text),
+            _ => Self::Text,
+        })
+    }
+
+    fn format(&self) -> Option<Format> {
+        match self {
+            Self::Image(_) => Some(Format::Image),
+            Self::Npy => Some(Format::Npy),
+            Self::Workbook => Some(Format::Xlsx),
+            Self::Ros(_) => Some(Format::Ros),
+            Self::Tiled(_) => Some(Format::Tiled),
+            Self::Text => None,
+        }
+    }
+}
+
+fn read_text(source: Source, legend: Legend, bounds: Bounds) -> Result<Reading> {
+    let named = legend.options.format;
+    let may_be = |format| named.is_none_or(|named| named == format);
     let found = |format| move |maze| Reading { maze, format };
-    if let Some(format) = image::find(bytes) {
-        let image = image::Image::open(bytes, format, max_cells)?;
-        return image.read(&legend).map(found(Format::Image));
+    if may_be(Format::MovingAi)
+        && let Some(header) = moving_ai::header(source)?
+    {
+        return moving_ai::read(source, &header, legend, bounds).map(found(Format::MovingAi));
     }
-    let text = source::decode(bytes)?;
-    let source = Source(&text);
-    if let Some(header) = moving_ai::header(source)? {
-        return moving_ai::read(source, &header, legend, max_cells).map(found(Format::MovingAi));
+    if may_be(Format::List)
+        && let Some(list) = list::find(source.text, &legend)
+    {
+        return list::read(source, list, legend, bounds).map(found(Format::List));
     }
-    if let Some(list) = list::find(&text, &legend) {
-        return list::read(source, list, legend, max_cells).map(found(Format::List));
+    let (body, notes) = notes::split(source.text, &legend);
+    let reading = match (wall_drawing::find(source, body, &legend), named) {
+        (Some(drawing), None | Some(Format::WallDrawing)) => drawing
+            .read(body, legend, bounds)
+            .map(found(Format::WallDrawing))?,
+        (_, None | Some(Format::Table | Format::TextArt)) => {
+            rows::read(source, body, &legend, bounds)?
+        }
+        (_, Some(named)) => return Err(named.not_found()),
+    };
+    if named.is_none() {
+        notes::refuse_endpoints(source, notes, &reading.maze, reading.format)?;
     }
-    let body = heading::trim(&text, &legend);
-    if let Some(drawing) = wall_drawing::find(body, &legend) {
-        let maze = wall_drawing::read(source, body, drawing, legend, max_cells);
-        return maze.map(found(Format::WallDrawing));
-    }
-    rows::read(source, body, &legend, max_cells)
+    Ok(reading)
+}
+
+pub fn facts(error: &Error) -> &crate::error::Facts {
+    error.facts()
 }

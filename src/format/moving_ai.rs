@@ -1,9 +1,10 @@
 //! Maps of the Moving AI benchmarks: a four-line header, then a character a cell.
 
+use super::bounds::Bounds;
 use super::builder::Builder;
-use super::heading;
 use super::legend::{Legend, Meaning};
-use super::source::{Source, lines, split_line};
+use super::notes;
+use super::source::{Source, lines, malformed, split_line};
 use crate::error::{Result, quoted};
 use crate::maze::{Grid, check_size};
 
@@ -25,7 +26,7 @@ fn value_of<'t>(line: &'t str, key: &str) -> Option<&'t str> {
 
 /// The header, if the text has one.
 pub fn header(source: Source<'_>) -> Result<Option<Header<'_>>> {
-    let (mut rest, mut kind, mut sizes) = (source.0, None, [None, None]);
+    let (mut rest, mut kind, mut sizes) = (source.text, None, [None, None]);
     for _ in 0..LINES_SEARCHED {
         let line;
         (line, rest) = split_line(rest);
@@ -37,8 +38,9 @@ pub fn header(source: Source<'_>) -> Result<Option<Header<'_>>> {
             && line.trim_ascii().eq_ignore_ascii_case("map")
         {
             let parse = |size: &str| {
-                let fault = |_| format!("{} is no size; give a whole number", quoted(size));
-                (size.parse().map_err(fault)).map_err(|message| source.refuse(size, message))
+                let cause = format!("{} is no size", quoted(size));
+                let fault = |_| source.blame(size, malformed(cause, "give a whole number"));
+                size.parse().map_err(fault)
             };
             return Ok(Some(Header {
                 height: parse(height)?,
@@ -47,23 +49,26 @@ pub fn header(source: Source<'_>) -> Result<Option<Header<'_>>> {
             }));
         }
     }
-    let message = "a Moving AI map needs the lines \"height N\", \"width N\" and \"map\" here";
-    kind.map_or(Ok(None), |kind| Err(source.refuse(kind, message)))
+    kind.map_or(Ok(None), |kind| {
+        let error = malformed(
+            "this Moving AI map's header is incomplete",
+            "give it the lines \"height N\", \"width N\" and \"map\"",
+        );
+        Err(source.blame(kind, error))
+    })
 }
 
-pub fn read(source: Source, header: &Header, mut legend: Legend, max_cells: usize) -> Result<Grid> {
+pub fn read(source: Source, header: &Header, mut legend: Legend, bounds: Bounds) -> Result<Grid> {
     let (height, width) = (header.height, header.width);
-    let count = check_size(height, width, max_cells)?;
+    let count = check_size(height, width, bounds.max_cells)?;
     // `G` is ground and `S` swamp here; `O` is out of bounds, `T` a tree and `W` water.
     legend.assume(".GS", Meaning::Open);
     legend.assume("@OTW", Meaning::Wall);
-    let body = heading::trim(header.body, &legend);
-    let mut builder = Builder::new(legend, count.min(header.body.len()), max_cells);
+    let body = notes::split(header.body, &legend).0;
+    let mut builder = Builder::new(legend, count.min(header.body.len()), bounds);
     let mismatch = |part: &str, found: String| {
-        let message = format!(
-            "the header gives height {height} and width {width}, but {found}; make them agree"
-        );
-        source.refuse(part, message)
+        let cause = format!("the header gives height {height} and width {width}, but {found}");
+        source.blame(part, malformed(cause, "make them agree"))
     };
     for line in lines(body).filter(|line| !line.is_empty()) {
         if u64::from(builder.cursor().row) == height {

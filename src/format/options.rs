@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Format;
+use crate::error::{Error, Result, Setting, quoted};
 
 /// How to read a maze that does not follow the usual legend, or that comes in several files.
 ///
@@ -33,4 +34,89 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// The files that a map refers to, by name: a ROS map's picture, or a Tiled map's tilesets.
     pub attachments: BTreeMap<String, Vec<u8>>,
+}
+
+impl ReadOptions {
+    /// Refuses a setting that this format would ignore. `None` stands for every text format.
+    pub(super) fn check_used_by(&self, format: Option<Format>) -> Result<()> {
+        use Format::{Image, Ros, Tiled, Xlsx};
+        // No `..`, so that a new setting has to be judged here.
+        let Self {
+            walls,
+            open,
+            start,
+            goal,
+            costs,
+            terrain,
+            arrows,
+            threshold,
+            sheet,
+            attachments,
+            format: _,
+        } = self;
+        let is_map = matches!(format, Some(Ros | Tiled));
+        let has_symbols = !is_map && format != Some(Image);
+        let settings = [
+            (Setting::Walls, !walls.is_empty(), format != Some(Ros)),
+            (Setting::Open, !open.is_empty(), format != Some(Tiled)),
+            (Setting::StartSymbol, start.is_some(), !is_map),
+            (Setting::GoalSymbol, goal.is_some(), !is_map),
+            (Setting::Costs, *costs, has_symbols),
+            (Setting::TerrainSymbols, !terrain.is_empty(), has_symbols),
+            (Setting::Arrows, *arrows, has_symbols),
+            (
+                Setting::Threshold,
+                threshold.is_some(),
+                format == Some(Image),
+            ),
+            (Setting::Sheet, sheet.is_some(), format == Some(Xlsx)),
+            (Setting::Attachments, !attachments.is_empty(), is_map),
+        ];
+        let Some((unused, ..)) = settings.iter().find(|(_, is_set, used)| *is_set && !used) else {
+            return Ok(());
+        };
+        let input = format.map_or("a maze in text", Format::in_words);
+        let error = Error::invalid(format!("{input} has no use for this"));
+        let error = error.because("UNUSED_SETTING").advise("leave it out");
+        Err(error.within(unused.field()))
+    }
+}
+
+/// Whether a name from a file can be sent back as a setting's value, and shown in a terminal.
+pub fn can_be_offered(name: &str) -> bool {
+    name.len() <= 64 && !name.contains(char::is_control)
+}
+
+/// Adds a way out for each of the first few names, and one for all the others.
+pub fn offer_each<'a>(
+    mut error: Error,
+    setting: Setting,
+    choices: impl IntoIterator<Item = (String, &'a str)>,
+) -> Error {
+    /// An error travels in a header, which clients cap at 8 KiB.
+    const MOST: usize = 8;
+    let mut choices = choices.into_iter().filter(|(_, name)| can_be_offered(name));
+    for (advice, name) in choices.by_ref().take(MOST) {
+        error = error.advise_setting(advice, &[(setting, name)]);
+    }
+    match choices.next() {
+        Some(_) => error.advise_using("name another", &[setting]),
+        None => error,
+    }
+}
+
+/// Quotes as many names as a message has room for.
+pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    const ROOM: usize = 160;
+    let (mut names, mut text) = (names.into_iter(), String::new());
+    while text.len() < ROOM
+        && let Some(name) = names.next()
+    {
+        text += if text.is_empty() { "" } else { ", " };
+        text += &quoted(name);
+    }
+    match names.count() {
+        0 => text,
+        more => format!("{text} and {more} more"),
+    }
 }

@@ -1,38 +1,65 @@
 //! Text that holds a row a line: tells a table from art, and a size line from a row.
 
+use super::bounds::Bounds;
 use super::heading::{self, Size};
-use super::legend::Legend;
-use super::source::{Source, split_last_line, split_line};
+use super::legend::{BLACK_SQUARES, Legend};
+use super::source::{Source, ambiguous, malformed, split_last_line, split_line};
 use super::table::{self, Dialect};
 use super::{Format, Reading, art};
-use crate::error::{Result, quoted};
+use crate::error::{Error, Result, quoted};
 
-/// Reads a `body` that [`heading::trim`] has trimmed.
-pub fn read(source: Source, body: &str, legend: &Legend, max_cells: usize) -> Result<Reading> {
+/// Reads a `body` that has no blank lines around it, and no notes below.
+pub fn read(source: Source, body: &str, legend: &Legend, bounds: Bounds) -> Result<Reading> {
     let mut samples = heading::sample_rows(body, legend).peekable();
     let sample = samples.peek().map_or(split_last_line(body).1, |line| line);
     // `S . G` is a row of spaced-out art as well as of a table, so a row above it decides.
     let is_telling = |line: &&str| !is_spaced_letters(line) && Size::parse(line).is_none();
-    let dialect = match Dialect::of(sample, legend) {
-        None if is_spaced_letters(sample) => match samples.find(is_telling) {
+    let dialect = match (legend.options.format, Dialect::of(sample, legend)) {
+        _ if source.sheet_corner.is_some() => Some(Dialect::split_by(b',', sample, legend)),
+        (Some(Format::TextArt), _) => None,
+        (Some(Format::Table), None) if sample.trim_ascii().contains(' ') => Some(Dialect::BLANKS),
+        (_, None) if is_spaced_letters(sample) => match samples.find(is_telling) {
             Some(line) => Dialect::of(line, legend),
             None => legend.options.costs.then_some(Dialect::BLANKS),
         },
-        dialect => dialect,
+        (_, dialect) => dialect,
     };
     let rows = Rows {
         source,
         legend,
-        max_cells,
+        bounds,
         sample,
         dialect,
     };
     let body = heading::skip_titles(body, legend, |line| rows.is_title(line));
     let (line, below) = split_line(body);
     match Size::parse(line) {
+        _ if line.trim_ascii().parse::<u32>().is_ok() && rows.cannot_be_row(line, below) => {
+            let below = heading::skip_blank_lines(below, legend);
+            rows.read(heading::skip_titles(below, legend, |line| {
+                rows.is_title(line)
+            }))
+        }
         Some(size) if !below.is_empty() => rows.read_below_size(body, size),
+        None if is_numbers(line) && rows.cannot_be_row(line, below) => {
+            let cause = format!("{} is neither a row nor a size", quoted(line));
+            Err(source.blame(line, malformed(cause, "correct or remove it")))
+        }
         _ => rows.read(body),
     }
+}
+
+fn is_numbers(line: &str) -> bool {
+    !line.is_empty()
+        && line
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b' ')
+}
+
+/// Whether art has walls that are not digits.
+fn has_drawn_walls(art: &str) -> bool {
+    let mut walls = ["#", "%", "█", "X", "x", "@"].iter().chain(&BLACK_SQUARES);
+    walls.any(|wall| art.contains(wall))
 }
 
 fn is_spaced_letters(line: &str) -> bool {
@@ -45,7 +72,7 @@ fn is_spaced_letters(line: &str) -> bool {
 struct Rows<'a> {
     source: Source<'a>,
     legend: &'a Legend<'a>,
-    max_cells: usize,
+    bounds: Bounds<'a>,
     /// A row that the lines above the maze are compared with.
     sample: &'a str,
     /// `None` for a character a cell.
@@ -56,8 +83,8 @@ impl Rows<'_> {
     fn read(&self, body: &str) -> Result<Reading> {
         let (source, legend) = (self.source, self.legend.clone());
         let maze = match self.dialect {
-            Some(dialect) => table::read(source, body, dialect, legend, self.max_cells)?,
-            None => art::read(source, body, legend, self.max_cells)?,
+            Some(dialect) => table::read(source, body, dialect, legend, self.bounds)?,
+            None => art::read(source, body, legend, self.bounds)?,
         };
         let is_digits = || self.sample.trim_ascii().bytes().all(|b| b.is_ascii_digit());
         let format = if self.dialect.is_some() || (is_digits() && body.contains('0')) {
@@ -65,6 +92,7 @@ impl Rows<'_> {
         } else {
             Format::TextArt
         };
+        let format = self.legend.options.format.unwrap_or(format);
         Ok(Reading { maze, format })
     }
 
@@ -83,14 +111,23 @@ impl Rows<'_> {
         }
     }
 
+    /// Whether a line of digits stands above art that has none, and is not of its width.
+    fn cannot_be_row(&self, line: &str, below: &str) -> bool {
+        self.dialect.is_none()
+            && !self.legend.options.costs
+            && !self.is_row_long(line)
+            && !line
+                .matches(|c: char| c.is_ascii_digit())
+                .any(|digit| self.legend.names(digit))
+            && !below.bytes().any(|byte| byte.is_ascii_digit())
+            && has_drawn_walls(below)
+    }
+
     /// Reads a body whose first line is either its size or its first row.
     fn read_below_size(&self, body: &str, mut size: Size) -> Result<Reading> {
         let (line, mut below) = split_line(body);
-        let is_numeric = self.dialect.is_some()
-            || self.legend.options.costs
-            || !["#", "%", "█", "X", "@"]
-                .iter()
-                .any(|wall| below.contains(wall));
+        let is_numeric =
+            self.dialect.is_some() || self.legend.options.costs || !has_drawn_walls(below);
         let could_be_row = |line| is_numeric && self.is_row_long(line);
         if is_numeric && matches!(size, Size(1, None | Some(1))) {
             return self.read(body);
@@ -114,23 +151,26 @@ impl Rows<'_> {
                 if self.read(body).is_err() {
                     return self.read(below);
                 }
-                "may be the maze's size or its first row; put a blank line below a size, \
-                 or write the maze as a list of lists"
-                    .to_owned()
+                ambiguous("may be the maze's size or its first row")
+                    .advise("put a blank line below a size")
+                    .advise("write the maze as a list of lists")
             }
             other if is_stripped || could_be_row(line) => {
                 drop(other);
                 return self.read(body);
             }
-            Ok(Reading { maze, .. }) => format!(
-                "is neither a row nor the size of the maze below it, which has {} rows and {} \
-                 columns; correct or remove it",
-                maze.height(),
-                maze.width()
-            ),
+            Ok(Reading { maze, .. }) => wrong_size(maze.height(), maze.width()),
             Err(error) => return Err(error),
         };
-        let message = format!("{} {complaint}", quoted(line));
-        Err(self.source.refuse(line, message))
+        let error = complaint.prefaced(format_args!("{} ", quoted(line)));
+        Err(self.source.blame(line, error))
     }
+}
+
+fn wrong_size(height: u32, width: u32) -> Error {
+    let cause = format!(
+        "is neither a row nor the size of the maze below it, which has {height} rows and {width} \
+         columns"
+    );
+    malformed(cause, "correct or remove it")
 }

@@ -2,8 +2,9 @@
 
 use std::str::FromStr;
 
-use super::source::{Source, decode, lines};
-use crate::error::{Error, Result, quoted};
+use super::encoding::decode_text;
+use super::source::{Source, lines, malformed};
+use crate::error::{Result, quoted};
 use crate::maze::Cell;
 
 /// One line of a scenario file.
@@ -23,17 +24,17 @@ pub struct ScenarioQuery {
 const FIELDS: &str = "bucket, map, width, height, start x, start y, goal x, goal y, length";
 
 pub fn read_scenario(bytes: &[u8]) -> Result<Vec<ScenarioQuery>> {
-    let text = decode(bytes)?;
+    let text = decode_text(bytes)?;
     let is_query = |(line, _): &(&str, usize)| {
         let line = line.trim_ascii_start();
         !(line.is_empty() || line.starts_with('#') || line.starts_with("version"))
     };
     let queries = (lines(&text).zip(1..).filter(is_query))
-        .map(|(line, number)| read_query(Source(&text), line, number))
+        .map(|(line, number)| read_query(Source::new(&text), line, number))
         .collect::<Result<Vec<_>>>()?;
     if queries.is_empty() {
-        let message = format!("the scenario has no queries; give a line for each: {FIELDS}");
-        return Err(Error::invalid(message));
+        let advice = format!("give a line for each: {FIELDS}");
+        return Err(malformed("the scenario has no queries", advice));
     }
     Ok(queries)
 }
@@ -53,7 +54,8 @@ fn read_query(source: Source, line: &str, number: usize) -> Result<ScenarioQuery
         _,
     ] = fields[..]
     else {
-        return Err(source.refuse(line, format!("a query has nine fields: {FIELDS}")));
+        let error = malformed("a query has nine fields", format!("give {FIELDS}"));
+        return Err(source.blame(line, error));
     };
     let whole = |text| parse(source, text, |_: &u32| true);
     Ok(ScenarioQuery {
@@ -70,7 +72,7 @@ fn read_query(source: Source, line: &str, number: usize) -> Result<ScenarioQuery
 
 fn parse<T: FromStr>(source: Source, text: &str, is_valid: fn(&T) -> bool) -> Result<T> {
     text.parse().ok().filter(is_valid).ok_or_else(|| {
-        let message = format!("{} is no valid number; a query is: {FIELDS}", quoted(text));
-        source.refuse(text, message)
+        let cause = format!("{} is no valid number", quoted(text));
+        source.blame(text, malformed(cause, format!("give {FIELDS}")))
     })
 }

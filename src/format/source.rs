@@ -1,71 +1,9 @@
-//! Text as editors save it: its encoding, its lines, and the place of any part of it.
+//! A text's lines, and the place of any part of it.
 
-use std::borrow::Cow;
 use std::fmt::Display;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind};
 use crate::maze::Cell;
-
-/// Decodes text, and replaces the look-alikes that web pages and word processors put into it.
-pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let text = match (utf16_byte_order(bytes), str::from_utf8(bytes)) {
-        (None, Ok(text)) => Cow::Borrowed(text.trim_start_matches('\u{feff}')),
-        (None, Err(_)) => Cow::Owned(collect(bytes.iter().map(|&byte| legacy_char(byte)))),
-        (Some(to_unit), _) => {
-            let units = bytes.as_chunks().0.iter().map(|&pair| to_unit(pair));
-            let chars = char::decode_utf16(units);
-            Cow::Owned(collect(chars.map(|c| c.unwrap_or('\u{fffd}'))))
-        }
-    };
-    if memchr::memchr(0, text.as_bytes()).is_some() {
-        return Err(Error::invalid(
-            "this is neither text nor a PNG, BMP, GIF, JPEG or PGM image; \
-             save the maze as one of those (a spreadsheet as CSV)",
-        ));
-    }
-    let has = |byte| memchr::memchr(byte, text.as_bytes()).is_some();
-    let lone_returns = !has(b'\n') && has(b'\r');
-    if !lone_returns && (text.is_ascii() || text.chars().all(|c| plain(c) == Some(c))) {
-        return Ok(text);
-    }
-    let mut cleaned = String::with_capacity(text.len());
-    let newline = |c| if c == '\r' && lone_returns { '\n' } else { c };
-    cleaned.extend(text.chars().filter_map(plain).map(newline));
-    Ok(Cow::Owned(cleaned))
-}
-
-/// Collects into a string with no spare capacity.
-fn collect(chars: impl Iterator<Item = char> + Clone) -> String {
-    let mut text = String::with_capacity(chars.clone().map(char::len_utf8).sum());
-    text.extend(chars);
-    text
-}
-
-fn utf16_byte_order(bytes: &[u8]) -> Option<fn([u8; 2]) -> u16> {
-    match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => Some(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => Some(u16::from_be_bytes),
-        _ => None,
-    }
-}
-
-/// Latin-1, but for the DOS code pages' full block.
-fn legacy_char(byte: u8) -> char {
-    if byte == 0xdb { '█' } else { byte.into() }
-}
-
-/// The ASCII character that this one passes for, or `None` if it is invisible.
-fn plain(c: char) -> Option<char> {
-    match c {
-        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{fe0f}' | '\u{feff}' => None,
-        '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{3000}' => Some(' '),
-        '\u{2028}' | '\u{2029}' => Some('\n'),
-        '‘' | '’' => Some('\''),
-        '“' | '”' => Some('"'),
-        '−' => Some('-'),
-        _ => Some(c),
-    }
-}
 
 /// The first line without its line ending, and the text after it.
 pub fn split_line(text: &str) -> (&str, &str) {
@@ -110,29 +48,72 @@ pub fn placed(place: impl Display, error: Error) -> Error {
     }
 }
 
-/// A whole text, which turns any slice of itself into a line and a column.
-#[derive(Clone, Copy)]
-pub struct Source<'a>(pub &'a str);
+/// Places an error in a maze that has no lines.
+#[cold]
+pub fn blame_cell(cell: Cell, error: Error) -> Error {
+    placed(cell, error.at_cell(cell))
+}
 
-impl Source<'_> {
-    pub fn refuse(self, part: &str, message: impl Into<String>) -> Error {
-        self.blame(part, Error::invalid(message))
+/// An error for input that breaks its format's rules.
+pub fn malformed(cause: impl Into<String>, advice: impl Into<String>) -> Error {
+    Error::invalid(cause).because("MALFORMED").advise(advice)
+}
+
+/// An error for input that could be read in two ways. The caller adds the ways out.
+pub fn ambiguous(cause: impl Into<String>) -> Error {
+    Error::invalid(cause).because("AMBIGUOUS")
+}
+
+/// A library's complaint, made short and printable, since it may quote the file.
+pub fn abridged(complaint: impl Display) -> String {
+    let printable = |c: char| if c.is_control() { ' ' } else { c };
+    (complaint.to_string().chars().take(160).map(printable)).collect()
+}
+
+/// A whole text, which turns any slice of itself into a place that its author can find.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub text: &'a str,
+    /// If the text is a sheet written as CSV, the sheet's cell that it begins with.
+    pub sheet_corner: Option<Cell>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let sheet_corner = None;
+        Self { text, sheet_corner }
     }
 
     #[cold]
     pub fn blame(self, part: &str, error: Error) -> Error {
-        placed(self.place(part), error)
+        self.blame_with(part, "", error)
     }
 
     #[cold]
     pub fn blame_cell(self, part: &str, cell: Cell, error: Error) -> Error {
-        let place = self.place(part);
-        placed(format_args!("{place} ({cell} of the maze)"), error)
+        self.blame_with(part, &format!(" ({cell} of the maze)"), error.at_cell(cell))
     }
 
-    fn place(self, part: &str) -> String {
-        let (above, left) = split_last_line(&self.0[..offset_in(self.0, part)]);
+    fn blame_with(self, part: &str, aside: &str, error: Error) -> Error {
+        let (above, left) = split_last_line(&self.text[..offset_in(self.text, part)]);
         let line = memchr::memchr_iter(b'\n', above.as_bytes()).count() + 1;
-        format!("line {line}, column {}", left.chars().count() + 1)
+        let Some(corner) = self.sheet_corner else {
+            let column = left.chars().count() + 1;
+            let place = format_args!("line {line}, column {column}{aside}");
+            return placed(place, error.at_line(line, column));
+        };
+        let unquoted = left.split('"').step_by(2);
+        let fields: usize = unquoted.map(|part| part.matches(',').count()).sum();
+        let cell = Cell::new(corner.row + line as u32 - 1, corner.col + fields as u32);
+        let place = format_args!("{}{aside}", sheet_cell_name(cell));
+        placed(place, error)
     }
+}
+
+/// As in "cell AB12".
+pub fn sheet_cell_name(cell: Cell) -> String {
+    let columns = std::iter::successors(Some(cell.col), |col| (col / 26).checked_sub(1));
+    let mut letters: Vec<_> = columns.map(|col| b'A' + (col % 26) as u8).collect();
+    letters.reverse();
+    format!("cell {}{}", letters.escape_ascii(), u64::from(cell.row) + 1)
 }

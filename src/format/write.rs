@@ -1,8 +1,10 @@
 //! Writes a maze as text that reads back as the same maze.
 
 use super::builder::format_number;
+use super::legend::ARROWS;
+use super::{ReadOptions, read};
 use crate::error::{Error, Result};
-use crate::maze::{Cell, Grid, MARGIN, Markers, Move, OPEN};
+use crate::maze::{Cell, Grid, HIGHEST_MAX_CELLS, MARGIN, Markers, Move, OPEN};
 
 /// A way to write a maze.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,10 +17,21 @@ pub enum Layout {
     MovingAi,
 }
 
-/// Writes the maze. One with costs must be read back with costs on.
+/// Writes the maze. One with costs must be read back with costs on, and so with terrain and
+/// arrows. A layer that the layout cannot hold is refused.
 ///
 /// A picture's margin becomes wall, or floor if a marker lies in it.
 pub fn write(maze: &Grid, layout: Layout) -> Result<String> {
+    if maze.frame().is_some() {
+        return Err(cannot_hold("a frame", AS_GRID));
+    }
+    if !maze.links().is_empty() {
+        return Err(cannot_hold("links", AS_GRID));
+    }
+    if let Some(layer) = ground_layer(maze) {
+        let text = (layout == Layout::Art).then(|| art_with_ground(maze));
+        return text.flatten().ok_or_else(|| cannot_hold(layer, AS_GRID));
+    }
     if maze.cells().contains(&MARGIN) {
         return write(&without_margin(maze), layout);
     }
@@ -44,7 +57,65 @@ pub fn write(maze: &Grid, layout: Layout) -> Result<String> {
 const AS_GRID: &str = "ask for the maze as a grid";
 
 fn cannot_hold(what: &str, way_out: &str) -> Error {
-    Error::invalid(format!("this layout cannot hold {what}; {way_out}"))
+    let error = Error::invalid(format!("this layout cannot hold {what}"));
+    error.because("CANNOT_WRITE").advise(way_out)
+}
+
+/// A cell's terrain and barred exits.
+fn ground(maze: &Grid, at: usize) -> (&str, u8) {
+    let name = maze
+        .terrain()
+        .map(|it| &it.names[usize::from(it.cells[at])]);
+    (
+        name.map_or("", String::as_str),
+        maze.no_exit().map_or(0, |it| it[at]),
+    )
+}
+
+/// The name of a layer that tells open cells apart, if the maze has one.
+fn ground_layer(maze: &Grid) -> Option<&'static str> {
+    maze.terrain().map(drop).or(maze.no_exit().map(drop))?;
+    (0..maze.cells().len()).find_map(|at| match ground(maze, at) {
+        ("", 0) => None,
+        (_, 0) => Some("this terrain"),
+        _ => Some("these one-way cells"),
+    })
+}
+
+/// Art with terrain symbols and arrows, if that reads back as the same maze.
+fn art_with_ground(maze: &Grid) -> Option<String> {
+    let (symbols, width) = (symbols(maze, true), maze.width() as usize);
+    let mut text = String::with_capacity(symbols.len() + maze.height() as usize);
+    for (at, &symbol) in symbols.iter().enumerate() {
+        match ground(maze, at) {
+            ("", 0) => text.push(symbol.into()),
+            ("", barred) => text.push_str(ARROWS.iter().find(|arrow| arrow.1 == barred)?.0),
+            (name, _) if name.chars().count() == 1 => text.push_str(name),
+            _ => return None,
+        }
+        if (at + 1) % width == 0 {
+            text.push('\n');
+        }
+    }
+    let names = maze.terrain().map_or(&[][..], |it| &it.names);
+    let options = ReadOptions {
+        terrain: names
+            .iter()
+            .filter(|it| text.contains(*it) && !it.is_empty())
+            .cloned()
+            .collect(),
+        arrows: maze.no_exit().is_some(),
+        ..ReadOptions::default()
+    };
+    let again = read(text.as_bytes(), &options, HIGHEST_MAX_CELLS)
+        .ok()?
+        .maze;
+    let is_same = (again.width(), again.cells()) == (maze.width(), maze.cells())
+        && maze.costs().is_none()
+        && maze.inner_walls().is_none()
+        && again.default_endpoints() == maze.default_endpoints()
+        && (0..symbols.len()).all(|at| ground(&again, at) == ground(maze, at));
+    is_same.then_some(text)
 }
 
 /// The same maze with plain cells for its margin, and its endpoints marked.

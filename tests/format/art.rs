@@ -60,12 +60,7 @@ fn pac_man_eats_dots_and_passes_ghosts() {
 fn several_goals_are_fine_but_two_starts_are_not() {
     reads("G.S.G\ng...G", "", "G.S.G/G...G");
     reads("G.S.E", "", "G.S.G");
-    let clues = [
-        "line 2, column 3",
-        "\"A\"",
-        "row 0, column 0",
-        "--start-symbol",
-    ];
+    let clues = ["line 2, column 3", "\"A\"", "row 0, column 0", "read.start"];
     refuses("S..\n.GA", "", &clues);
     reads("S..\n.GA", "--start-symbol A", ".../.GS");
 }
@@ -74,14 +69,14 @@ fn several_goals_are_fine_but_two_starts_are_not() {
 fn a_marker_letter_that_may_be_terrain_is_refused() {
     reads("S.G.e\n.F.B.", "", "S.G.G/.G.G.");
     let lake = "SFFF\nFHFH\nHFFG";
-    refuses(lake, "--wall H", &["line 3, column 4", "--goal-symbol"]);
+    refuses(lake, "--wall H", &["line 3, column 4", "read.goal"]);
     reads(lake, "--wall H --open F", "S.../.#.#/#..G");
     refuses(
         "####\n#S.X\n####",
         "",
-        &["line 2, column 4", "\"X\"", "--goal-symbol"],
+        &["line 2, column 4", "\"X\"", "read.goal"],
     );
-    refuses("####\n#@.G\n####", "", &["\"@\"", "--start-symbol"]);
+    refuses("####\n#@.G\n####", "", &["\"@\"", "read.start"]);
     reads("####\n#S.X\n####", "--goal-symbol X", "####/#S.G/####");
     reads("####\nSG.X\n####", "", "####/SG.#/####");
 }
@@ -95,11 +90,7 @@ fn digits_are_costs_on_request() {
         "#####/#S.(5)#/##.G#/##.##",
     );
     reads("12\n34\n56", "--costs", ".(2)/(3)(4)/(5)(6)");
-    refuses(
-        "S9G\n111\n",
-        "",
-        &["line 1, column 2", "read.costs (--costs)"],
-    );
+    refuses("S9G\n111\n", "", &["line 1, column 2", "read.costs"]);
 }
 
 #[test]
@@ -107,10 +98,17 @@ fn an_unknown_symbol_is_quoted_safely() {
     refuses(
         "█████\n█S~G█",
         "",
-        &["line 2, column 3", "\"~\"", "read.walls (--wall)"],
+        &["line 2, column 3", "\"~\"", "read.walls"],
     );
     refuses("S\x1bG", "", &["\"\\u{1b}\""]);
     refuses("", "", &["empty"]);
     refuses(" \n\n", "", &["empty"]);
-    refuses(b"PK\x03\x04\x14\0\0\0", "", &["neither text nor"]);
+    refuses(b"\x01\x02\x03\x14\0\0\0", "", &["neither text nor"]);
+}
+
+#[test]
+fn emoji_squares_are_wall_and_floor() {
+    reads("⬛️⬜️\n◻️◼️", "", "#./.#");
+    reads("⬛⬜\nS⬛", "--wall ⬜", ".#/S.");
+    refuses("⬛⬜⬛\n⬛⬜", "", &["row 1 has 2 cells"]);
 }

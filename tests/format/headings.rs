@@ -2,13 +2,15 @@
 
 use crate::support::{maze, reads, refuses, utf16};
 
-const SPELLINGS: [&str; 9] = [
+const SPELLINGS: [&str; 11] = [
     "[[1,1,1,1,1],\n[0,0,1,0,0],\n[1,0,0,0,1]]\n",
     "1,1,1,1,1\n0,0,1,0,0\n1,0,0,0,1\n",
     "1 1 1 1 1\n0 0 1 0 0\n1 0 0 0 1\n",
     "11111\n00100\n10001\n",
     "#####\n..#..\n#...#\n",
     "█████\n  █\n█   █\n",
+    "⬛⬛⬛⬛⬛\n⬜⬜⬛⬜⬜\n⬛⬜⬜⬜⬛\n",
+    "┌─┬─┬─┬─┬─┐\n│# # # # #│\n├ ┼ ┼ ┼ ┼ ┤\n│    #    │\n├ ┼ ┼ ┼ ┼ ┤\n│#       #│\n└─┴─┴─┴─┴─┘\n",
     "# # # # #\n. . # . .\n# . . . #\n",
     "type octile\nheight 3\nwidth 5\nmap\n@@@@@\n..@..\n@...@\n",
     "+-+-+-+-+-+\n|# # # # #|\n+ + + + + +\n|    #    |\n+ + + + + +\n|#       #|\n+-+-+-+-+-+\n",
@@ -80,7 +82,6 @@ fn a_faulty_first_row_is_no_title() {
     refuses("0,oops,0\n0,0,0", "", &["line 1, column 3"]);
     refuses("0,oops,0,0\n0,0,0", "", &["line 1, column 3"]);
     refuses("wall,wall,wall\n0,0,0", "", &["line 1, column 1"]);
-    refuses("0,0,0\n0,0,0\nTotal: 6", "", &["line 3, column 1"]);
 }
 
 #[test]
@@ -90,7 +91,7 @@ fn a_size_line_must_agree_with_the_maze() {
         "",
         &["line 1", "3 rows and 5 columns"],
     );
-    refuses("1\n#####\n#S G#\n#####", "", &["line 1"]);
+    refuses("0 0\nxxxxx\nxS Gx\nxxxxx", "", &["line 1", "nor a size"]);
     refuses("4 3\n0 0 0\n0 0 0", "", &["line 1", "2 rows and 3 columns"]);
     reads("1 2\n#####\n#S G#\n#####", "", "#####/#S.G#/#####");
 }
@@ -107,4 +108,54 @@ fn a_size_line_that_looks_like_a_row_is_refused() {
     reads("1,2\n3,4", "--costs", ".(2)/(3)(4)");
     reads("9 2\n5 6\n7 8", "--costs", "(9)(2)/(5)(6)/(7)(8)");
     assert_eq!(maze("10\n".repeat(11), "").height(), 11);
+}
+
+#[test]
+fn a_count_above_art_is_no_row() {
+    for count in ["0", "1", "2", "10", "00", " 0", "0\n"] {
+        for wall in ["x", "#", "⬛"] {
+            let art = "xxxxx\nxS  x\nxxx\n".replace('x', wall);
+            reads(format!("{count}\n{art}"), "", "#####/#S..#/###..");
+        }
+    }
+    reads("000\n#S#", "", ".../#S#");
+    reads("1\n1 S1", "", "#.../#.S#");
+}
+
+#[test]
+fn notes_below_change_nothing() {
+    for notes in [
+        "Total: 6",
+        "-----\nanswer: 4",
+        "\n=======\nMade by hand, with thanks\n\nSecond edition",
+        "S = start\nG = goal\n# = wall",
+        "\nAnswer:\nSSEE",
+        "\nEND",
+        "```\nThe shortest way takes 4 steps.",
+    ] {
+        for text in SPELLINGS {
+            reads(format!("{text}{notes}\n"), "", MAZE);
+        }
+    }
+    reads("S#G\n---\nby hand", "", "S#G/...");
+    reads("S#-\n-#G\n---\nby hand", "", "S#./.#G/...");
+}
+
+#[test]
+fn what_may_be_rows_or_another_maze_is_no_note() {
+    refuses("0,0,0\n0,0,0\n0,water,0", "", &["line 3, column 3"]);
+    refuses("0,0,0\n0,0,0\nTotal,0,0", "", &["line 3, column 1"]);
+    refuses("#####\n#S.G#\nwater", "", &["line 3, column 1"]);
+    refuses("#####\n#S.G#\n#wet#\nby hand", "", &["line 3, column 2"]);
+    refuses("#S.G#\n~~~~~\nby hand", "", &["line 2, column 1"]);
+    refuses("#...#\n\nSecond maze\n#.#.#", "", &["line"]);
+    refuses("0,0\n0,0\nstart: 1, 0", "", &["line 3", "start: 1,0"]);
+    reads("S,0\n0,G\nstart: 0, 0", "", "S./.G");
+}
+
+#[test]
+fn old_encodings_read_as_they_always_have() {
+    reads(b"\x80\xe9\xdb", "--wall \u{80} --open é", "#.#");
+    let cut_short = [utf16("S.G", u16::to_be_bytes), vec![b'\n']].concat();
+    reads(cut_short, "", "S.G");
 }

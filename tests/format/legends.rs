@@ -40,18 +40,14 @@ fn named_symbols_override_the_usual_ones() {
 
 #[test]
 fn a_partial_legend_is_not_guessed_at() {
-    refuses("0,1\n2,2", "--wall 0 --open 2", &["\"1\"", "--wall"]);
-    refuses("3,4\n4,4", "--wall 3", &["\"4\"", "--open"]);
+    refuses("0,1\n2,2", "--wall 0 --open 2", &["\"1\"", "read.walls"]);
+    refuses("3,4\n4,4", "--wall 3", &["\"4\"", "read.open"]);
     refuses("[[true, 2]]", "--costs", &["\"true\""]);
 }
 
 #[test]
 fn a_symbol_has_one_meaning() {
-    refuses(
-        "01",
-        "--wall 1 --open 1.0",
-        &["read.walls (--wall)", "read.open (--open)"],
-    );
+    refuses("01", "--wall 1 --open 1.0", &["read.walls", "read.open"]);
     refuses(
         "*.",
         "--start-symbol * --goal-symbol *",

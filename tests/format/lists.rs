@@ -48,7 +48,7 @@ fn faults_are_named_by_line_and_by_cell() {
         "line 2, column 5",
         "row 1, column 1",
         "\"7\"",
-        "--wall",
+        "read.walls",
         "read.costs",
     ];
     refuses("[[0, 0],\n[0, 7]]", "", &clues);
@@ -75,12 +75,12 @@ fn code_that_would_change_the_maze_is_not_skipped() {
     refuses(
         "maze = [[0, 0]]\nstart = (0, 1)",
         "",
-        &["\"start\"", "--start"],
+        &["\"start\"", "start: 0,1"],
     );
     refuses(
         "{\"goal\": [0, 1], \"maze\": [[0, 0]]}",
         "",
-        &["\"goal\"", "--goal"],
+        &["\"goal\"", "goals: 0,1"],
     );
     refuses(
         "{\"maze\": [[0, 0]], \"start\": {\"row\": 0}}",

@@ -1,7 +1,7 @@
 //! Short ways to say what a text should read as.
 
-use labyrinth::internal::error::ErrorKind;
-use labyrinth::internal::format::{ReadOptions, read};
+use labyrinth::internal::error::{Error, ErrorKind, Setting};
+use labyrinth::internal::format::{Format, ReadOptions, facts, memory_bound, read};
 use labyrinth::internal::maze::{Cell, DEFAULT_MAX_CELLS, Grid, MARGIN, OPEN};
 
 /// Options from command-line flags, such as `--wall 0 --costs`. `''` is the empty symbol.
@@ -16,10 +16,112 @@ pub fn options(flags: &str) -> ReadOptions {
             "--start-symbol" => options.start = Some(value()),
             "--goal-symbol" => options.goal = Some(value()),
             "--costs" => options.costs = true,
+            "--terrain" => options.terrain.push(value()),
+            "--arrows" => options.arrows = true,
+            "--read-format" => options.format = Some(format_called(&value())),
+            "--threshold" => options.threshold = Some(value().parse().unwrap()),
+            "--sheet" => options.sheet = Some(value()),
             _ => panic!("unknown flag {flag}"),
         }
     }
     options
+}
+
+fn format_called(name: &str) -> Format {
+    use Format::{Image, List, MovingAi, Npy, Ros, Table, TextArt, Tiled, WallDrawing, Xlsx};
+    let all = [
+        List,
+        Table,
+        TextArt,
+        WallDrawing,
+        MovingAi,
+        Image,
+        Ros,
+        Tiled,
+        Npy,
+        Xlsx,
+    ];
+    let is_called = |it: &Format| format!("{it:?}").eq_ignore_ascii_case(&name.replace('-', ""));
+    all.into_iter().find(is_called).unwrap()
+}
+
+/// The same options, with these files attached.
+pub fn attaching(flags: &str, files: &[(&str, &[u8])]) -> ReadOptions {
+    let mut options = options(flags);
+    let files = files
+        .iter()
+        .map(|&(name, bytes)| (name.into(), bytes.into()));
+    options.attachments.extend(files);
+    options
+}
+
+/// Reads as the server does, and checks that it stays within the bound that it was admitted by.
+#[track_caller]
+pub fn admitted(input: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Grid, Error> {
+    let bound = memory_bound(input.as_ref(), options, DEFAULT_MAX_CELLS)?;
+    let (reading, peak, _) =
+        crate::allocator::measure(|| read(input.as_ref(), options, DEFAULT_MAX_CELLS));
+    assert!(
+        peak <= bound,
+        "took {peak} bytes, past the bound of {bound}"
+    );
+    reading.map(|reading| reading.maze)
+}
+
+/// The error has this reason, and its message holds every clue.
+#[track_caller]
+pub fn fails(result: Result<Grid, Error>, reason: &str, clues: &[&str]) {
+    let error = result.map(|maze| sketch(&maze)).unwrap_err();
+    assert_eq!(error.reason(), reason, "{error}");
+    for clue in clues {
+        assert!(error.to_string().contains(clue), "no {clue:?} in: {error}");
+    }
+}
+
+/// What the input reads as with each way out that has its values, as if its button were pressed.
+#[track_caller]
+pub fn followed(input: impl AsRef<[u8]>, flags: &str) -> Vec<String> {
+    let error = admitted(&input, &options(flags)).unwrap_err();
+    let follow = |settings: Vec<(Setting, &str)>| {
+        let (mut flags, mut query) = (flags.to_owned(), String::new());
+        for (setting, value) in settings {
+            let words = match setting {
+                Setting::Costs | Setting::Arrows => vec![setting.flag()],
+                _ => vec![setting.flag(), if value.is_empty() { "''" } else { value }],
+            };
+            let is_querys = matches!(setting, Setting::Start | Setting::Goals);
+            let to = if is_querys { &mut query } else { &mut flags };
+            to.extend(words.into_iter().flat_map(|word| [" ", word]));
+        }
+        let result = admitted(&input, &options(&flags));
+        result.map_or_else(
+            |error| error.reason().to_owned(),
+            |maze| sketch(&maze) + &query,
+        )
+    };
+    let remedies = facts(&error)
+        .remedies
+        .iter()
+        .filter(|it| !it.settings.is_empty());
+    let complete = remedies.filter_map(|remedy| {
+        let settings = remedy.settings.iter();
+        settings
+            .map(|(setting, value)| Some((*setting, value.as_deref()?)))
+            .collect()
+    });
+    complete.map(follow).collect()
+}
+
+/// Each cell's terrain, with `.` for none and `/` between rows.
+pub fn terrain(maze: &Grid) -> String {
+    let terrain = maze.terrain().unwrap();
+    let name = |&place: &u8| match terrain.names[usize::from(place)].as_str() {
+        "" => ".",
+        name => name,
+    };
+    let rows = terrain.cells.chunks(maze.width() as usize);
+    let rows = rows.map(|row| row.iter().map(name).collect::<String>());
+    rows.collect::<Vec<_>>().join("/")
 }
 
 #[track_caller]

@@ -75,7 +75,7 @@ fn a_short_count_may_be_cells() {
         &["line 1, column 1", "header=False", "0.0"],
     );
     reads("0.0,1,2\n5,5,5", "--costs", "#.(2)/(5)(5)(5)");
-    refuses("0,1,2\n0,0,0", "", &["\"2\"", "--start-symbol"]);
+    refuses("0,1,2\n0,0,0", "", &["\"2\"", "read.start"]);
     reads("0,1,2\n0,0,0", "--start-symbol 2", ".#S/...");
     reads("0,1\n1,0", "", ".#/#.");
 }
@@ -85,7 +85,7 @@ fn faults_are_named_by_line_and_column() {
     refuses(
         "0,0,0\n0,7,0\n0,0,0",
         "",
-        &["line 2, column 3", "\"7\"", "--costs"],
+        &["line 2, column 3", "\"7\"", "read.costs"],
     );
     refuses("0,0,0\n0,0\n0,0,0", "", &["line 2", "row 1 has 2 cells"]);
     refuses("0,0,0\n0,,0\n0,0,0", "", &["line 2, column 3", "empty"]);

@@ -40,12 +40,17 @@ impl Dialect {
             () if splits(row, ",") || is_one_value(inner.trim_ascii(), legend) => b',',
             () => return None,
         };
+        Some(Self::split_by(separator, row, legend))
+    }
+
+    pub fn split_by(separator: u8, row: &str, legend: &Legend) -> Self {
+        let keeps_empty = legend.names("");
         let is_margin = |&byte: &u8| byte == separator && !keeps_empty;
-        Some(Self {
+        Self {
             separator,
             margin: row.bytes().take_while(is_margin).count(),
             keeps_empty,
-        })
+        }
     }
 
     pub fn has_decimal_commas(self) -> bool {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::dialect::{Dialect, Fields};
-use crate::error::{Result, quoted};
+use crate::error::{Result, Setting, quoted};
 use crate::format::legend::{Legend, number};
-use crate::format::source::{Source, lines, split_line};
+use crate::format::source::{Source, ambiguous, lines, split_line};
 
 /// Cells may count 0, 1, 2, 3 by chance. From this length on, the count is taken for labels.
 const SURE_COUNT: usize = 5;
@@ -78,19 +78,26 @@ fn is_numbering<'t>(
     if count >= SURE_COUNT {
         return Ok(true);
     }
-    let message = format!(
-        "the count from {} to {} may be labels or cells; remove labels (in pandas, header=False \
-         and index=False), and for cells {}",
-        quoted(first),
-        quoted(fields.last().unwrap_or_default()),
-        if legend.options.costs {
-            "write this one as 0.0"
-        } else {
-            "name the numbers in read.walls (--wall), read.open (--open), read.start \
-             (--start-symbol) or read.goal (--goal-symbol), or set read.costs (--costs)"
-        }
-    );
-    Err(source.refuse(first, message))
+    let (from, to) = (quoted(first), quoted(fields.last().unwrap_or_default()));
+    let error = ambiguous(format!(
+        "the count from {from} to {to} may be labels or cells"
+    ))
+    .advise("remove the labels (in pandas, header=False and index=False)");
+    let error = match first {
+        _ if legend.options.costs => error.advise("write this cell as 0.0"),
+        "0" => error,
+        _ => error.advise_setting("read numbers as costs", &[(Setting::Costs, "true")]),
+    };
+    let names = [
+        Setting::Walls,
+        Setting::Open,
+        Setting::StartSymbol,
+        Setting::GoalSymbol,
+    ];
+    Err(source.blame(
+        first,
+        error.advise_using("say what the numbers mean", &names),
+    ))
 }
 
 /// Whether these are column names: the alphabet, or words that differ from their neighbours.

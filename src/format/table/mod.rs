@@ -5,9 +5,10 @@ mod labels;
 
 pub use dialect::Dialect;
 
+use super::bounds::Bounds;
 use super::builder::Builder;
-use super::legend::Legend;
-use super::source::{Source, split_line};
+use super::legend::{Legend, offer_empty_cells};
+use super::source::{Source, ambiguous, split_line};
 use crate::error::Result;
 use crate::maze::{Grid, OPEN};
 
@@ -16,11 +17,11 @@ pub fn read(
     body: &str,
     dialect: Dialect,
     legend: Legend,
-    max_cells: usize,
+    bounds: Bounds,
 ) -> Result<Grid> {
     let (mut rest, has_index) = labels::strip(source, body, dialect, &legend)?;
     let expected = rest.len() / if legend.names("") { 1 } else { 2 } + 1;
-    let mut builder = Builder::new(legend, expected, max_cells);
+    let mut builder = Builder::new(legend, expected, bounds);
     // The first blank line, and the number of rows above it.
     let mut gap = None;
     while !rest.is_empty() {
@@ -35,16 +36,32 @@ pub fn read(
             fields.next();
         }
         read_row(source, fields, dialect, &mut builder)?;
-        (builder.end_row()).map_err(|error| source.blame(line, error))?;
+        if let Err(mut error) = builder.end_row() {
+            if is_ragged_by_empty_cells(body, dialect) {
+                error = offer_empty_cells(error);
+            }
+            return Err(source.blame(line, error));
+        }
     }
     let maze = builder.finish()?;
     match gap {
-        Some((line, above)) if looks_stacked(&maze, above) => Err(source.refuse(
-            line,
-            "this blank line may split two mazes; remove it, or give one maze at a time",
-        )),
+        Some((line, above)) if looks_stacked(&maze, above) => {
+            let error = ambiguous("this blank line may split two mazes");
+            Err(source.blame(
+                line,
+                error.advise("remove it").advise("give one maze at a time"),
+            ))
+        }
         _ => Ok(maze),
     }
+}
+
+/// Whether the rows would be of one length if the empty cells at their ends were counted.
+fn is_ragged_by_empty_cells(body: &str, dialect: Dialect) -> bool {
+    let separators = |line: &str| memchr::memchr_iter(dialect.separator, line.as_bytes()).count();
+    let mut counts = body.lines().filter(|line| !line.is_empty()).map(separators);
+    let first = counts.next();
+    dialect.separator != b' ' && counts.all(|count| Some(count) == first)
 }
 
 /// Whether a gap below this many rows leaves equal blocks, or lies between two outer walls.

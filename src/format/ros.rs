@@ -1,0 +1,318 @@
+//! ROS occupancy maps: a YAML file that places a picture and says what its greys mean.
+//!
+//! The rules are those of `map_io.cpp` in nav2's map server.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use yaml_rust2::parser::{Event, Parser};
+use yaml_rust2::scanner::Marker;
+
+use super::bounds::Bounds;
+use super::encoding::decode_text;
+use super::image::{self, Greys, Image};
+use super::source::{abridged, malformed};
+use super::{Format, ReadOptions, attachments, foreign};
+use crate::error::{Error, Result, Setting, quoted};
+use crate::maze::{Frame, Grid, OPEN, Point, Terrain, WALL};
+
+/// A map's YAML has seven lines.
+const LONGEST_YAML: usize = 16 << 10;
+/// The parser may hold a token for every byte.
+const PARSER_BYTES_A_BYTE: usize = 512;
+const KEYS: [&str; 7] = [
+    "image",
+    "resolution",
+    "origin",
+    "negate",
+    "occupied_thresh",
+    "free_thresh",
+    "mode",
+];
+const UNKNOWN: &str = "unknown";
+
+pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    if bytes.len() > LONGEST_YAML {
+        let cause = format!("a ROS map's YAML is limited to {LONGEST_YAML} bytes");
+        return Err(Error::too_large(cause).advise("keep only the map's own keys"));
+    }
+    decode_text(bytes).map_err(|_| Format::Ros.not_found())
+}
+
+/// The text, if it has several of a map's keys.
+pub fn find(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    memchr::memchr(b':', bytes.get(..LONGEST_YAML).unwrap_or(bytes))?;
+    let text = text(bytes).ok()?;
+    let entries = text
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('#'));
+    let keys = entries
+        .flat_map(|line| line.split([',', '{']))
+        .filter_map(|it| it.split_once(':'));
+    let is_ours =
+        |(key, _): &(&str, &str)| KEYS[..6].contains(&key.trim_matches([' ', '\t', '"', '\'']));
+    (keys.filter(is_ours).count() >= 3).then_some(text)
+}
+
+/// A top-level key's scalars, and where its value begins.
+struct Entry {
+    scalars: Vec<String>,
+    place: Marker,
+}
+
+fn at(place: &Marker, error: Error) -> Error {
+    let (line, column) = (place.line(), place.col() + 1);
+    (error.prefaced(format_args!("line {line}, column {column}: "))).at_line(line, column)
+}
+
+/// Takes the map's keys from the parser's events, so that no alias is expanded.
+fn entries(text: &str) -> Result<HashMap<String, Entry>> {
+    let mut parser = Parser::new_from_str(text);
+    let (mut entries, mut depth) = (HashMap::new(), 0);
+    // The key whose value comes next, and the one whose value is being read.
+    let (mut pending, mut current) = (None::<String>, String::new());
+    loop {
+        let (event, place) = parser.next_token().map_err(|error| {
+            let cause = format!("the YAML cannot be read ({})", abridged(error.info()));
+            at(error.marker(), malformed(cause, "correct it"))
+        })?;
+        let ends = matches!(event, Event::SequenceEnd | Event::MappingEnd);
+        if depth == 1 && !ends {
+            let Some(key) = pending.take() else {
+                pending = Some(String::new());
+                current.clear();
+                match event {
+                    Event::Scalar(key, ..) => pending = Some(key),
+                    Event::SequenceStart(..) | Event::MappingStart(..) => depth += 1,
+                    _ => {}
+                }
+                continue;
+            };
+            let scalars = Vec::new();
+            if KEYS.contains(&key.as_str())
+                && entries
+                    .insert(key.clone(), Entry { scalars, place })
+                    .is_some()
+            {
+                return Err(at(
+                    &place,
+                    malformed(format!("{key} is given twice"), "keep one"),
+                ));
+            }
+            current = key;
+        }
+        match (event, entries.get_mut(&current)) {
+            (Event::StreamEnd, _) => return Ok(entries),
+            (Event::SequenceStart(..) | Event::MappingStart(..), _) => depth += 1,
+            (Event::SequenceEnd | Event::MappingEnd, _) => depth -= 1,
+            (Event::Scalar(scalar, ..), Some(entry)) if depth > 0 => entry.scalars.push(scalar),
+            (Event::Alias(_), Some(_)) => {
+                let error = malformed(format!("{current} uses an alias"), "write its value out");
+                return Err(at(&place, error));
+            }
+            _ => {}
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    /// What lies between the thresholds is unknown.
+    Trinary,
+    /// It is dearer floor.
+    Scale,
+    /// As `Scale`, but a grey is itself the occupancy, from 0 to 100.
+    Raw,
+}
+
+struct Metadata {
+    picture: String,
+    frame: Frame,
+    negate: bool,
+    mode: Mode,
+    free: f64,
+    occupied: f64,
+}
+
+impl Metadata {
+    fn parse(text: &str) -> Result<Self> {
+        /// The value that `parse` makes of a key's scalars. `usual` is an example to advise.
+        fn value<T>(
+            entries: &HashMap<String, Entry>,
+            (key, usual): (&str, &str),
+            absent: Option<T>,
+            parse: impl Fn(&[&str]) -> Option<T>,
+        ) -> Result<T> {
+            let advice = format!("give it as in \"{key}: {usual}\"");
+            let Some(Entry { scalars, place }) = entries.get(key) else {
+                return absent
+                    .ok_or_else(|| malformed(format!("the ROS map has no {key}"), advice));
+            };
+            let scalars: Vec<_> = scalars.iter().map(String::as_str).collect();
+            parse(&scalars).ok_or_else(|| {
+                let cause = format!("{key} cannot be {}", quoted(&scalars.join(", ")));
+                at(place, malformed(cause, advice))
+            })
+        }
+        let entries = entries(text)?;
+        let number = |text: &str| text.parse::<f64>().ok().filter(|it| it.is_finite());
+        let share = |it: &[&str]| number(only(it)?).filter(|it| (0.0..=1.0).contains(it));
+        let picture = value(&entries, ("image", "map.pgm"), None, |it| {
+            only(it).filter(|it| !it.is_empty()).map(str::to_owned)
+        })?;
+        let resolution = value(&entries, ("resolution", "0.05"), None, |it| {
+            number(only(it)?).filter(|&metres| metres > 0.0)
+        })?;
+        let (origin, yaw) = value(&entries, ("origin", "[-10.0, -10.0, 0.0]"), None, |it| {
+            let (x, y, yaw) = match *it {
+                [x, y] => (x, y, "0"),
+                [x, y, yaw] => (x, y, yaw),
+                _ => return None,
+            };
+            let (x, y) = (number(x)?, number(y)?);
+            Some((Point { x, y }, number(yaw)?))
+        })?;
+        let frame = Frame {
+            resolution,
+            origin,
+            yaw,
+        };
+        frame.check().map_err(|error| {
+            malformed(
+                error.facts().cause.clone(),
+                "correct the resolution or the origin",
+            )
+        })?;
+        Ok(Self {
+            picture,
+            frame,
+            negate: value(&entries, ("negate", "0"), Some(false), |it| {
+                match only(it)?.to_ascii_lowercase().as_str() {
+                    "true" | "yes" | "on" => Some(true),
+                    "false" | "no" | "off" => Some(false),
+                    other => number(other).map(|it| it != 0.0),
+                }
+            })?,
+            mode: value(
+                &entries,
+                ("mode", "trinary"),
+                Some(Mode::Trinary),
+                |it| match only(it)?.to_ascii_lowercase().as_str() {
+                    "trinary" => Some(Mode::Trinary),
+                    "scale" => Some(Mode::Scale),
+                    "raw" => Some(Mode::Raw),
+                    _ => None,
+                },
+            )?,
+            occupied: value(&entries, ("occupied_thresh", "0.65"), None, share)?,
+            free: value(&entries, ("free_thresh", "0.196"), None, share)?,
+        })
+    }
+
+    fn space(&self, grey: u8) -> Space {
+        let occupancy = match self.mode {
+            Mode::Raw if grey > 100 => return Space::Unknown,
+            Mode::Raw => f64::from(grey) / 100.0,
+            _ if self.negate => f64::from(grey) / 255.0,
+            _ => 1.0 - f64::from(grey) / 255.0,
+        };
+        match self.mode {
+            _ if occupancy >= self.occupied => Space::Occupied,
+            _ if occupancy <= self.free => Space::Free,
+            Mode::Trinary => Space::Unknown,
+            _ => Space::Graded((occupancy - self.free) / (self.occupied - self.free)),
+        }
+    }
+
+    fn open_picture<'a>(&self, options: &'a ReadOptions, max_cells: usize) -> Result<Image<'a>> {
+        let (_, bytes) = attachments::find(options, &self.picture, "picture")?;
+        let not_a_picture = || {
+            let other = || malformed("this is no picture", "attach the map's PGM or PNG");
+            foreign::refuse(bytes).err().unwrap_or_else(other)
+        };
+        (image::find(bytes).ok_or_else(not_a_picture))
+            .and_then(|codec| Image::open(bytes, codec, max_cells))
+            .map_err(attachments::blame(&self.picture))
+    }
+}
+
+fn only<'a>(scalars: &[&'a str]) -> Option<&'a str> {
+    scalars.first().copied().filter(|_| scalars.len() == 1)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Space {
+    Free,
+    /// How far it is from free to occupied, between 0 and 1.
+    Graded(f64),
+    Occupied,
+    Unknown,
+}
+
+pub fn picture_name(text: &str) -> Option<String> {
+    entries(text).ok()?.remove("image")?.scalars.pop()
+}
+
+pub fn memory_bound(text: &str, options: &ReadOptions, max_cells: usize) -> Result<usize> {
+    let metadata = Metadata::parse(text)?;
+    let picture = metadata.open_picture(options, max_cells)?;
+    let costs = if metadata.mode == Mode::Trinary {
+        0
+    } else {
+        size_of::<f64>()
+    };
+    let layers = picture.pixels() * (2 + costs);
+    Ok(PARSER_BYTES_A_BYTE * text.len() + picture.memory_bound() + layers)
+}
+
+pub fn read(text: &str, options: &ReadOptions, bounds: Bounds) -> Result<Grid> {
+    if let Some(stray) = options.open.iter().find(|name| *name != UNKNOWN) {
+        return Err(
+            Error::invalid(format!("a ROS map has no symbol {}", quoted(stray)))
+                .because("UNUSED_SETTING")
+                .advise_using(format!("name only {UNKNOWN:?}"), &[Setting::Open]),
+        );
+    }
+    let metadata = Metadata::parse(text)?;
+    let picture = metadata.open_picture(options, bounds.max_cells)?;
+    let Greys {
+        width,
+        height,
+        levels,
+        alpha,
+    } = picture
+        .greys()
+        .map_err(attachments::blame(&metadata.picture))?;
+    bounds.poll()?;
+
+    let of_grey: [Space; 256] = std::array::from_fn(|grey| metadata.space(grey as u8));
+    let spaces = || {
+        levels.iter().enumerate().map(|(at, &grey)| match &alpha {
+            Some(alpha) if alpha[at] < u8::MAX => Space::Unknown,
+            _ => of_grey[usize::from(grey)],
+        })
+    };
+    let opens_unknown = !options.open.is_empty();
+    let cell = |space| match space {
+        Space::Unknown if opens_unknown => OPEN,
+        Space::Occupied | Space::Unknown => WALL,
+        Space::Free | Space::Graded(_) => OPEN,
+    };
+    let mut maze = Grid::new(height, width, spaces().map(cell).collect());
+    if opens_unknown {
+        maze = maze.with_terrain(Terrain {
+            cells: spaces().map(|it| u8::from(it == Space::Unknown)).collect(),
+            names: vec![String::new(), UNKNOWN.to_owned()],
+        });
+    }
+    bounds.poll()?;
+    if metadata.mode != Mode::Trinary && spaces().any(|it| matches!(it, Space::Graded(_))) {
+        let cost = |space| match space {
+            Space::Graded(share) => 1.0 + share,
+            _ => 1.0,
+        };
+        maze = maze.with_costs(spaces().map(cost).collect());
+    }
+    // With no openings, its border suggests no endpoints.
+    Ok(maze.with_frame(metadata.frame).with_openings(Vec::new()))
+}

@@ -1,0 +1,36 @@
+//! Finds the distance between posts, in a drawing that shows only some of them.
+
+/// What one direction of a drawing shows of its posts.
+pub struct Clues(Vec<u8>);
+
+const POST: u8 = 1;
+/// A wall ends between this place and the next, so one of them is a post.
+const WALL_END: u8 = 2;
+
+impl Clues {
+    /// For places from 0 to `last`.
+    pub fn new(last: usize) -> Self {
+        Self(vec![0; last + 1])
+    }
+
+    pub fn post(&mut self, place: usize) {
+        self.0[place] |= POST;
+    }
+
+    pub fn wall_ends_after(&mut self, place: usize) {
+        self.0[place] |= WALL_END;
+    }
+
+    /// The widest pitch up to `widest` that fits every clue, with posts at `first` and `last`.
+    pub fn pitch(&self, first: usize, last: usize, widest: usize) -> usize {
+        let fits = |pitch: &usize| {
+            let is_post = |place: usize| place.is_multiple_of(*pitch);
+            is_post(last - first)
+                && (self.0[first..last].iter().enumerate()).all(|(place, clue)| {
+                    (clue & POST == 0 || is_post(place))
+                        && (clue & WALL_END == 0 || is_post(place) || is_post(place + 1))
+                })
+        };
+        (2..=widest).rev().find(fits).unwrap_or(1)
+    }
+}
