@@ -3,51 +3,86 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use bytes::Bytes;
+
 use super::events::{Seen, follow};
 use super::{Client, Failure, Result};
 use crate::api::pb;
-use crate::maze::{Cell, Grid, HIGHEST_MAX_CELLS, path};
-use crate::render::{self, Scene};
+use crate::maze::{Cell, Grid, HIGHEST_MAX_CELLS, Point, path};
+use crate::render::{self, Agent, Original, Scene};
 
 pub struct Picture {
     maze: Grid,
-    start: Cell,
+    /// The maze's file, if that is an image.
+    image: Option<Bytes>,
+    agent: Agent,
+    asked_start: Option<Cell>,
+    start: Option<Cell>,
     goals: Vec<Cell>,
     blocked: Vec<Cell>,
     path: Vec<Cell>,
+    waypoints: Vec<Cell>,
     pub visits: Vec<Cell>,
+}
+
+/// The cells that lie in the maze, each given as a cell or as a point.
+fn inside(maze: &Grid, cells: &[pb::Cell]) -> Vec<Cell> {
+    let place = |cell: &pb::Cell| match cell.point {
+        Some(pb::Point { x, y }) => maze.cell_holding(Point { x, y }).ok(),
+        None => Some(Cell::new(
+            cell.row.try_into().ok()?,
+            cell.col.try_into().ok()?,
+        )),
+    };
+    cells
+        .iter()
+        .filter_map(place)
+        .filter(|&cell| maze.contains(cell))
+        .collect()
 }
 
 impl Picture {
     /// The maze as the solver reads it, with the query's endpoints.
     pub async fn new(client: &Client, maze: Option<pb::Maze>, query: &pb::Query) -> Result<Self> {
-        let parsed = client
-            .mazes()
-            .parse_maze(pb::ParseMazeRequest { maze })
-            .await?
-            .into_inner();
+        let file = match maze.as_ref().and_then(|maze| maze.source.as_ref()) {
+            Some(pb::maze::Source::File(bytes)) => Some(bytes.clone()),
+            _ => None,
+        };
+        let request = pb::ParseMazeRequest { maze };
+        let parsed = client.mazes().parse_maze(request).await?.into_inner();
+        let image = file.filter(|_| parsed.format() == pb::Format::Image);
         let maze = parsed
             .grid
             .unwrap_or_default()
             .into_maze(HIGHEST_MAX_CELLS)?;
-        let inside = |cells: &[pb::Cell]| -> Vec<Cell> {
-            let cells = cells.iter().filter_map(|&cell| cell.try_into().ok());
-            cells.filter(|&cell| maze.contains(cell)).collect()
+        let start = inside(&maze, query.start.or(parsed.start).as_slice()).pop();
+        let goals = if query.goals.is_empty() {
+            &parsed.goals
+        } else {
+            &query.goals
         };
         Ok(Self {
-            start: inside(query.start.or(parsed.start).as_slice())
-                .pop()
-                .unwrap_or_default(),
-            goals: inside(if query.goals.is_empty() {
-                &parsed.goals
-            } else {
-                &query.goals
-            }),
-            blocked: inside(&query.blocked),
+            image,
+            agent: match &query.profile {
+                Some(profile) if profile.size > 1 => Agent::Square(profile.size as u32),
+                Some(profile) if profile.radius > 0.0 => {
+                    Agent::Disc(profile.radius / maze.cell_side())
+                }
+                _ => Agent::Point,
+            },
+            asked_start: start.filter(|_| query.snap > 0.0),
+            start,
+            goals: inside(&maze, goals),
+            blocked: inside(&maze, &query.blocked),
             path: Vec::new(),
+            waypoints: Vec::new(),
             visits: Vec::new(),
             maze,
         })
+    }
+
+    pub fn is_from_image(&self) -> bool {
+        self.image.is_some()
     }
 
     /// Solves by tracing, and keeps the visits.
@@ -62,11 +97,7 @@ impl Picture {
                 cell: Some(cell), ..
             }) = seen
             {
-                self.visits.extend(
-                    Cell::try_from(cell)
-                        .ok()
-                        .filter(|&cell| self.maze.contains(cell)),
-                );
+                self.visits.extend(inside(&self.maze, &[cell]));
             }
             Ok(())
         };
@@ -74,19 +105,29 @@ impl Picture {
     }
 
     pub fn add_route(&mut self, solution: &pb::Solution) {
-        if solution.end.is_some() {
-            let cells = path(self.start, &solution.route);
+        self.start = inside(&self.maze, solution.start.as_slice()).pop();
+        if let Some(start) = self.start.filter(|_| solution.end.is_some()) {
+            let cells = path(start, &solution.route);
             self.path = cells.take_while(|&cell| self.maze.contains(cell)).collect();
+        }
+        self.waypoints = inside(&self.maze, &solution.waypoints);
+        // With one endpoint given, the other may not be the maze's usual one.
+        if self.goals.is_empty() {
+            self.goals.extend(self.path.last());
         }
     }
 
     pub fn scene(&self) -> Scene<'_> {
         Scene {
             maze: &self.maze,
+            original: None,
+            agent: self.agent,
             start: self.start,
+            snapped_from: self.asked_start.filter(|&asked| Some(asked) != self.start),
             goals: &self.goals,
             blocked: &self.blocked,
             path: &self.path,
+            waypoints: &self.waypoints,
             visits: &self.visits,
         }
     }
@@ -97,10 +138,18 @@ impl Picture {
     }
 
     pub fn save(&self, file: &Path) -> Result<()> {
+        let original = self
+            .image
+            .as_ref()
+            .and_then(|image| Original::of(&self.maze, image));
+        let scene = Scene {
+            original: original.as_ref(),
+            ..self.scene()
+        };
         let bytes = if has_extension(file, "svg") {
-            render::svg(&self.scene()).into_bytes()
+            render::svg(&scene).into_bytes()
         } else {
-            render::png(&self.scene())?
+            render::png(&scene)?
         };
         std::fs::write(file, bytes)
             .map_err(|error| Failure::Other(format!("cannot write {}: {error}", file.display())))

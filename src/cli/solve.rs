@@ -29,7 +29,8 @@ pub struct Solve {
     #[arg(long, conflicts_with = "json")]
     draw: bool,
 
-    /// Save a picture of the maze and its route
+    /// Save a picture of the maze and its route. An image shows through it, with a tint on what
+    /// was taken for walls
     #[arg(long, value_name = "FILE.png|svg", value_parser = image_path)]
     output: Option<PathBuf>,
 
@@ -72,6 +73,8 @@ impl Solve {
         };
         if self.json {
             output::line(output::json(&solution)?)?;
+        } else if !solution.waypoints.is_empty() {
+            output::line(waypoints(&solution))?;
         } else {
             output::route(&solution)?;
         }
@@ -86,10 +89,21 @@ impl Solve {
     ) -> Result<pb::Solution> {
         let mut picture = Picture::new(client, maze.clone(), &query).await?;
         let solution = if self.shade {
-            picture.trace(client, maze, query).await?
+            picture.trace(client, maze, query).await
         } else {
-            solve(client, maze, query).await?
+            solve(client, maze, query).await
         };
+        // How an image was read is what a person needs to see to mend a refusal.
+        if let (Err(_), Some(file)) = (&solution, &self.output)
+            && picture.is_from_image()
+        {
+            picture.save(file)?;
+            output::note(format_args!(
+                "{} shows the walls and openings that were found",
+                file.display()
+            ));
+        }
+        let solution = solution?;
         picture.add_route(&solution);
         if let Some(file) = &self.output {
             picture.save(file)?;
@@ -99,6 +113,19 @@ impl Solve {
         }
         Ok(solution)
     }
+}
+
+/// As flags spell them: in metres, if the maze has them.
+fn waypoints(solution: &pb::Solution) -> String {
+    // To a nanometre, which hides the noise of rounding.
+    let tidy = |metres: f64| (metres * 1e9).round() / 1e9 + 0.0;
+    let point = |point: &pb::Point| format!("{}m,{}m", tidy(point.x), tidy(point.y));
+    let places: Vec<_> = if solution.points.is_empty() {
+        solution.waypoints.iter().map(ToString::to_string).collect()
+    } else {
+        solution.points.iter().map(point).collect()
+    };
+    places.join(" ")
 }
 
 async fn solve(client: &Client, maze: Option<pb::Maze>, query: pb::Query) -> Result<pb::Solution> {

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::Scene;
 use super::palette::{self, Ink};
-use crate::maze::WALL;
+use super::{Agent, Scene};
+use crate::maze::{Cell, Grid, MARGIN, WALL};
 
 pub struct Canvas {
     pub width: usize,
@@ -12,14 +12,19 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    /// An ink a cell: floor, wall, blocked, or the shade of its visit.
+    /// An ink a cell: floor or one of its layers, wall, agent, blocked, or the shade of its visit.
     pub fn background(scene: &Scene) -> Self {
         let maze = scene.maze;
         let ink = |&cell: &u8| match cell {
             WALL => palette::WALL,
+            MARGIN if scene.original.is_some() => palette::OUTSIDE,
             _ => palette::FLOOR,
         };
         let mut inks: Vec<_> = maze.cells().iter().map(ink).collect();
+        let layers = layers(maze).chain(scene.stances().flat_map(|at| covered(scene, at)));
+        for (offset, ink) in layers.filter(|&(offset, _)| maze.cells()[offset] != WALL) {
+            inks[offset] = ink;
+        }
         let shade = |order| order * usize::from(palette::SHADES) / scene.visits.len();
         let visits = (scene.visits.iter().enumerate())
             .map(|(order, &cell)| (cell, palette::FIRST_SHADE + shade(order) as Ink));
@@ -66,4 +71,54 @@ impl Canvas {
             }
         }
     }
+}
+
+/// The offsets of the cells that have a layer, with its ink. Later ones cover earlier ones.
+fn layers(maze: &Grid) -> impl Iterator<Item = (usize, Ink)> {
+    let terrain = maze.terrain().into_iter().flat_map(|terrain| {
+        let unnamed = terrain.find("");
+        let named = terrain
+            .cells
+            .iter()
+            .enumerate()
+            .filter(move |&(_, &kind)| Some(kind) != unnamed);
+        named.map(move |(offset, &kind)| {
+            let rank = kind - u8::from(unnamed.is_some_and(|unnamed| unnamed < kind));
+            (
+                offset,
+                palette::FIRST_TERRAIN + rank % palette::TERRAINS.len() as Ink,
+            )
+        })
+    });
+    let exits = maze.no_exit().unwrap_or_default().iter().enumerate();
+    let exits = exits
+        .filter(|&(_, &barred)| barred != 0)
+        .map(|(offset, _)| (offset, palette::EXIT_CELL));
+    let ends = maze
+        .links()
+        .iter()
+        .flat_map(|link| [link.source, link.target]);
+    terrain
+        .chain(exits)
+        .chain(ends.map(|cell| (maze.offset(cell), palette::LINK_CELL)))
+}
+
+/// The same for the cells under the agent.
+fn covered(scene: &Scene, at: Cell) -> impl Iterator<Item = (usize, Ink)> {
+    let (before, after, radius) = match scene.agent {
+        Agent::Point => (0, 0, 0.0),
+        Agent::Square(size) => (0, size, f64::INFINITY),
+        Agent::Disc(radius) => (radius as u32, (radius + 1.0) as u32, radius),
+    };
+    let span =
+        move |at: u32, side: u32| at.saturating_sub(before)..at.saturating_add(after).min(side);
+    let row = move |row| span(at.col, scene.maze.width()).map(move |col| Cell::new(row, col));
+    let is_covered = move |cell: &Cell| {
+        let (down, right) = super::heading((at, *cell));
+        (down as f64).hypot(right as f64) <= radius
+    };
+    let cells = span(at.row, scene.maze.height())
+        .flat_map(row)
+        .filter(is_covered);
+    cells.map(|cell| (scene.maze.offset(cell), palette::AGENT))
 }

@@ -1,34 +1,95 @@
 //! Shows a maze with its route and visits: as text, as a PNG and as an SVG.
 
 mod canvas;
+mod fleet;
+mod legend;
+mod original;
 mod palette;
 mod png;
+mod strokes;
 mod svg;
 mod text;
 
+pub use fleet::fleet_svg;
+pub use original::Original;
 pub use png::png;
 pub use svg::svg;
 pub use text::text;
 
 use crate::maze::{Cell, Grid};
+use palette::Ink;
 
 /// What to show. Cells outside the maze are left out.
 #[derive(Clone, Copy, Debug)]
 pub struct Scene<'a> {
     pub maze: &'a Grid,
-    pub start: Cell,
+    /// Shown through the floor and the walls, but not in text.
+    pub original: Option<&'a Original>,
+    pub agent: Agent,
+    pub start: Option<Cell>,
+    /// The start that was asked for, if the agent cannot stand there.
+    pub snapped_from: Option<Cell>,
     pub goals: &'a [Cell],
     pub blocked: &'a [Cell],
     /// The route's cells from the start to the end, or none.
     pub path: &'a [Cell],
+    pub waypoints: &'a [Cell],
     /// In the order of the search, which sets their shade; or none.
     pub visits: &'a [Cell],
+}
+
+/// The room that an agent takes, in cells.
+#[derive(Clone, Copy, Debug)]
+pub enum Agent {
+    Point,
+    /// With this side, and its top-left cell on the route.
+    Square(u32),
+    /// With this radius.
+    Disc(f64),
 }
 
 /// Up to this many goals are drawn larger than a cell where cells are tiny. More would hide the maze.
 const FEW_GOALS: usize = 64;
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    /// The maze alone.
+    pub fn of(maze: &'a Grid) -> Self {
+        Self {
+            maze,
+            original: None,
+            agent: Agent::Point,
+            start: None,
+            snapped_from: None,
+            goals: &[],
+            blocked: &[],
+            path: &[],
+            waypoints: &[],
+            visits: &[],
+        }
+    }
+
+    /// The cells that get a marker in a picture, with its ink. Later ones cover earlier ones.
+    fn markers(&self) -> [(&[Cell], Ink); 3] {
+        let openings = self.maze.openings().filter(|_| self.path.is_empty());
+        [
+            (openings.unwrap_or_default(), palette::OPENING),
+            (self.goals, palette::GOAL),
+            (self.start.as_slice(), palette::START),
+        ]
+    }
+
+    /// Where the agent is shown: at each end of the route.
+    fn stances(&self) -> impl Iterator<Item = Cell> {
+        let ends = self.start.iter().chain(self.path.last());
+        ends.copied().filter(|&cell| self.maze.contains(cell))
+    }
+
+    fn is_jump(&self, step: (Cell, Cell)) -> bool {
+        let (down, right) = heading(step);
+        let mut links = self.maze.links_from(step.0).iter();
+        down.abs().max(right.abs()) > 1 || links.any(|link| link.target == step.1)
+    }
+
     /// Each step of the route, as the cells that it leaves and enters.
     fn steps(&self) -> impl Iterator<Item = (Cell, Cell)> {
         let pairs = self.path.windows(2).map(|pair| (pair[0], pair[1]));

@@ -1,30 +1,37 @@
 //! The scene as a PNG: about a thousand pixels across, or a pixel a cell if the maze is larger.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use super::Scene;
 use super::canvas::Canvas;
 use super::palette::{self, Ink};
+use super::strokes::{self, Stroke};
+use super::{Original, Scene};
 use crate::error::{Error, ErrorKind, Result};
 use crate::maze::{Cell, Grid, Move};
 
 const WANTED_SIDE: usize = 1200;
 const LARGEST_SCALE: usize = 48;
+/// In smaller cells, only a tint shows that exits are barred.
+const SCALE_FOR_EXITS: usize = 6;
 
 pub fn png(scene: &Scene) -> Result<Vec<u8>> {
     let mut picture = Picture::background(scene);
     picture.draw_route(scene);
-    for &goal in scene.goals.iter().filter(|&&at| scene.maze.contains(at)) {
-        picture.draw_marker(goal, palette::GOAL, scene.goals.len());
+    for (cells, ink) in scene.markers() {
+        for &cell in cells.iter().filter(|&&at| scene.maze.contains(at)) {
+            picture.draw_marker(cell, ink, cells.len());
+        }
     }
-    if scene.maze.contains(scene.start) {
-        picture.draw_marker(scene.start, palette::START, 1);
-    }
+    strokes::rules(scene)
+        .into_iter()
+        .for_each(|stroke| picture.draw(stroke));
     picture.encode()
 }
 
-pub struct Picture {
+pub struct Picture<'a> {
     canvas: Canvas,
+    original: Option<&'a Original>,
     /// Pixels to a cell's side.
     scale: usize,
 }
@@ -34,19 +41,56 @@ fn around(middle: usize, length: usize) -> Range<usize> {
     middle.saturating_sub(length / 2)..middle + length.div_ceil(2)
 }
 
-impl Picture {
+impl<'a> Picture<'a> {
     /// Everything but the route and its endpoints.
-    pub fn background(scene: &Scene) -> Self {
+    pub fn background(scene: &Scene<'a>) -> Self {
         let maze = scene.maze;
         let side = maze.height().max(maze.width()) as usize;
         let smallest = if maze.inner_walls().is_some() { 2 } else { 1 };
         let scale = (WANTED_SIDE / side).clamp(smallest, LARGEST_SCALE);
         let canvas = Canvas::background(scene).enlarged(scale);
-        let mut picture = Self { canvas, scale };
+        let mut picture = Self {
+            canvas,
+            original: scene.original,
+            scale,
+        };
         if maze.inner_walls().is_some() {
             picture.draw_inner_walls(maze);
         }
+        if scale >= SCALE_FOR_EXITS {
+            strokes::exits(maze).for_each(|stroke| picture.draw(stroke));
+        }
+        strokes::links(maze).for_each(|stroke| picture.draw(stroke));
         picture
+    }
+
+    fn draw(
+        &mut self,
+        Stroke {
+            from,
+            to,
+            ink,
+            width,
+            is_dashed,
+        }: Stroke,
+    ) {
+        let scale = self.scale as f64;
+        let thickness = ((width * scale).round() as usize).max(1);
+        let [from, to] =
+            [from, to].map(|place| place.map(|at| at * scale + ((self.scale - 1) / 2) as f64));
+        // Only a disc far larger than the maze has longer sides.
+        let longest = self.canvas.width + self.canvas.height();
+        let length = ((to[0] - from[0]).hypot(to[1] - from[1]).ceil() as usize).clamp(1, longest);
+        for part in (0..=length).filter(|part| !is_dashed || part % (5 * thickness) < 2 * thickness)
+        {
+            let between =
+                |axis: usize| from[axis] + (to[axis] - from[axis]) * part as f64 / length as f64;
+            let pixel = [0, 1].map(|axis| between(axis).round());
+            if pixel.iter().all(|at| (0.0..longest as f64).contains(at)) {
+                let [rows, cols] = pixel.map(|at| around(at as usize, thickness));
+                self.canvas.paint(rows, cols, |_| ink);
+            }
+        }
     }
 
     /// The pixel that stands for a cell. At the smallest scales it stays clear of inner walls.
@@ -93,7 +137,7 @@ impl Picture {
     }
 
     fn stroke(&mut self, scene: &Scene, thickness: usize, recolour: impl Fn(Ink) -> Ink + Copy) {
-        for (from, to) in scene.steps() {
+        for (from, to) in scene.steps().filter(|&step| !scene.is_jump(step)) {
             let (from, to) = (self.middle(from), self.middle(to));
             for part in 0..=self.scale {
                 let between = |axis: usize| from[axis] * (self.scale - part) + to[axis] * part;
@@ -103,7 +147,8 @@ impl Picture {
         }
     }
 
-    /// A disc for the start and a square for a goal. A few are enlarged until they can be seen.
+    /// A disc for the start, a square for a goal and a diamond for an opening.
+    /// A few are enlarged until they can be seen.
     fn draw_marker(&mut self, cell: Cell, ink: Ink, of_its_kind: usize) {
         let visible = match of_its_kind {
             ..=super::FEW_GOALS => self.longer_side() / 45,
@@ -113,6 +158,7 @@ impl Picture {
         let [middle_row, middle_col] = self.middle(cell);
         for row in around(middle_row, size) {
             let chord = match ink {
+                palette::OPENING => size.saturating_sub(2 * row.abs_diff(middle_row)),
                 palette::START => (size * size - (2 * row.abs_diff(middle_row)).pow(2)).isqrt(),
                 _ => size,
             };
@@ -124,16 +170,32 @@ impl Picture {
         let mut file = Vec::new();
         let (width, height) = (self.canvas.width as u32, self.canvas.height() as u32);
         let mut encoder = png::Encoder::new(&mut file, width, height);
-        encoder.set_color(png::ColorType::Indexed);
-        let inks = (0..palette::INKS).map(|ink| match ink {
-            palette::WALL if self.scale <= 2 => palette::PALE_WALL,
-            _ => ink,
-        });
-        encoder.set_palette(inks.flat_map(palette::rgb).collect::<Vec<_>>());
-        encoder.set_deflate_compression(png::DeflateCompression::Level(3));
-        encoder.set_filter(png::Filter::NoFilter);
+        let pixels = if let Some(original) = self.original {
+            encoder.set_color(png::ColorType::Rgb);
+            encoder.set_compression(png::Compression::Fast);
+            let mut pixels = Vec::with_capacity(3 * self.canvas.inks.len());
+            for (row, inks) in self.canvas.rows().enumerate() {
+                for (col, inks) in inks.chunks(self.scale).enumerate() {
+                    pixels.extend(
+                        inks.iter()
+                            .flat_map(|&ink| original.under(ink, row / self.scale, col)),
+                    );
+                }
+            }
+            Cow::Owned(pixels)
+        } else {
+            encoder.set_color(png::ColorType::Indexed);
+            let inks = (0..palette::INKS).map(|ink| match ink {
+                palette::WALL if self.scale <= 2 => palette::PALE_WALL,
+                _ => ink,
+            });
+            encoder.set_palette(inks.flat_map(palette::rgb).collect::<Vec<_>>());
+            encoder.set_deflate_compression(png::DeflateCompression::Level(3));
+            encoder.set_filter(png::Filter::NoFilter);
+            Cow::Borrowed(&self.canvas.inks)
+        };
         let written = encoder.write_header().and_then(|mut writer| {
-            writer.write_image_data(&self.canvas.inks)?;
+            writer.write_image_data(&pixels)?;
             writer.finish()
         });
         let fault = |error| Error::new(ErrorKind::Internal, format!("cannot make a PNG: {error}"));

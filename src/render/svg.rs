@@ -9,10 +9,14 @@ use super::Scene;
 use super::canvas::Canvas;
 use super::palette::{self, Ink};
 use super::png::Picture;
+use super::strokes::{self, Stroke};
 use crate::maze::{Cell, Grid, Move};
 
 /// Beyond this, walls as shapes would take megabytes and stall a viewer, so they become a bitmap.
 const MOST_CELLS_AS_SHAPES: usize = 1 << 16;
+
+/// Opens a group in which whole coordinates are the middles of cells.
+const ON_MIDDLES: &str = r#"<g transform="translate(.5 .5)">"#;
 
 pub fn svg(scene: &Scene) -> String {
     Svg(scene).to_string()
@@ -23,35 +27,80 @@ struct Svg<'a>(&'a Scene<'a>);
 impl Display for Svg<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let scene = self.0;
-        let (height, width) = (scene.maze.height(), scene.maze.width());
-        let side = f64::from(height.max(width));
-        let [shown_width, shown_height] =
-            [width, height].map(|cells| (f64::from(cells) * (1000.0 / side).min(48.0)).ceil());
-        writeln!(
-            f,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{shown_width}" height="{shown_height}" viewBox="0 0 {width} {height}">"#
-        )?;
-        writeln!(f, "<title>Grid of {height} rows by {width} columns</title>")?;
-        let is_large = scene.maze.cells().len() > MOST_CELLS_AS_SHAPES;
-        if let Some(Ok(png)) = is_large.then(|| Picture::background(scene).encode()) {
-            let data = BASE64_STANDARD.encode(png);
-            writeln!(
-                f,
-                r#"<image width="{width}" height="{height}" style="image-rendering:pixelated" href="data:image/png;base64,{data}"/>"#
-            )?;
-        } else {
-            cells(f, &Canvas::background(scene))?;
-            inner_walls(f, scene.maze)?;
-        }
-        // From here on, whole coordinates are the middles of cells.
-        writeln!(f, r#"<g transform="translate(.5 .5)">"#)?;
+        let side = f64::from(scene.maze.height().max(scene.maze.width()));
+        backdrop(f, scene)?;
+        writeln!(f, "{ON_MIDDLES}")?;
         route(f, scene, side / 300.0)?;
         markers(f, scene, (side / 45.0).max(0.75))?;
+        lines(f, strokes::rules(scene))?;
         writeln!(f, "</g>\n</svg>")
     }
 }
 
-fn colour(ink: Ink) -> String {
+/// Opens the SVG, and draws all but the route and its endpoints.
+pub(super) fn backdrop(f: &mut Formatter, scene: &Scene) -> fmt::Result {
+    let (height, width) = (scene.maze.height(), scene.maze.width());
+    let side = f64::from(height.max(width));
+    let [shown_width, shown_height] =
+        [width, height].map(|cells| (f64::from(cells) * (1000.0 / side).min(48.0)).ceil());
+    writeln!(
+        f,
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{shown_width}" height="{shown_height}" viewBox="0 0 {width} {height}">"#
+    )?;
+    writeln!(f, "<title>Grid of {height} rows by {width} columns</title>")?;
+    let is_bitmap = scene.maze.cells().len() > MOST_CELLS_AS_SHAPES || scene.original.is_some();
+    if let Some(Ok(png)) = is_bitmap.then(|| Picture::background(scene).encode()) {
+        let data = BASE64_STANDARD.encode(png);
+        writeln!(
+            f,
+            r#"<image width="{width}" height="{height}" style="image-rendering:pixelated" href="data:image/png;base64,{data}"/>"#
+        )?;
+    } else {
+        cells(f, &Canvas::background(scene))?;
+        inner_walls(f, scene.maze)?;
+        writeln!(f, "{ON_MIDDLES}")?;
+        lines(
+            f,
+            strokes::exits(scene.maze).chain(strokes::links(scene.maze)),
+        )?;
+        writeln!(f, "</g>")?;
+    }
+    Ok(())
+}
+
+/// A path for each series of strokes that look alike.
+fn lines(f: &mut Formatter, strokes: impl IntoIterator<Item = Stroke>) -> fmt::Result {
+    let strokes: Vec<_> = strokes.into_iter().collect();
+    let look = |it: &Stroke| (it.ink, it.width.to_bits(), it.is_dashed);
+    for series in strokes.chunk_by(|one, next| look(one) == look(next)) {
+        let Stroke {
+            ink,
+            width,
+            is_dashed,
+            ..
+        } = series[0];
+        write!(
+            f,
+            r#"<path stroke="{}" stroke-width="{width:.2}" stroke-linecap="round""#,
+            colour(ink)
+        )?;
+        if is_dashed {
+            write!(f, r#" stroke-dasharray="{:.2}""#, 2.5 * width)?;
+        }
+        write!(f, r#" d=""#)?;
+        for Stroke { from, to, .. } in series {
+            write!(
+                f,
+                "M{:.2} {:.2}L{:.2} {:.2}",
+                from[1], from[0], to[1], to[0]
+            )?;
+        }
+        writeln!(f, r#""/>"#)?;
+    }
+    Ok(())
+}
+
+pub(super) fn colour(ink: Ink) -> String {
     let [red, green, blue] = palette::rgb(ink);
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
@@ -110,7 +159,12 @@ fn route(f: &mut Formatter, scene: &Scene, glow: f64) -> fmt::Result {
     )?;
     while let Some(step) = steps.next() {
         let (heading, mut length) = (super::heading(step), 1);
-        while (steps.next_if(|&next| super::heading(next) == heading)).is_some() {
+        if scene.is_jump(step) {
+            write!(f, " 0 0m{} {}l 0 0", heading.1, heading.0)?;
+            continue;
+        }
+        let goes_on = |&next: &_| super::heading(next) == heading && !scene.is_jump(next);
+        while steps.next_if(goes_on).is_some() {
             length += 1;
         }
         write!(f, " {} {}", heading.1 * length, heading.0 * length)?;
@@ -125,24 +179,40 @@ fn route(f: &mut Formatter, scene: &Scene, glow: f64) -> fmt::Result {
     writeln!(f, "</g>")
 }
 
-/// A disc for the start and a square for a goal.
+/// A disc for the start, a square for a goal and a diamond for an opening.
 fn markers(f: &mut Formatter, scene: &Scene, size: f64) -> fmt::Result {
-    let square = match scene.goals.len() {
-        ..=super::FEW_GOALS => size,
-        _ => 0.75,
-    };
-    let stroke = colour(palette::GOAL);
-    write!(
-        f,
-        r#"<path stroke="{stroke}" stroke-width="{square:.2}" stroke-linecap="square" d=""#
-    )?;
-    for Cell { row, col } in scene.goals.iter().filter(|&&at| scene.maze.contains(at)) {
-        write!(f, "M{col} {row}h0")?;
+    for (cells, ink) in scene.markers().into_iter().filter(|it| !it.0.is_empty()) {
+        let size = if cells.len() <= super::FEW_GOALS {
+            size
+        } else {
+            0.75
+        };
+        let (half, fill) = (size / 2.0, colour(ink));
+        let cells = cells.iter().filter(|&&at| scene.maze.contains(at));
+        if ink == palette::GOAL {
+            write!(
+                f,
+                r#"<path stroke="{fill}" stroke-width="{size:.2}" stroke-linecap="square" d=""#
+            )?;
+            for Cell { row, col } in cells {
+                write!(f, "M{col} {row}h0")?;
+            }
+            writeln!(f, r#""/>"#)?;
+            continue;
+        }
+        for Cell { row, col } in cells {
+            if ink == palette::START {
+                writeln!(
+                    f,
+                    r#"<circle cx="{col}" cy="{row}" r="{half:.2}" fill="{fill}"/>"#
+                )?;
+            } else {
+                let corners = format!(
+                    "m0-{half:.2}l{half:.2} {half:.2}-{half:.2} {half:.2}-{half:.2}-{half:.2}z"
+                );
+                writeln!(f, r#"<path fill="{fill}" d="M{col} {row}{corners}"/>"#)?;
+            }
+        }
     }
-    let (Cell { row, col }, radius, fill) = (scene.start, size / 2.0, colour(palette::START));
-    writeln!(f, r#""/>"#)?;
-    writeln!(
-        f,
-        r#"<circle cx="{col}" cy="{row}" r="{radius:.2}" fill="{fill}"/>"#
-    )
+    Ok(())
 }

@@ -6,16 +6,18 @@ use anstyle::{Ansi256Color, AnsiColor, Style};
 
 use super::Scene;
 use super::canvas::Canvas;
-use super::palette;
+use super::{legend, palette};
 use crate::maze::{Cell, Grid, Move};
 
 #[derive(Clone, Copy)]
 enum Mark {
-    /// Floor, a wall, a blocked cell or a visit.
+    /// Floor, a wall, the agent, a blocked cell or a visit.
     Background(palette::Ink),
     /// A cell of the route, with an arrow to the next.
     Route(char),
     Start,
+    /// The start as it was asked for.
+    Snapped,
     Goal,
 }
 
@@ -23,12 +25,15 @@ const WALL: Mark = Mark::Background(palette::WALL);
 const FLOOR: Mark = Mark::Background(palette::FLOOR);
 
 impl Mark {
-    fn glyph(self) -> char {
+    /// `layer` is the glyph of what the maze has in this cell.
+    fn glyph(self, layer: char) -> char {
         match self {
-            Self::Background(palette::FLOOR) => ' ',
-            Self::Background(palette::WALL) => '█',
+            Self::Background(palette::AGENT) => '░',
+
             Self::Background(palette::BLOCKED) => 'x',
-            Self::Background(_) => '·',
+            Self::Background(palette::FIRST_SHADE..) => '·',
+            Self::Background(_) => layer,
+            Self::Snapped => 's',
             Self::Route(arrow) => arrow,
             Self::Start => 'S',
             Self::Goal => 'G',
@@ -39,8 +44,9 @@ impl Mark {
         /// Blues of the 256-colour cube, from early visits to late ones.
         const BLUES: [u8; 6] = [17, 18, 19, 25, 31, 38];
         match self {
-            Self::Background(palette::FLOOR | palette::WALL) => Style::new(),
+            Self::Background(palette::AGENT) | Self::Snapped => AnsiColor::Green.on_default(),
             Self::Background(palette::BLOCKED) => AnsiColor::Magenta.on_default(),
+            Self::Background(..palette::FIRST_SHADE) => Style::new(),
             Self::Background(shade) => {
                 let rank = usize::from(shade - palette::FIRST_SHADE) * BLUES.len();
                 AnsiColor::White.on(Ansi256Color(BLUES[rank / usize::from(palette::SHADES)]))
@@ -53,28 +59,29 @@ impl Mark {
 }
 
 /// Draws two columns and a line for each cell or, with walls between cells, four and two.
+///
+/// A cell's second column always shows its layer.
 pub fn text(scene: &Scene) -> String {
-    let (marks, mut pen) = (marks(scene), Pen::default());
-    let rows = marks.chunks_exact(scene.maze.width() as usize);
+    let cells: Vec<_> = marks(scene)
+        .into_iter()
+        .zip(legend::glyphs(scene.maze))
+        .collect();
+    let (rows, mut pen) = (
+        cells.chunks_exact(scene.maze.width() as usize),
+        Pen::default(),
+    );
     if scene.maze.inner_walls().is_some() {
         draw_rooms(&mut pen, scene.maze, rows);
-        return pen.text;
-    }
-    for row in rows {
-        for &mark in row {
-            pen.put(mark, mark.glyph());
-            pen.put(mark, filler(mark));
+    } else {
+        for row in rows {
+            for &(mark, layer) in row {
+                pen.put(mark, mark.glyph(layer));
+                pen.put(mark, layer);
+            }
+            pen.end_line();
         }
-        pen.end_line();
     }
-    pen.text
-}
-
-fn filler(mark: Mark) -> char {
-    match mark {
-        Mark::Background(palette::WALL) => '█',
-        _ => ' ',
-    }
+    pen.text + &legend::legend(scene.maze)
 }
 
 fn marks(scene: &Scene) -> Vec<Mark> {
@@ -84,12 +91,32 @@ fn marks(scene: &Scene) -> Vec<Mark> {
     let arrows = scene.steps().map(|step| {
         let (down, right) = super::heading(step);
         let [down, right] = [down, right].map(|change| (change.signum() + 1) as usize);
-        (step.0, Mark::Route(ARROWS[down][right]))
+        (
+            step.0,
+            Mark::Route(if scene.is_jump(step) {
+                '↷'
+            } else {
+                ARROWS[down][right]
+            }),
+        )
     });
     let end = scene.path.last().map(|&cell| (cell, Mark::Route('*')));
     let goals = scene.goals.iter().map(|&cell| (cell, Mark::Goal));
-    let start = [(scene.start, Mark::Start)];
-    for (cell, mark) in arrows.chain(end).chain(goals).chain(start) {
+    // A link's source keeps its jump.
+    let turns = scene
+        .waypoints
+        .iter()
+        .filter(|&&cell| scene.maze.links_from(cell).is_empty());
+    let turns = turns.map(|&cell| (cell, Mark::Route('o')));
+    let asked = scene.snapped_from.map(|cell| (cell, Mark::Snapped));
+    let start = scene.start.map(|cell| (cell, Mark::Start));
+    for (cell, mark) in arrows
+        .chain(turns)
+        .chain(end)
+        .chain(asked)
+        .chain(goals)
+        .chain(start)
+    {
         if scene.maze.contains(cell) {
             marks[scene.maze.offset(cell)] = mark;
         }
@@ -97,7 +124,7 @@ fn marks(scene: &Scene) -> Vec<Mark> {
     marks
 }
 
-fn draw_rooms<'a>(pen: &mut Pen, maze: &Grid, rows: impl Iterator<Item = &'a [Mark]>) {
+fn draw_rooms<'a>(pen: &mut Pen, maze: &Grid, rows: impl Iterator<Item = &'a [(Mark, char)]>) {
     pen.plain(&"+---".repeat(maze.width() as usize));
     pen.plain("+\n");
     for (marks, row) in rows.zip(0..) {
@@ -106,8 +133,8 @@ fn draw_rooms<'a>(pen: &mut Pen, maze: &Grid, rows: impl Iterator<Item = &'a [Ma
             !maze.contains(step.from(cell)) || maze.has_wall_between(cell, step)
         };
         pen.plain("|");
-        for (&mark, col) in marks.iter().zip(0..) {
-            for glyph in [filler(mark), mark.glyph(), filler(mark)] {
+        for (&(mark, layer), col) in marks.iter().zip(0..) {
+            for glyph in [layer, mark.glyph(layer), layer] {
                 pen.put(mark, glyph);
             }
             pen.plain(if is_walled(col, Move::E) { "|" } else { " " });

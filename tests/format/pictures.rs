@@ -14,12 +14,10 @@ const PATH: [Cell; 4] = [
 
 fn scene(maze: &Grid) -> Scene<'_> {
     Scene {
-        maze,
-        start: PATH[0],
+        start: Some(PATH[0]),
         goals: &PATH[3..],
-        blocked: &[],
         path: &PATH,
-        visits: &[],
+        ..Scene::of(maze)
     }
 }
 
