@@ -8,7 +8,7 @@ use bytes::Bytes;
 use super::events::{Seen, follow};
 use super::{Client, Failure, Result};
 use crate::api::pb;
-use crate::maze::{Cell, Grid, HIGHEST_MAX_CELLS, Point, path};
+use crate::maze::{Cell, Grid, HIGHEST_MAX_CELLS, path};
 use crate::render::{self, Agent, Original, Scene};
 
 pub struct Picture {
@@ -27,18 +27,8 @@ pub struct Picture {
 
 /// The cells that lie in the maze, each given as a cell or as a point.
 fn inside(maze: &Grid, cells: &[pb::Cell]) -> Vec<Cell> {
-    let place = |cell: &pb::Cell| match cell.point {
-        Some(pb::Point { x, y }) => maze.cell_holding(Point { x, y }).ok(),
-        None => Some(Cell::new(
-            cell.row.try_into().ok()?,
-            cell.col.try_into().ok()?,
-        )),
-    };
-    cells
-        .iter()
-        .filter_map(place)
-        .filter(|&cell| maze.contains(cell))
-        .collect()
+    let cells = cells.iter().filter_map(|cell| cell.on(maze).ok());
+    cells.filter(|&cell| maze.contains(cell)).collect()
 }
 
 impl Picture {

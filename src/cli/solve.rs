@@ -65,7 +65,7 @@ impl Solve {
                 "--output would overwrite the maze; give another name".into(),
             ));
         }
-        let (maze, query) = (self.maze.load(client)?, self.query.query());
+        let (maze, query) = (self.maze.load(client)?, self.query.query_on(&self.maze));
         let solution = if is_shown {
             self.solve_and_show(client, maze, query).await?
         } else {

@@ -132,16 +132,6 @@ impl Grid {
         error.advise_using(advice, &[Setting::Threshold])
     }
 
-    /// A sentence to add to an error if, with 0 and 1 swapped, every endpoint would be open.
-    pub(super) fn swap_hint(&self, start: Option<Cell>, goals: Option<&Vec<Cell>>) -> &'static str {
-        if self.from_zeros_and_ones && self.fits_when_swapped(start, goals) {
-            ". If 0 is a wall here, swapping 0 and 1 mends this: \
-             set read.walls to [\"0\"] and read.open to [\"1\"] (--wall 0 --open 1)"
-        } else {
-            ""
-        }
-    }
-
     /// Whether every endpoint would be open, were walls and floor swapped.
     fn fits_when_swapped(&self, start: Option<Cell>, goals: Option<&Vec<Cell>>) -> bool {
         let marked: HashSet<_> = self

@@ -143,20 +143,6 @@ impl<'a> Image<'a> {
         Ok(self.decode()?.greys())
     }
 
-    pub fn read(self, legend: &Legend) -> Result<Grid> {
-        self.read_maze(legend, None, &|| false)
-    }
-
-    pub fn read_maze(
-        self,
-        legend: &Legend,
-        _: Option<u8>,
-        stop: &dyn Fn() -> bool,
-    ) -> Result<Grid> {
-        let max_cells = self.pixels;
-        self.maze(legend, Bounds { max_cells, stop })
-    }
-
     pub fn maze(mut self, legend: &Legend, bounds: Bounds) -> Result<Grid> {
         if legend.options.costs {
             return Err(Error::invalid("an image has walls and floor but no costs")
