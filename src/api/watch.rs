@@ -1,16 +1,95 @@
 //! `WatchMaze`.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::pb;
-use super::stream::{Deadline, Replies};
-use crate::engine::{Engine, Lease};
-use crate::error::{Error, Result};
+use prost::Message;
+
+use super::pb::{self, watch_maze_response::Result as Answer};
+use super::query;
+use super::stream::{Deadline, Outbox, Replies};
+use crate::engine::{Board, Engine, Lease, watch::Watch};
+use crate::error::{ErrorKind, Result};
+
+/// What an open watch holds besides its query: its task, its stream and their buffers.
+const WATCH_BYTES: usize = 16 << 10;
+
+type Reply = pb::WatchMazeResponse;
 
 pub async fn open(
-    _: &Arc<Engine>,
-    _: pb::WatchMazeRequest,
-    _: Deadline,
-) -> Result<(Replies<pb::WatchMazeResponse>, Lease)> {
-    Err(Error::invalid("this server does not have WatchMaze"))
+    engine: &Arc<Engine>,
+    request: pb::WatchMazeRequest,
+    deadline: Deadline,
+) -> Result<(Replies<Reply>, Lease)> {
+    let watch = engine.watch(&request.name).await?;
+    // Each cell of a query is at least two bytes on the wire.
+    let bytes = WATCH_BYTES + request.encoded_len() / 2 * size_of::<pb::Cell>();
+    let lease = engine.admission.unreserved_memory(bytes).await?;
+    let engine = engine.clone();
+    let produce = |outbox| follow(engine, watch, request.query, outbox);
+    Ok((Replies::spawn(deadline, produce), lease))
+}
+
+async fn follow(
+    engine: Arc<Engine>,
+    mut watch: Watch,
+    query: Option<pb::Query>,
+    outbox: Outbox<Reply>,
+) -> Result<()> {
+    loop {
+        let info = watch.newest().await?.into();
+        let (info, result, lease) = match &query {
+            None => (info, None, Lease::default()),
+            // Boxed, so that a waiting watch is small.
+            Some(query) => match Box::pin(answer_newest(&engine, &mut watch, query)).await {
+                Ok((info, answer, lease)) => (info, Some(answer), lease),
+                Err(error) if matches!(error.kind(), ErrorKind::Busy | ErrorKind::Unavailable) => {
+                    tokio::time::sleep(Duration::from_millis(fastrand::u64(250..750))).await;
+                    continue;
+                }
+                Err(error) => return Err(error),
+            },
+        };
+        watch.mark_sent(info.version);
+        let info = Some(info);
+        outbox
+            .send_leased(vec![Reply { info, result }], lease)
+            .await;
+    }
+}
+
+/// Fails only for what is no fault of the query's.
+async fn answer_newest(
+    engine: &Arc<Engine>,
+    watch: &mut Watch,
+    query: &pb::Query,
+) -> Result<(pb::MazeInfo, Answer, Lease)> {
+    let _turn = engine.watches.turn().await;
+    let newest = watch.newest().await?;
+    let board = engine.stored(&newest.name, newest.version).await?;
+    // Loading may have shown that this is another maze of the same name.
+    watch.newest().await?;
+    let info = pb::MazeInfo {
+        name: newest.name,
+        version: board.version,
+        height: board.maze().height() as i32,
+        width: board.maze().width() as i32,
+    };
+    match solve(engine, board, query.clone()).await {
+        Ok((solution, lease)) => Ok((info, Answer::Solution(solution), lease)),
+        Err(error) if matches!(error.kind(), ErrorKind::Busy | ErrorKind::Internal) => Err(error),
+        Err(error) => Ok((info, Answer::Error((&error).into()), Lease::default())),
+    }
+}
+
+async fn solve(
+    engine: &Arc<Engine>,
+    board: Arc<Board>,
+    query: pb::Query,
+) -> Result<(pb::Solution, Lease)> {
+    let (query, extras) = query::query(Some(query))?;
+    let solution = engine.solve(&board, query).await?;
+    let (bytes, version) = (extras.memory_bound(&solution), board.version);
+    let reply = move || Ok(extras.solution(solution, version));
+    engine.compute(bytes, reply).await
 }

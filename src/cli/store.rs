@@ -2,11 +2,13 @@
 
 use clap::{Args, Subcommand};
 
-use super::arguments::cell;
+use super::arguments::{QueryArguments, cell};
+use super::failure::in_flags;
 use super::input::MazeArguments;
 use super::output::{self, Layout};
 use super::{Client, Failure, Result, Target};
-use crate::api::pb::{self, edit::Change};
+use crate::api::facts_of;
+use crate::api::pb::{self, edit::Change, watch_maze_response::Result as Answer};
 use crate::maze::Move;
 
 const EXAMPLES: &str = "\
@@ -15,6 +17,7 @@ Examples:
   labyrinth store edit depot 1,5=wall 3,3+1x4=2.5
   labyrinth store edit depot 2,2+3x3=terrain:mud 1,2=one-way:e 1,1=link:9,9@2
   labyrinth solve stored:depot
+  labyrinth store watch depot --solve
   labyrinth store list --server http://127.0.0.1:50051";
 
 const EDIT_SHAPE: &str = "write ROW,COL=CHANGE or ROW,COL+HEIGHTxWIDTH=CHANGE, where CHANGE is \
@@ -62,6 +65,16 @@ enum Action {
         write: Write,
         #[arg(value_name = "EDIT", value_parser = edit, required = true, help = format!("The changes, in order: {EDIT_SHAPE}"))]
         edits: Vec<pb::Edit>,
+    },
+    /// Print a line for the current version of a stored maze, and for each later one
+    Watch {
+        /// The maze's name
+        name: String,
+        /// Also print each version's cost and route. Any of the query's flags does so too
+        #[arg(long)]
+        solve: bool,
+        #[command(flatten)]
+        query: QueryArguments,
     },
     /// Remove a stored maze
     Delete {
@@ -113,6 +126,20 @@ impl Store {
                 };
                 self.print(mazes.edit_maze(request).await?.into_inner().info)?;
             }
+            Action::Watch { name, solve, query } => {
+                let request = pb::WatchMazeRequest {
+                    name: name.clone(),
+                    query: Some(query.query()).filter(|it| *solve || *it != plain_query()),
+                };
+                let mut versions = mazes.watch_maze(request).await?.into_inner();
+                while let Some(version) = versions.message().await? {
+                    output::line(if self.json {
+                        output::json(&version)?
+                    } else {
+                        describe(&version.info.unwrap_or_default()) + &outcome(version.result)
+                    })?;
+                }
+            }
             Action::Delete { write } => {
                 let request = pb::DeleteMazeRequest {
                     name: write.name.clone(),
@@ -145,11 +172,41 @@ impl Store {
             if self.json {
                 return output::line(output::json(&info)?);
             }
-            output::line(format_args!(
-                "{}\tversion {}\t{}x{}",
-                info.name, info.version, info.height, info.width
-            ))
+            output::line(describe(&info))
         })
+    }
+}
+
+fn describe(maze: &pb::MazeInfo) -> String {
+    let (height, width) = (maze.height, maze.width);
+    format!("{}\tversion {}\t{height}x{width}", maze.name, maze.version)
+}
+
+/// The query that no flags make.
+fn plain_query() -> pb::Query {
+    pb::Query {
+        diagonal: pb::Diagonal::Never.into(),
+        ..pb::Query::default()
+    }
+}
+
+/// The columns that a watch's query adds.
+fn outcome(answer: Option<Answer>) -> String {
+    match answer {
+        None => String::new(),
+        Some(Answer::Solution(solution)) => {
+            let (cost, route) = (output::tidy(solution.cost), &solution.route);
+            match solution.outcome() {
+                pb::Outcome::Found => format!("\tcost {cost}\t{route}"),
+                pb::Outcome::Nearest => format!("\tnearest at cost {cost}\t{route}"),
+                _ => "\tno route".to_owned(),
+            }
+        }
+        Some(Answer::Error(error)) => {
+            let facts = facts_of(|key| error.metadata.get(key));
+            let message = facts.map_or(error.message, |facts| in_flags(&facts));
+            format!("\terror: {}", message.replace(char::is_control, " "))
+        }
     }
 }
 

@@ -1,6 +1,5 @@
 //! Stored mazes: writes go through to the database, and reads come from the cache.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Weak, atomic::Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -81,10 +80,14 @@ impl Engine {
             let info = engine.store.put(&name, encoded, expected).await?;
             drop((transit, admitted));
             engine.note_write(&info);
+            // Those whom the news brings wait for this copy, instead of reading another.
+            let turn = slot.updating.lock().await;
+            engine.watches.written(&info);
             // A failure leaves the maze to be read from the database when it is first used.
             if let Ok(board) = engine.install(&slot, maze, lease, info.version).await {
                 engine.anticipate(&board);
             }
+            drop(turn);
             drop(slot);
             engine.cache.trim();
             Ok(info)
@@ -128,6 +131,7 @@ impl Engine {
                     engine.apply(&slot, old, edited).await.ok();
                 }
             }
+            engine.watches.written(&info);
             if log_is_long {
                 engine.compact(&name, info.version).await;
             }
@@ -141,8 +145,9 @@ impl Engine {
         let (engine, admitted) = (self.clone(), self.admission.write(0).await?);
         to_the_end(async move {
             let _admitted = admitted;
-            engine.store.delete(&name, expected).await?;
+            let version = engine.store.delete(&name, expected).await?;
             engine.cache.remove(&name);
+            engine.watches.deleted(&name, version);
             Ok(())
         })
         .await
@@ -222,7 +227,8 @@ impl Engine {
         let lease = self.admission.memory(bytes).await?;
         let held_version = held.as_ref().map_or(0, |held| held.version);
         let record = self.store.read(name, held_version).await?;
-        let version = record.version;
+        self.watches.written(&record.info);
+        let version = record.info.version;
         let decode = move || (record.into_maze(held.as_deref().map(Board::maze)), lease);
         let (maze, lease) = self.run(bytes, decode).await?;
         self.install(slot, maze?.0, lease, version).await
@@ -255,33 +261,26 @@ impl Engine {
     /// Brings the cache in line with the writes made since `seen`, and returns the new clock.
     async fn catch_up(self: &Arc<Self>, seen: Clock) -> Result<Clock> {
         let changes = self.store.changes(seen).await?;
-        let now = changes.now;
-        if now == seen {
-            return Ok(now);
+        if changes.now == seen {
+            return Ok(seen);
         }
-        let written = changes.written.iter();
-        let versions: HashMap<_, _> = written.map(|it| (it.name.as_str(), it.version)).collect();
-        let restored_from_backup = changes.restored_from_backup;
-        let lists_every_maze = changes.lists_every_maze;
-        let mut outdated = Vec::new();
-        self.cache.retain(|name, slot| {
-            let Some(&version) = versions.get(name) else {
-                let is_newer = slot
-                    .held()
-                    .is_some_and(|held| held.version > now.last_write);
-                return !restored_from_backup && (is_newer || !lists_every_maze);
-            };
-            slot.raise_floor(version);
-            if slot.held().is_some_and(|held| held.version < version) {
-                outdated.push(name.to_owned());
+        if changes.restored_from_backup {
+            self.cache.retain(|_, _| false);
+        } else if changes.lists_every_maze {
+            self.cache.retain(|name, slot| {
+                let is_newer = |held: Arc<Board>| held.version > changes.now.last_write;
+                changes.written.contains_key(name) || slot.held().is_some_and(is_newer)
+            });
+        }
+        for info in changes.written.values() {
+            let held = self.note_write(info).and_then(|slot| slot.held());
+            if held.is_some_and(|held| held.version < info.version) {
+                let (engine, name) = (self.clone(), info.name.clone());
+                tokio::spawn(async move { engine.refresh(&name, 0).await.ok() });
             }
-            !restored_from_backup
-        });
-        for name in outdated {
-            let engine = self.clone();
-            tokio::spawn(async move { engine.refresh(&name, 0).await.ok() });
         }
-        Ok(now)
+        self.watches.catch_up(&changes);
+        Ok(changes.now)
     }
 }
 
@@ -302,7 +301,7 @@ pub async fn follow_writes(engine: Weak<Engine>) {
             return;
         };
         engine.cache.trim();
-        if engine.cache.is_empty() {
+        if engine.cache.is_empty() && engine.watches.count() == 0 {
             continue;
         }
         let outcome = engine.catch_up(seen).await;

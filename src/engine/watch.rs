@@ -3,14 +3,12 @@
 //! The watches of a name share one note of what is known of it, which writes here and the poll for
 //! other servers' writes keep up to date. A waiting watch has no timer, and holds no maze.
 
-#![allow(dead_code)]
-
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit, watch};
 
-use super::{Limits, lock};
+use super::{Engine, Limits, lock};
 use crate::error::{Error, ErrorKind, Result};
 use crate::store::{Changes, Info, Store, check_name};
 
@@ -85,7 +83,7 @@ impl Watches {
         self.turns.acquire().await.expect("never closed")
     }
 
-    pub(super) async fn open(&self, store: &Store, name: &str) -> Result<Watch> {
+    async fn open(&self, store: &Store, name: &str) -> Result<Watch> {
         check_name(name)?;
         let place = self.places.clone().try_acquire_owned().map_err(|_| {
             let cause = format!("the server has its limit of {} watches", self.limit);
@@ -133,15 +131,14 @@ impl Watches {
         self.with_note(name, |note| note.absent_at(version));
     }
 
-    /// `written` is the changes' list, by name.
-    pub(super) fn catch_up(&self, changes: &Changes, written: &HashMap<&str, &Info>) {
+    pub(super) fn catch_up(&self, changes: &Changes) {
         let mut notes = lock(&self.notes);
         let Some(notes) = notes.as_mut() else { return };
         if changes.restored_from_backup {
             notes.clear();
         }
         for (name, note) in notes {
-            match written.get(name.as_str()) {
+            match changes.written.get(name) {
                 Some(info) => note.written(info),
                 None if changes.lists_every_maze => note.absent_at(changes.now.last_write),
                 None => {}
@@ -153,6 +150,12 @@ impl Watches {
         if let Some(note) = lock(&self.notes).as_ref().and_then(|it| it.get(name)) {
             tell(note);
         }
+    }
+}
+
+impl Engine {
+    pub async fn watch(&self, name: &str) -> Result<Watch> {
+        self.watches.open(&self.store, name).await
     }
 }
 
@@ -168,6 +171,7 @@ pub struct Watch {
 impl Watch {
     /// Waits until there is a version after the last one sent, and gives the newest.
     pub async fn newest(&mut self) -> Result<Info> {
+        self.known.has_changed().map_err(|_| cut_off())?;
         loop {
             if let Some(info) = self.look()? {
                 return Ok(info);
@@ -186,7 +190,6 @@ impl Watch {
             Some(info) if info.first_version == self.first_version => {
                 Ok((info.version > self.sent).then(|| info.clone()))
             }
-            None if known.latest.is_none() => Err(cut_off()),
             _ => {
                 let cause = format!("the maze {:?} was deleted", self.registration.name);
                 Err(Error::new(ErrorKind::NotFound, cause)

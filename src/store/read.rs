@@ -1,5 +1,7 @@
 //! Reading stored mazes, and learning which have changed.
 
+use std::collections::HashMap;
+
 use super::codec::{self, or_damaged};
 use super::outline::Outline;
 use super::pieces::{self, Part};
@@ -21,7 +23,8 @@ pub struct Clock {
 #[derive(Default)]
 pub struct Changes {
     pub now: Clock,
-    pub written: Vec<Info>,
+    /// By name.
+    pub written: HashMap<String, Info>,
     /// `written` has every maze, so any other that was there by `now` has been deleted.
     pub lists_every_maze: bool,
     /// The clock has gone back, and versions will be given out again.
@@ -44,9 +47,9 @@ impl Head {
     }
 }
 
-/// What it takes to bring a maze up to `version`.
+/// What it takes to bring a maze up to date.
 pub struct Record {
-    pub version: i64,
+    pub info: Info,
     /// Cells and links. Absent if the reader's own copy will do as the base.
     snapshot: Option<(Vec<u8>, Vec<u8>)>,
     edits: Vec<u8>,
@@ -86,7 +89,7 @@ impl Store {
         let edits = log_after(&mut view, name, held).await?;
         view.commit().await?;
         Ok(Record {
-            version: head.info.version,
+            info: head.info,
             snapshot,
             edits,
         })
@@ -119,9 +122,10 @@ impl Store {
             rows = view.query(sql, &[Number(after)]).await?;
         }
         view.commit().await?;
+        let by_name = |row| info(row).map(|info| (info.name.clone(), info));
         Ok(Changes {
             now,
-            written: rows.iter().map(info).collect::<Result<_>>()?,
+            written: rows.iter().map(by_name).collect::<Result<_>>()?,
             lists_every_maze,
             restored_from_backup: now.last_write < seen.last_write,
         })
