@@ -87,7 +87,7 @@ async fn solve(
     board: Arc<Board>,
     query: pb::Query,
 ) -> Result<(pb::Solution, Lease)> {
-    let (query, extras) = query::query(Some(query))?;
+    let (query, extras) = query::query(Some(query), board.maze())?;
     let solution = engine.solve(&board, query).await?;
     let (bytes, version) = (extras.memory_bound(&solution), board.version);
     let reply = move || Ok(extras.solution(solution, version));

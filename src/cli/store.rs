@@ -3,11 +3,10 @@
 use clap::{Args, Subcommand};
 
 use super::arguments::{QueryArguments, cell};
-use super::failure::in_flags;
+use super::failure::query_error_in_flags;
 use super::input::MazeArguments;
 use super::output::{self, Layout};
 use super::{Client, Failure, Result, Target};
-use crate::api::facts_of;
 use crate::api::pb::{self, edit::Change, watch_maze_response::Result as Answer};
 use crate::maze::Move;
 
@@ -203,8 +202,7 @@ fn outcome(answer: Option<Answer>) -> String {
             }
         }
         Some(Answer::Error(error)) => {
-            let facts = facts_of(|key| error.metadata.get(key));
-            let message = facts.map_or(error.message, |facts| in_flags(&facts));
+            let message = query_error_in_flags(&error);
             format!("\terror: {}", message.replace(char::is_control, " "))
         }
     }

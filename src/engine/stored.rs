@@ -231,7 +231,7 @@ impl Engine {
         let version = record.info.version;
         let decode = move || (record.into_maze(held.as_deref().map(Board::maze)), lease);
         let (maze, lease) = self.run(bytes, decode).await?;
-        self.install(slot, maze?.0, lease, version).await
+        self.install(slot, maze?, lease, version).await
     }
 
     /// Folds the edit log into the snapshot. If that fails, the next edit tries again.

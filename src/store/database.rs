@@ -8,7 +8,7 @@ use super::dialect::{Dialect, POSTGRES, SQLITE};
 use super::pool::Pool;
 use super::transaction::{PATIENCE, Transaction, within};
 use super::{Location, schema};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 pub struct Database {
     location: Location,
@@ -63,8 +63,7 @@ impl Database {
 
     pub fn exists(&self) -> bool {
         self.pool.get().is_some()
-            || matches!(self.location, Location::Postgres(_))
-            || self.location.file().is_some_and(|path| path.exists())
+            || !matches!(&self.location, Location::Sqlite(file) if file.is_unmade())
     }
 
     async fn pool(&self) -> Result<&Pool> {
@@ -87,6 +86,6 @@ impl Database {
             });
             migration.await.map_err(|_| Error::panicked())??;
         }
-        (self.pool.get()).ok_or_else(|| Error::new(ErrorKind::Internal, "the pool is gone"))
+        Ok(self.pool.get().expect("set by now"))
     }
 }

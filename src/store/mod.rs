@@ -11,8 +11,10 @@ mod location;
 mod outline;
 mod pieces;
 mod pool;
+mod postgres;
 mod read;
 mod schema;
+mod sqlite;
 mod transaction;
 mod write;
 

@@ -2,14 +2,11 @@
 
 use std::time::Duration;
 
-use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-use sqlx::any::{AnyPoolOptions, AnyRow};
-use sqlx::{Any, AnyPool, AssertSqlSafe, Executor, Row as _, pool::PoolConnection};
+use super::{Location, postgres, sqlite};
+use crate::error::Result;
 
-use super::{Location, unavailable};
-use crate::error::{Error, Result};
-
-const CONNECT_TIME: Duration = Duration::from_secs(4);
+pub const CONNECTIONS: usize = 6;
+pub const CONNECT_TIME: Duration = Duration::from_secs(4);
 /// How long a connection may take to roll back or close before it is just dropped.
 pub const PARTING_TIME: Duration = Duration::from_secs(2);
 
@@ -21,89 +18,91 @@ pub enum Value<'a> {
     Bytes(&'a [u8]),
 }
 
-pub struct Pool(AnyPool);
+pub enum Pool {
+    Sqlite(sqlite::Pool),
+    Postgres(postgres::Pool),
+}
 
-pub struct Connection(PoolConnection<Any>);
+pub enum Connection {
+    Sqlite(sqlite::Connection),
+    Postgres(Box<postgres::Connection>),
+}
 
-pub struct Row(AnyRow);
+pub enum Row {
+    Sqlite(sqlx::sqlite::SqliteRow),
+    Postgres(tokio_postgres::Row),
+}
 
 impl Pool {
+    /// Connects to nothing yet.
     pub fn new(location: &Location) -> Result<Self> {
-        sqlx::any::install_default_drivers();
-        let options = AnyPoolOptions::new()
-            .max_connections(6)
-            .acquire_timeout(CONNECT_TIME);
-        Ok(Self(options.connect_lazy(&prepare_url(location)?)?))
+        Ok(match location {
+            Location::Sqlite(file) => Self::Sqlite(file.pool()?),
+            Location::Postgres(options) => Self::Postgres(postgres::Pool::new(options.clone())),
+        })
     }
 
     pub async fn take(&self) -> Result<Connection> {
-        Ok(Connection(self.0.acquire().await?))
+        Ok(match self {
+            Self::Sqlite(pool) => Connection::Sqlite(pool.acquire().await?),
+            Self::Postgres(pool) => Connection::Postgres(Box::pin(pool.take()).await?.into()),
+        })
     }
 
     pub async fn close(&self) {
-        tokio::time::timeout(PARTING_TIME, self.0.close())
-            .await
-            .ok();
+        match self {
+            Self::Sqlite(pool) => _ = tokio::time::timeout(PARTING_TIME, pool.close()).await,
+            Self::Postgres(pool) => pool.close(),
+        }
     }
-}
-
-fn prepare_url(location: &Location) -> Result<String> {
-    if let Location::Postgres(url) = location {
-        return Ok(url.clone());
-    }
-    let file = location.file();
-    let file = file.ok_or_else(|| unavailable("this user has no data folder"))?;
-    let file = std::path::absolute(file).map_err(unavailable)?;
-    if let Some(folder) = file.parent() {
-        std::fs::create_dir_all(folder)
-            .map_err(|error| unavailable(format_args!("its folder cannot be made: {error}")))?;
-    }
-    let path = percent_encode(file.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
-    Ok(format!("sqlite:{path}?mode=rwc"))
 }
 
 impl Connection {
     /// Runs statements that take no arguments.
     pub async fn script(&mut self, statements: &str) -> Result<()> {
-        self.0.execute(AssertSqlSafe(statements)).await?;
-        Ok(())
+        match self {
+            Self::Sqlite(connection) => sqlite::script(connection, statements).await,
+            Self::Postgres(connection) => connection.script(statements).await,
+        }
     }
 
     pub async fn query(&mut self, sql: &'static str, values: &[Value<'_>]) -> Result<Vec<Row>> {
-        let query = (values.iter()).fold(sqlx::query(sql), |query, value| match *value {
-            Value::Number(number) => query.bind(number),
-            Value::Text(text) => query.bind(text),
-            Value::Bytes(bytes) => query.bind(bytes),
-        });
-        let rows = query.fetch_all(&mut *self.0).await?;
-        Ok(rows.into_iter().map(Row).collect())
+        match self {
+            Self::Sqlite(connection) => sqlite::query(connection, sql, values).await,
+            Self::Postgres(connection) => connection.query(sql, values).await,
+        }
     }
 
     /// Closes it, instead of giving it back.
     pub fn discard(self) {
-        drop(self.0.detach());
+        match self {
+            Self::Sqlite(connection) => drop(connection.detach()),
+            Self::Postgres(connection) => drop(postgres::Connection::take(*connection)),
+        }
     }
 }
 
 impl Row {
     pub fn number(&self, column: usize) -> Result<i64> {
-        Ok(self.0.try_get(column)?)
+        self.get(column)
     }
 
     pub fn text(&self, column: usize) -> Result<&str> {
-        Ok(self.0.try_get(column)?)
+        self.get(column)
     }
 
     pub fn bytes(&self, column: usize) -> Result<&[u8]> {
-        Ok(self.0.try_get(column)?)
+        self.get(column)
     }
-}
 
-impl From<sqlx::Error> for Error {
-    fn from(error: sqlx::Error) -> Self {
-        match error {
-            sqlx::Error::PoolTimedOut => unavailable("no connection could be made in time"),
-            other => unavailable(other),
-        }
+    fn get<'a, T>(&'a self, column: usize) -> Result<T>
+    where
+        T: sqlx::Decode<'a, sqlx::Sqlite> + sqlx::Type<sqlx::Sqlite>,
+        T: tokio_postgres::types::FromSql<'a>,
+    {
+        Ok(match self {
+            Self::Sqlite(row) => sqlx::Row::try_get(row, column)?,
+            Self::Postgres(row) => row.try_get(column)?,
+        })
     }
 }

@@ -57,17 +57,14 @@ pub struct Record {
 
 impl Record {
     /// The maze at this version, given the copy whose version was passed to [`Store::read`].
-    /// With it come the edits, if they are all that tells it from that copy.
-    pub fn into_maze(self, held: Option<&Grid>) -> Result<(Grid, Option<Vec<Edit>>)> {
-        let follows_held = self.snapshot.is_none();
+    pub fn into_maze(self, held: Option<&Grid>) -> Result<Grid> {
         let mut maze = or_damaged(match self.snapshot {
             Some((cells, links)) => codec::decode_maze(&cells, &links),
             None => held.cloned(),
         })?;
         let edits = codec::decode_edits(&self.edits, maze.height(), maze.width());
-        let edits = or_damaged(edits)?;
-        maze.apply(&edits);
-        Ok((maze, follows_held.then_some(edits)))
+        maze.apply(&or_damaged(edits)?);
+        Ok(maze)
     }
 }
 

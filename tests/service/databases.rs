@@ -1,19 +1,34 @@
 //! The database's life: its making, its formats, and its absence.
 
-use std::fs;
+#[cfg(unix)]
+mod cluster;
+#[cfg(unix)]
+mod connecting;
 
+use std::fs;
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tonic::Code;
 
 use crate::stored::{stored, wall};
-use crate::support::{BFS_ROUTE, Database, Server, assert_mentions, cell, eventually, puzzle, run};
+use crate::support::{
+    BFS_ROUTE, Database, Server, assert_mentions, cell, eventually, floor, puzzle, run,
+};
 
-crate::on_both_databases!(the_first_format_opens_whole, a_newer_format_is_refused);
+crate::on_both_databases!(
+    the_first_format_opens_whole,
+    the_second_format_opens_whole,
+    a_large_maze_of_the_first_format_opens_and_counts,
+    a_newer_format_is_refused,
+);
 
-async fn the_first_format_opens_whole(database: Database) {
-    let mut dump = include_str!("format_1.sql").to_owned();
+async fn restore(database: &Database, dump: &str) {
+    let mut dump = dump.to_owned();
     if database.is_postgres() {
         dump = dump
             .replace("BLOB", "BYTEA")
@@ -21,6 +36,10 @@ async fn the_first_format_opens_whole(database: Database) {
             .replace("X'", "'\\x");
     }
     database.execute(&dump).await;
+}
+
+async fn the_first_format_opens_whole(database: Database) {
+    restore(&database, include_str!("format_1.sql")).await;
     let server = database.serve(&[]);
     let client = server.client();
     let grid = json!({"height": 2, "width": 3, "cells": "AAAAAAAB", "costs": [1.0, 2.5, 1.0, 4.0, 4.0, 1.0],
@@ -32,6 +51,53 @@ async fn the_first_format_opens_whole(database: Database) {
     );
     assert_eq!(client.solve(stored("old"), json!({})).await["cost"], 6.5);
     assert_eq!(client.edit("old", json!([wall(0, 2, true)])).await, 10);
+}
+
+async fn the_second_format_opens_whole(database: Database) {
+    restore(&database, include_str!("format_2.sql")).await;
+    let server = database.serve(&[]);
+    let client = server.client();
+    let grid = json!({"height": 2, "width": 3, "cells": "AAAAAAAB", "costs": [1.0, 2.5, 1.0, 1.0, 1.0, 1.0],
+        "eastWalls": "AAEAAAAA", "southWalls": "AAAAAAAA", "start": {}, "goals": [cell(1, 1)],
+        "terrain": "AAEAAgIA", "terrainNames": ["road", "mud", "ice"], "noExit": "AgABAAAA",
+        "links": [{"source": {}, "target": {"col": 2}, "cost": 0.5}, {"source": {"col": 2}, "target": cell(1, 1), "cost": 0.25}],
+        "frame": {"resolution": 0.5, "originX": -1.0, "originY": 2.0}, "openings": {"cells": [{"col": 1}]}});
+    let info = json!({"name": "old", "version": "2", "height": 2, "width": 3});
+    assert_eq!(
+        client.call("GetMaze", json!({"name": "old"})).await,
+        json!({"info": info, "grid": grid})
+    );
+    assert_eq!(client.solve(stored("old"), json!({})).await["cost"], 0.75);
+    let edit = json!({"cell": {"point": {"x": -0.9, "y": 2.1}}, "terrain": "mud"});
+    assert_eq!(client.edit("old", json!([edit])).await, 3);
+}
+
+async fn a_large_maze_of_the_first_format_opens_and_counts(database: Database) {
+    // 1536x1536, with a wall in every seventh cell.
+    let cells: Vec<_> = (0..1536 * 1536).map(|at| u8::from(at % 7 == 3)).collect();
+    let hex: String = cells
+        .iter()
+        .map(|&it| ["00", "01"][usize::from(it)])
+        .collect();
+    let large = format!(
+        "INSERT INTO labyrinth_mazes VALUES ('large', 9, 9, 1536, 1536, 0, 2359316, 0);
+         INSERT INTO labyrinth_snapshots VALUES ('large', X'0006000000060000{}{hex}');",
+        "00".repeat(12)
+    );
+    restore(&database, &[include_str!("format_1.sql"), &large].concat()).await;
+    let server = database.serve(&["--max-stored-size", "2359500B"]);
+    let client = server.client();
+    let got = client.call("GetMaze", json!({"name": "large"})).await;
+    assert!(got["grid"]["cells"] == BASE64_STANDARD.encode(cells));
+    let pieces = "SELECT COUNT(*) FROM labyrinth_pieces WHERE name = 'large'";
+    assert_eq!(
+        database.number(pieces).await,
+        if database.is_postgres() { 3 } else { 1 }
+    );
+    let put = json!({"name": "a", "maze": puzzle()});
+    client
+        .refuses("PutMaze", put, Code::OutOfRange, &["--max-stored-size"])
+        .await;
 }
 
 async fn a_newer_format_is_refused(database: Database) {
@@ -124,9 +190,39 @@ async fn a_host_that_cannot_be_written_to_still_solves() {
     assert_eq!(client.solve(puzzle(), json!({})).await["route"], BFS_ROUTE);
 }
 
+#[test]
+fn options_after_a_sqlite_path_are_no_part_of_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = |url: &str, arguments: &[&str]| {
+        let url = format!("sqlite:{}/{url}", folder.path().display());
+        run(&[&["store", "--database", &url], arguments].concat(), "SG")
+    };
+    let put = ["put", "a", "-"];
+    assert_eq!(store("m.db?mode=rw", &put).status, 3);
+    assert_eq!(store("m.db?mode=rwc", &put).status, 0);
+    for url in ["m.db", "m.db?mode=ro", "m.db?cache=shared&mode=rw"] {
+        assert_eq!(store(url, &["get", "a"]).out, "SG\n");
+    }
+    assert_mentions(&store("m.db?mode=ro", &put).err, &["readonly"]);
+    let in_memory = store("m.db?mode=memory", &put);
+    assert_eq!(in_memory.status, 2);
+    assert_mentions(&in_memory.err, &["mode=memory", "mode=rwc"]);
+
+    // As version 0.1 named its file.
+    #[cfg(unix)]
+    {
+        assert_eq!(store("new.db", &put).status, 0);
+        let [from, to] = ["new.db", "old.db?mode=rwc"].map(|name| folder.path().join(name));
+        fs::rename(from, to).unwrap();
+        assert_eq!(store("old.db?mode=rwc", &["get", "a"]).out, "SG\n");
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Link {
     Up,
+    /// A megabyte a second toward the database.
+    Slow,
     /// Connections are closed.
     Down,
     /// Connections stay open, and never carry another byte.
@@ -144,6 +240,10 @@ async fn relay(database: &Database, link: watch::Receiver<Link>) -> String {
         while let Ok((mut near, _)) = listener.accept().await {
             let (mut far, mut link) = (TcpStream::connect(&target).await.unwrap(), link.clone());
             tokio::spawn(async move {
+                if *link.borrow() == Link::Slow {
+                    trickle(near, far).await.ok();
+                    return;
+                }
                 let falls_silent = tokio::select! {
                     biased;
                     state = link.wait_for(|&state| state != Link::Up) => state.is_ok_and(|state| *state == Link::Silent),
@@ -156,6 +256,28 @@ async fn relay(database: &Database, link: watch::Receiver<Link>) -> String {
         }
     });
     url
+}
+
+async fn trickle(near: TcpStream, far: TcpStream) -> std::io::Result<()> {
+    let ((mut from_near, mut to_near), (mut from_far, mut to_far)) =
+        (near.into_split(), far.into_split());
+    tokio::spawn(async move { tokio::io::copy(&mut from_far, &mut to_near).await });
+    let mut buffer = vec![0; 1 << 18];
+    while let count @ 1.. = from_near.read(&mut buffer).await? {
+        tokio::time::sleep(Duration::from_micros(count as u64)).await;
+        to_far.write_all(&buffer[..count]).await?;
+    }
+    Ok(())
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn a_put_may_take_longer_than_any_timeout_on_a_slow_link() {
+    let database = Database::postgres().await;
+    let url = relay(&database, watch::channel(Link::Slow).1).await;
+    let server = Server::start(&["--database", &url]);
+    // 13 seconds' worth.
+    assert_eq!(server.client().put("a", floor(3600)).await, 1);
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -191,6 +313,8 @@ async fn the_server_outlasts_its_database() {
 fn a_malformed_url_is_not_echoed() {
     for url in [
         "postgres://me:hunter2@host:port/db",
+        "postgres://me:1?hunter2@host/db",
+        "postgres://me:hunter2@host/db?sslmode=hunter2",
         "mysql://me:hunter2@host/db",
     ] {
         let ran = run(&["serve", "--database", url], "");

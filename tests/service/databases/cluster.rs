@@ -28,7 +28,10 @@ impl Cluster {
     pub async fn primary(identity: Option<(String, String)>) -> Self {
         let cluster = Self::unstarted();
         cluster.write("password", PASSWORD);
-        cluster.run("initdb", "-D data -U labyrinth -A scram-sha-256 --pwfile password --no-sync");
+        cluster.run(
+            "initdb",
+            "-D data -U labyrinth -A scram-sha-256 --pwfile password --no-sync",
+        );
         let ssl = format!("ssl={}", identity.is_some());
         if let Some((certificate, key)) = identity {
             cluster.write("data/server.crt", &certificate);
@@ -40,7 +43,10 @@ impl Cluster {
     pub async fn standby(&self) -> Self {
         let standby = Self::unstarted();
         let from = format!("-h 127.0.0.1 -p {} -U labyrinth", self.port);
-        standby.run("pg_basebackup", &format!("{from} -D data -R -c fast --no-sync"));
+        standby.run(
+            "pg_basebackup",
+            &format!("{from} -D data -R -c fast --no-sync"),
+        );
         standby.start_postgres("ssl=off").await
     }
 
@@ -55,9 +61,17 @@ impl Cluster {
             self.port, pooler.port
         );
         pooler.write("pgbouncer.ini", &settings);
-        pooler.process = Some(pooler.command("pgbouncer", "pgbouncer.ini").spawn().unwrap());
+        pooler.process = Some(
+            pooler
+                .command("pgbouncer", "pgbouncer.ini")
+                .spawn()
+                .unwrap(),
+        );
         let address = ("127.0.0.1", pooler.port);
-        eventually("it listens", async || std::net::TcpStream::connect(address).is_ok()).await;
+        eventually("it listens", async || {
+            std::net::TcpStream::connect(address).is_ok()
+        })
+        .await;
         pooler
     }
 
@@ -68,7 +82,11 @@ impl Cluster {
     /// Runs SQL, and gives what psql prints.
     pub fn sql(&self, sql: &str) -> String {
         let mut psql = self.command("psql", &format!("-Xat {}", self.url("127.0.0.1")));
-        let output = psql.args(["-c", sql]).stdout(Stdio::piped()).output().unwrap();
+        let output = psql
+            .args(["-c", sql])
+            .stdout(Stdio::piped())
+            .output()
+            .unwrap();
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -94,7 +112,10 @@ impl Cluster {
         let (port, sockets) = (self.port, self.socket_folder());
         let arguments = format!("-D data -F -h 127.0.0.1 -p {port} -k {sockets} -c {setting}");
         self.process = Some(self.command("postgres", &arguments).spawn().unwrap());
-        eventually("it answers", async || self.sql("SELECT 6 * 7").contains("42")).await;
+        eventually("it answers", async || {
+            self.sql("SELECT 6 * 7").contains("42")
+        })
+        .await;
         self
     }
 
@@ -106,7 +127,11 @@ impl Cluster {
     }
 
     fn run(&self, program: &str, arguments: &str) {
-        let output = self.command(program, arguments).stderr(Stdio::piped()).output().unwrap();
+        let output = self
+            .command(program, arguments)
+            .stderr(Stdio::piped())
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{output:?}");
     }
 
@@ -114,10 +139,15 @@ impl Cluster {
         // Where Debian keeps them, off an ordinary user's path.
         let versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten();
         let folders = versions.map(|version| version.unwrap().path().join("bin"));
-        let places = folders.chain(["/usr/sbin".into()]).map(|it| it.join(program));
+        let places = folders
+            .chain(["/usr/sbin".into()])
+            .map(|it| it.join(program));
         let found = places.filter(|place| place.exists()).max();
         let mut command = Command::new(found.unwrap_or_else(|| PathBuf::from(program)));
-        command.args(arguments.split(' ')).current_dir(&self.folder).uid(self.owner);
+        command
+            .args(arguments.split(' '))
+            .current_dir(&self.folder)
+            .uid(self.owner);
         command.envs([("PGPASSWORD", PASSWORD), ("HOME", &self.socket_folder())]);
         command.stdout(Stdio::null()).stderr(Stdio::null());
         command
@@ -129,7 +159,9 @@ impl Drop for Cluster {
         if let Some(mut process) = self.process.take() {
             // Both end at once on this signal, and PostgreSQL takes its children with it.
             let mut quit = Command::new("kill");
-            quit.args(["-QUIT", &process.id().to_string()]).status().ok();
+            quit.args(["-QUIT", &process.id().to_string()])
+                .status()
+                .ok();
             process.wait().ok();
         }
     }

@@ -17,11 +17,16 @@ use crate::support::{Server, assert_mentions, eventually, floor, labyrinth, run,
 fn assert_connects(url: &str, variables: &[(&str, &str)], expected: Result<(), &str>) {
     let home = tempfile::tempdir().unwrap();
     let mut command = labyrinth();
-    command.args(["store", "list", "--database", url]).env("HOME", home.path());
+    command
+        .args(["store", "list", "--database", url])
+        .env("HOME", home.path());
     let output = command.envs(variables.iter().copied()).output().unwrap();
     let error = String::from_utf8(output.stderr).unwrap();
     assert_eq!(output.status.success(), expected.is_ok(), "{url}: {error}");
-    assert!(error.contains(expected.err().unwrap_or_default()), "{url}: {error}");
+    assert!(
+        error.contains(expected.err().unwrap_or_default()),
+        "{url}: {error}"
+    );
 }
 
 /// As `openssl req -x509` makes one.
@@ -38,7 +43,10 @@ async fn a_certificate_is_checked_as_far_as_the_url_asks() {
     let (ours, theirs) = (authority("ours"), authority("theirs"));
     let key = KeyPair::generate().unwrap();
     let params = CertificateParams::new(["localhost".to_owned()]).unwrap();
-    let signed = (params.signed_by(&key, &ours).unwrap().pem(), key.serialize_pem());
+    let signed = (
+        params.signed_by(&key, &ours).unwrap().pem(),
+        key.serialize_pem(),
+    );
     let self_signed = (ours.pem(), ours.key().serialize_pem());
     let folder = tempfile::tempdir().unwrap();
     let [ours, theirs] = [("ours", ours), ("theirs", theirs)].map(|(name, authority)| {
@@ -53,18 +61,46 @@ async fn a_certificate_is_checked_as_far_as_the_url_asks() {
         let by_the_system = if is_signed { Ok(()) } else { untrusted };
         for (host, options, expected) in [
             ("127.0.0.1", "ssl=true", Ok(())),
-            ("127.0.0.1", "sslmode=require&channel_binding=require", Ok(())),
-            ("127.0.0.1", "sslmode=disable&channel_binding=require", Err("channel binding")),
+            (
+                "127.0.0.1",
+                "sslmode=require&channel_binding=require",
+                Ok(()),
+            ),
+            (
+                "127.0.0.1",
+                "sslmode=disable&channel_binding=require",
+                Err("channel binding"),
+            ),
             ("127.0.0.1", "sslmode=require&sslrootcert=OURS", Ok(())),
             ("127.0.0.1", "sslmode=require&sslrootcert=THEIRS", untrusted),
             ("127.0.0.1", "ssl=true&sslrootcert=THEIRS", untrusted),
-            ("127.0.0.1", "sslmode=require&sslrootcert=OURS.gone", Err("sslrootcert")),
+            (
+                "127.0.0.1",
+                "sslmode=require&sslrootcert=OURS.gone",
+                Err("sslrootcert"),
+            ),
             ("127.0.0.1", "sslmode=verify-ca&sslrootcert=OURS", Ok(())),
-            ("127.0.0.1", "sslmode=verify-full&sslrootcert=OURS", misnamed),
-            ("127.0.0.1", "sslmode=verify-full&ssl=true&sslrootcert=OURS", misnamed),
+            (
+                "127.0.0.1",
+                "sslmode=verify-full&sslrootcert=OURS",
+                misnamed,
+            ),
+            (
+                "127.0.0.1",
+                "sslmode=verify-full&ssl=true&sslrootcert=OURS",
+                misnamed,
+            ),
             ("localhost", "sslmode=verify-full&sslrootcert=OURS", Ok(())),
-            ("localhost", "sslmode=verify-full&sslrootcert=THEIRS", untrusted),
-            ("localhost", "sslmode=verify-full&hostaddr=127.0.0.1", by_the_system),
+            (
+                "localhost",
+                "sslmode=verify-full&sslrootcert=THEIRS",
+                untrusted,
+            ),
+            (
+                "localhost",
+                "sslmode=verify-full&hostaddr=127.0.0.1",
+                by_the_system,
+            ),
             ("localhost", "sslrootcert=system", by_the_system),
             ("127.0.0.1", "sslrootcert=system", untrusted),
         ] {
@@ -88,7 +124,10 @@ async fn a_server_without_tls_gets_no_url_that_asks_for_it() {
         ("ssl-mode=require", no_tls),
         ("channel_binding=require", Err("channel binding")),
         ("sslmode=allow", Ok(())),
-        ("ssl=false&connect_timeout=9&keepalives_idle=5&pgbouncer=true", Ok(())),
+        (
+            "ssl=false&connect_timeout=9&keepalives_idle=5&pgbouncer=true",
+            Ok(()),
+        ),
         ("options=-c+search_path%3Dnowhere", Err("no schema")),
         ("options[search_path]=nowhere", Err("no schema")),
     ] {
@@ -102,7 +141,12 @@ async fn a_server_without_tls_gets_no_url_that_asks_for_it() {
     let passwords = format!("*:1:*:*:wrong\nlocalhost:{port}:*:labyrinth:s@lt\\:y\n");
     fs::write(&file, passwords).unwrap();
     let home = folder.path().to_str().unwrap();
-    let variables = [("HOME", home), ("PGHOST", &sockets), ("PGPORT", &port), ("PGUSER", "labyrinth")];
+    let variables = [
+        ("HOME", home),
+        ("PGHOST", &sockets),
+        ("PGPORT", &port),
+        ("PGUSER", "labyrinth"),
+    ];
     for (mode, expected) in [(0o600, Ok(())), (0o644, Err("password"))] {
         fs::set_permissions(&file, fs::Permissions::from_mode(mode)).unwrap();
         assert_connects("postgres:///postgres", &variables, expected);
@@ -136,15 +180,29 @@ async fn a_standby_is_chosen_or_avoided_and_says_when_it_lags() {
     writer.put("a", text("S.G")).await;
     let standby = primary.standby().await;
     let url = |clusters: &[&Cluster], kind: &str| {
-        let servers: Vec<_> = clusters.iter().map(|it| format!("127.0.0.1:{}", it.port)).collect();
-        format!("postgres://{LOGIN}@{}/postgres?target_session_attrs={kind}", servers.join(","))
+        let servers: Vec<_> = clusters
+            .iter()
+            .map(|it| format!("127.0.0.1:{}", it.port))
+            .collect();
+        format!(
+            "postgres://{LOGIN}@{}/postgres?target_session_attrs={kind}",
+            servers.join(",")
+        )
     };
-    for (kind, avoided) in [("read-write", &standby), ("primary", &standby), ("read-only", &primary), ("standby", &primary)] {
+    for (kind, avoided) in [
+        ("read-write", &standby),
+        ("primary", &standby),
+        ("read-only", &primary),
+        ("standby", &primary),
+    ] {
         assert_connects(&url(&[avoided], kind), &[], Err("target_session_attrs"));
     }
     assert_connects(&url(&[&primary], "prefer-standby"), &[], Ok(()));
     let writes = url(&[&standby, &primary], "read-write");
-    assert_eq!(run(&["store", "put", "b", "-", "--database", &writes], "SG").status, 0);
+    assert_eq!(
+        run(&["store", "put", "b", "-", "--database", &writes], "SG").status,
+        0
+    );
 
     let reader = Server::start(&["--database", &url(&[&primary, &standby], "prefer-standby")]);
     let reader = reader.client();
@@ -153,9 +211,12 @@ async fn a_standby_is_chosen_or_avoided_and_says_when_it_lags() {
     eventually("it pauses", async || standby.sql(state).contains("paused")).await;
     let edited = writer.edit("a", json!([wall(0, 1, true)])).await;
     let made = writer.put("new", text("SG")).await;
-    let requests = [("a", edited), ("new", made)].map(|(name, version)| json!({"name": name, "minVersion": version}));
+    let requests = [("a", edited), ("new", made)]
+        .map(|(name, version)| json!({"name": name, "minVersion": version}));
     for request in requests.clone() {
-        reader.refuses("GetMaze", request, Code::Unavailable, &["standby"]).await;
+        reader
+            .refuses("GetMaze", request, Code::Unavailable, &["standby"])
+            .await;
     }
     standby.sql("SELECT pg_wal_replay_resume()");
     for request in requests {
@@ -163,7 +224,14 @@ async fn a_standby_is_chosen_or_avoided_and_says_when_it_lags() {
         eventually("it arrives", async || get().await.is_ok()).await;
     }
     let never_its_own = json!({"name": "a", "minVersion": made});
-    reader.refuses("GetMaze", never_its_own, Code::InvalidArgument, &["minVersion"]).await;
+    reader
+        .refuses(
+            "GetMaze",
+            never_its_own,
+            Code::InvalidArgument,
+            &["minVersion"],
+        )
+        .await;
 }
 
 #[tokio::test]
@@ -174,10 +242,22 @@ async fn replicas_work_through_pgbouncer_in_transaction_mode() {
     let servers = [(); 2].map(|()| Server::start(&["--database", &pooler.url("127.0.0.1")]));
     let clients = servers.each_ref().map(Server::client);
     let play = async |number: usize| {
-        let (name, one, other) = (format!("m{number}"), &clients[number % 2], &clients[1 - number % 2]);
+        let (name, one, other) = (
+            format!("m{number}"),
+            &clients[number % 2],
+            &clients[1 - number % 2],
+        );
         one.put(&name, floor(9)).await;
-        other.edit(&name, json!([{"cell": {"row": 4}, "width": 9, "wall": true}])).await;
-        assert_eq!(other.solve(stored(&name), json!({})).await["outcome"], "OUTCOME_NO_ROUTE");
+        other
+            .edit(
+                &name,
+                json!([{"cell": {"row": 4}, "width": 9, "wall": true}]),
+            )
+            .await;
+        assert_eq!(
+            other.solve(stored(&name), json!({})).await["outcome"],
+            "OUTCOME_NO_ROUTE"
+        );
         one.call("DeleteMaze", json!({"name": name})).await;
     };
     join_all((0..12).map(play)).await;
