@@ -1,5 +1,6 @@
 //! The arguments that several subcommands share: cells, rules and a query.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use clap::{Args, ValueEnum};
@@ -88,8 +89,12 @@ impl RuleArguments {
 
     /// `--terrain` is among the maze's flags, since it may also name a symbol.
     pub fn profile(&self, maze: &MazeArguments) -> Option<pb::Profile> {
+        self.profile_with(maze.terrain_costs())
+    }
+
+    fn profile_with(&self, terrain_costs: BTreeMap<String, f64>) -> Option<pb::Profile> {
         let profile = pb::Profile {
-            terrain_costs: maze.terrain_costs(),
+            terrain_costs,
             size: self.size.unwrap_or_default(),
             radius: self.radius.unwrap_or_default(),
             turn_cost: self.turn_cost.unwrap_or_default(),
@@ -139,15 +144,9 @@ pub struct Course {
 }
 
 impl Course {
-    pub fn query_on(&self, maze: &MazeArguments) -> pb::Query {
+    pub fn query_with(&self, terrain_costs: BTreeMap<String, f64>) -> pb::Query {
         pb::Query {
-            profile: self.rules.profile(maze).map(Box::new),
-            ..self.query()
-        }
-    }
-
-    fn query(&self) -> pb::Query {
-        pb::Query {
+            profile: self.rules.profile_with(terrain_costs).map(Box::new),
             start: self.start,
             goals: self.goal.clone(),
             blocked: self.rules.blocked.clone(),
@@ -189,20 +188,21 @@ pub struct QueryArguments {
 
 impl QueryArguments {
     pub fn query_on(&self, maze: &MazeArguments) -> pb::Query {
-        pb::Query {
-            profile: self.course.query_on(maze).profile,
-            ..self.query()
-        }
+        self.query_with(maze.terrain_costs())
     }
 
     pub fn query(&self) -> pb::Query {
+        self.query_with(BTreeMap::new())
+    }
+
+    pub fn query_with(&self, terrain_costs: BTreeMap<String, f64>) -> pb::Query {
         pb::Query {
             algorithm: self.algorithm as i32,
             nearest: self.nearest,
             smooth: self.smooth,
             include_path: self.include_path,
             include_turning_points: self.include_turning_points,
-            ..self.course.query()
+            ..self.course.query_with(terrain_costs)
         }
     }
 }

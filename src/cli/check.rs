@@ -46,7 +46,7 @@ impl Check {
         };
         let request = pb::CheckRouteRequest {
             maze: self.maze.load(client)?,
-            query: Some(self.course.query_on(&self.maze)),
+            query: Some(self.course.query_with(self.maze.terrain_costs())),
             route: route.trim().to_owned(),
         };
         let ruling = client.solver().check_route(request).await?.into_inner();
