@@ -78,7 +78,7 @@ impl Floor {
         let lattice = self.lattice.get().and_then(Option::as_ref);
         self.maze.bytes()
             + lattice.map_or(0, |it| it.bytes())
-            + self.headings.get().map_or(0, |it| it.as_bytes().len())
+            + self.headings.get().map_or(0, Headings::bytes)
             + self.tiles.get().map_or(0, |tiles| held(&tiles.open))
             + masks.into_iter().flatten().map(held).sum::<usize>()
             + lines

@@ -66,10 +66,11 @@ pub fn large_maze(rng: &mut Rng) -> Grid {
     let mut sides = [rng.choice(&edges[..3]), rng.choice(&edges)].map(|side| *side.unwrap());
     rng.shuffle(&mut sides);
     let [height, width] = sides;
-    let style = match rng.u8(..8) {
+    let style = match rng.u8(..9) {
         0 => Style::Corridors,
         1 => Style::Loops,
         2 => Style::Rooms,
+        8 => return stretched(rng),
         3 | 4 => return blocks(rng, height, width),
         _ => return scattered(rng, height, width),
     };
@@ -87,6 +88,39 @@ pub fn generated(style: Style, height: u32, width: u32, seed: u64) -> Grid {
     generate(&recipe, DEFAULT_MAX_CELLS, &|| false)
         .unwrap()
         .unwrap()
+}
+
+/// A generated maze with its rows and columns drawn several times over, and maybe cut short, or
+/// with a few walls put in or taken out.
+pub fn stretched(rng: &mut Rng) -> Grid {
+    let style = rng.choice([Style::Corridors, Style::Uniform]).unwrap();
+    let mut sides = [
+        2 * rng.u32(9..12) + 1,
+        rng.choice([19, 21, 25, 141]).unwrap(),
+    ];
+    rng.shuffle(&mut sides);
+    let [height, width] = sides;
+    let mut cells = generated(style, height, width, rng.u64(..))
+        .cells()
+        .to_vec();
+    for _ in 0..rng.choice([0, 0, 1, 4]).unwrap() {
+        let any = rng.usize(..cells.len());
+        cells[any] = u8::from(cells[any] == OPEN);
+    }
+    // For walls, and for corridors.
+    let widest = [rng.u32(1..3), rng.u32(1..5)];
+    let [rows, cols] = sides.map(|side| {
+        let kept = rng.u32(..2)..side - rng.u32(..2);
+        let times =
+            |line: u32| std::iter::repeat_n(line, rng.u32(1..=widest[line as usize % 2]) as usize);
+        kept.flat_map(times).collect::<Vec<_>>()
+    });
+    let cells = &cells;
+    let drawn = (rows.iter()).flat_map(|row| {
+        cols.iter()
+            .map(move |col| cells[(row * width + col) as usize])
+    });
+    Grid::new(rows.len() as u32, cols.len() as u32, drawn.collect())
 }
 
 pub fn scattered(rng: &mut Rng, height: u32, width: u32) -> Grid {

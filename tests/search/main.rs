@@ -10,5 +10,6 @@ mod fields;
 mod judge;
 mod memory;
 mod routes;
+mod shortcuts;
 mod support;
 mod traces;

@@ -86,7 +86,7 @@ fn distances_and_fields_stay_within_their_bounds() {
 }
 
 #[test]
-fn a_terrain_of_any_shape_stays_within_a_modest_bound() {
+fn a_floor_of_any_shape_stays_within_a_modest_bound() {
     for (height, width) in [(1, 20_000), (20_000, 1), (17, 1200), (1200, 17), (150, 150)] {
         let (floor, _, held) = measure(|| {
             let floor = Floor::new(open_floor(height, width)).unwrap();
@@ -104,7 +104,7 @@ fn a_terrain_of_any_shape_stays_within_a_modest_bound() {
             held <= floor.memory_bound(),
             "{height}x{width} holds {held}"
         );
-        assert!(floor.memory_bound() <= 5 * floor.maze().cells().len());
+        assert!(floor.memory_bound() <= 6 * floor.maze().cells().len());
     }
 }
 

@@ -6,9 +6,9 @@
 //!
 //! Invariant: every route cheaper than that one passes a waiting point with a lower key.
 
-use super::leaps::{LONGEST_SCAN, LONGEST_SWEEP, Leap, Leaps, MOST_LEAPS, branches};
+use super::leaps::{LONGEST_SCAN, LONGEST_SWEEP, Leap, Leaps, branches};
 use crate::maze::{Cell, Diagonal, Move, RouteBuilder, Task};
-use crate::search::buffer::{Buffer, Needs, lengthen};
+use crate::search::buffer::{Buffer, Needs};
 use crate::search::frontier::{DIAGONAL, JumpPoint, JumpPoints, STEEPEST_RISE, STRAIGHT};
 use crate::search::heuristic::Heuristic;
 use crate::search::layout::Headings;
@@ -30,7 +30,7 @@ pub const JUMPS: Method = Method {
 };
 
 /// With fewer corners than this to an open cell, four-way jumps are long enough to beat tiles.
-const FEW_CORNERS: f32 = 0.025;
+const FEW_CORNERS: f32 = 0.06;
 
 fn suits(floor: &Floor, task: &Task) -> bool {
     let Task {
@@ -51,17 +51,17 @@ fn suits(floor: &Floor, task: &Task) -> bool {
 fn needs(floor: &Floor, task: &Task) -> Needs {
     let copy = usize::from(!task.blocked.is_empty()) * Headings::bytes_for(floor.bit_lines_bytes());
     Needs::default()
-        .with(Buffer::Parents, floor.cells() * size_of::<u32>())
+        .with(
+            Buffer::Parents,
+            JumpPoints::slots_for(floor.maze()) * size_of::<u32>(),
+        )
         .with(Buffer::JumpPoints, JumpPoints::bytes_for(floor.cells()))
         .with(Buffer::Own, copy + size_of_val(&*task.goals))
 }
 
 // A leap adds to a key at most twice its length.
-const _: () = assert!(
-    2 * (LONGEST_SWEEP as u64 * DIAGONAL + 2 * LONGEST_SCAN as u64 * STRAIGHT * 3 / 4)
-        < STEEPEST_RISE
-        && MOST_LEAPS < 256
-);
+const _: () =
+    assert!(2 * (LONGEST_SWEEP as u64 * DIAGONAL + LONGEST_SCAN as u64 * STRAIGHT) < STEEPEST_RISE);
 
 struct Jumps {
     heuristic: Heuristic,
@@ -122,16 +122,10 @@ impl Jumps {
             Diagonal::Never => heuristic.least(task.start, open_length::<0>),
             _ => heuristic.least(task.start, open_length::<1>),
         };
-        lengthen(&mut scratch.parents, floor.cells());
-        scratch.parents[floor.maze().offset(task.start)] = 0;
-        scratch.jump_points.reset(floor.cells(), task.start, key);
+        (scratch.jump_points).reset(floor.maze(), &mut scratch.parents, task.start, key);
         let mut transposed_goals: Vec<_> = task.goals.iter().copied().map(transposed).collect();
         transposed_goals.sort_unstable();
-        let patched = (!task.blocked.is_empty()).then(|| {
-            let mut headings = floor.headings().clone();
-            task.blocked.iter().for_each(|&cell| headings.close(cell));
-            headings
-        });
+        let patched = (!task.blocked.is_empty()).then(|| floor.headings().closing(&task.blocked));
         let length = if task.is_goal(task.start) {
             0
         } else {
@@ -152,7 +146,7 @@ impl Jumps {
         &mut self,
         slice: &mut Slice,
     ) -> Option<bool> {
-        let (maze, diagonal) = (slice.floor.maze(), slice.task.diagonal);
+        let diagonal = slice.task.diagonal;
         let headings = (self.patched.as_ref()).unwrap_or_else(|| slice.floor.headings());
         let (points, slots) = (
             &mut slice.scratch.jump_points,
@@ -171,9 +165,7 @@ impl Jumps {
             let is_too_long =
                 || from.length + heuristic.least(from.cell, open_length::<SLANT>) >= best.length;
             meter.charge(1);
-            if slots[maze.offset(from.cell)] as usize != place
-                || (best.length != u64::MAX && is_too_long())
-            {
+            if from.is_outdone() || (best.length != u64::MAX && is_too_long()) {
                 continue;
             }
             meter.visit();
@@ -213,11 +205,7 @@ impl Jumps {
                 let length =
                     from.length + lead_length::<SLANT>(lead_steps) + u64::from(steps) * STRAIGHT;
                 let key = length + heuristic.least(cell, open_length::<SLANT>);
-                (
-                    JumpPoint::new(cell, length, place, arrival),
-                    maze.offset(cell),
-                    key,
-                )
+                (JumpPoint::new(cell, length, place, arrival), key)
             };
             points.land(slots, leaps.found().iter().map(landing));
         }
@@ -293,12 +281,10 @@ impl<'a> Goals<'a> {
         let Some(goal) = goal.filter(|goal| goal.row == own.row) else {
             return;
         };
-        // Past the longest scan lies a point that will look again.
         let steps = goal.col.abs_diff(own.col);
         let length = from.length + u64::from(steps) * STRAIGHT;
-        meter.charge(1);
-        if steps <= 2 * LONGEST_SCAN
-            && length < best.length
+        meter.charge(1 + steps as usize / 512);
+        if length < best.length
             && leaps.is_clear(self.headings.positions(from.cell)[step as usize], steps)
         {
             *best = JumpPoint::new(along(from.cell, step, steps), length, from.parent(), step);

@@ -12,7 +12,7 @@ use crate::search::buffer::{Buffer, Needs};
 use crate::search::layout::Lattice;
 use crate::search::marks::{ORIGIN, arrival};
 use crate::search::method::{Method, Running, Slice};
-use crate::search::moves::{Strides, between};
+use crate::search::moves::{Strides, between, move_from_bits};
 use crate::search::pruning::cuts_corners;
 use crate::search::route::{RouteWriter, Trail};
 use crate::search::workspace::Scratch;
@@ -163,7 +163,10 @@ impl Way {
             .into_iter()
             .for_each(|step| route.push::<false>(step));
         for &step in &self.moves {
-            route.repeat::<false>(step, 2);
+            // Masking shows the compiler that the move is straight.
+            let step = move_from_bits(step as u8 & 3);
+            route.push::<false>(step);
+            route.push::<false>(step);
         }
         self.exit
             .into_iter()

@@ -13,10 +13,8 @@ const STRETCH: u32 = 55;
 const ONWARD: u64 = ((1 << STRETCH) - 1) << 1;
 /// A longer line stops here and goes on later, if the estimates still favour it.
 pub const LONGEST_SCAN: u32 = 8 * STRETCH;
-/// Likewise a longer leading move. It must stay well within a stretch.
-pub const LONGEST_SWEEP: u32 = 20;
-/// The most leaps from one cell.
-pub const MOST_LEAPS: usize = 4 * (2 * LONGEST_SWEEP as usize + 2);
+/// Likewise a longer leading move. Four sweeps then make fewer than 256 leaps.
+pub const LONGEST_SWEEP: u32 = 28;
 
 /// Some steps of a leading move, then some of a straight one.
 #[derive(Clone, Copy, Default)]
@@ -48,22 +46,11 @@ pub struct Leaps<'a, const CUTS_CORNERS: bool> {
     count: u8,
 }
 
-/// A scan that is repeated from line after line. It keeps its place along the lines as it moves
-/// across them, so that each step reads one word instead of three.
-struct Tooth {
-    along: Move,
-    /// The position on the next line, and what each step adds to it.
-    position: usize,
-    pitch: isize,
-    /// The line just left, the current line, and the next.
-    lines: [u64; 3],
-}
-
 impl<'a, const CUTS_CORNERS: bool> Leaps<'a, CUTS_CORNERS> {
     pub fn new(headings: &'a Headings, diagonal: Diagonal) -> Self {
         Self {
             headings,
-            bytes: headings.as_bytes(),
+            bytes: &headings.open,
             diagonal,
             positions: [0; 4],
             found: [Leap::default(); 256],
@@ -113,7 +100,7 @@ impl<'a, const CUTS_CORNERS: bool> Leaps<'a, CUTS_CORNERS> {
             }
     }
 
-    /// The steps to where a scan ends, and whether that cell is open.
+    /// The steps to where a scan ends, and whether a route may go on from there.
     #[inline]
     fn scan(&self, along: Move, position: usize) -> (u32, bool) {
         let mut covered = 0;
@@ -125,8 +112,10 @@ impl<'a, const CUTS_CORNERS: bool> Leaps<'a, CUTS_CORNERS> {
                 return (covered + stop, lines[1] >> stop & 1 != 0);
             }
             covered += STRETCH;
-            if covered == LONGEST_SCAN {
-                return (covered, true);
+            let mirrored = 8 * self.bytes.len() - 1 - (position + covered as usize);
+            let has_prospects = self.headings.prospects[mirrored / 8] >> (mirrored % 8) & 1 != 0;
+            if !has_prospects || covered >= LONGEST_SCAN {
+                return (covered, has_prospects);
             }
         }
     }
@@ -145,87 +134,106 @@ impl<'a, const CUTS_CORNERS: bool> Leaps<'a, CUTS_CORNERS> {
         self.note(Leap::new(step, 0, step, steps), is_open);
     }
 
-    /// Follows a legal leading move, and scans along both its branches at each step. The move is
-    /// diagonal if `SLANT` is 1, and vertical if it is 0. Returns the steps.
+    /// Follows a legal leading move, and scans along both its branches wherever they have prospects.
+    /// The move is diagonal if `SLANT` is 1, and vertical if it is 0. Returns the steps.
     #[inline]
     pub fn sweep<const SLANT: u32>(&mut self, lead: Move) -> u32 {
-        let mut teeth = branches::<SLANT>(lead).map(|(along, across)| {
-            let pitch = 8 * self.headings.stride(along) as isize;
-            // South and east run with the lines' order, and the other two are mirrored.
-            let pitch = if (along as u8 ^ across as u8) & 1 == 0 {
-                pitch
-            } else {
-                -pitch
-            };
-            let own = self.positions[along as usize % 4];
-            let position = own.wrapping_add_signed(pitch);
-            Tooth {
-                along,
-                position,
-                pitch,
-                lines: [0, self.read(own), self.read(position)],
-            }
-        });
-        let (mut here, mut beyond, mut steps) = (1_u64, ONWARD, 0);
-        loop {
-            steps += 1;
-            here <<= SLANT;
-            beyond &= !here;
-            let [one, other] = &mut teeth;
-            self.comb::<SLANT>(one, lead, steps, beyond);
-            self.comb::<SLANT>(other, lead, steps, beyond);
+        let [one, other] = branches::<SLANT>(lead);
+        let branches = [self.branch(one), self.branch(other)];
+        let (steps, mut promising, is_a_stop) = self.walk::<SLANT>(&branches);
+        while promising != 0 {
+            let bit = promising.trailing_zeros();
+            promising &= promising - 1;
+            let (branch, lead_steps) = (&branches[bit as usize / 32], bit % 32);
+            let shift = (8 * branch.stride + SLANT as isize) * lead_steps as isize;
+            let (steps, is_open) =
+                self.scan(branch.along, branch.position.wrapping_add_signed(shift));
+            self.note(Leap::new(lead, lead_steps, branch.along, steps), is_open);
+        }
+        self.note(Leap::new(lead, steps, lead, 0), is_a_stop);
+        steps
+    }
 
-            let ([left, _, next], [other_left, _, other_next]) = (one.lines, other.lines);
-            let sides = if CUTS_CORNERS {
-                let is_free = u64::from(self.diagonal == Diagonal::Always) * here;
-                next | other_next | is_free
-            } else {
-                next & other_next
-            };
-            let goes_on = sides & next >> SLANT & here != 0;
-            let has_cut_a_corner = (!left & left >> 1 | !other_left & other_left >> 1) & here != 0;
-            let is_forced = CUTS_CORNERS && has_cut_a_corner;
-            if !goes_on || is_forced || steps == LONGEST_SWEEP {
-                self.note(Leap::new(lead, steps, lead, 0), goes_on || is_forced);
-                return steps;
-            }
+    #[inline]
+    fn branch(&self, (along, across): (Move, Move)) -> Branch {
+        // South and east run with the lines' order, and the other two are mirrored.
+        let sign = 1 - 2 * isize::from((along as u8 ^ across as u8) & 1);
+        Branch {
+            along,
+            position: self.positions[along as usize % 4],
+            stride: sign * self.headings.stride(along) as isize,
         }
     }
 
-    /// Moves a tooth to the next line, and scans the cells `beyond` the sweep's.
-    #[expect(clippy::inline_always, reason = "the teeth have to stay in registers")]
-    #[inline(always)]
-    fn comb<const SLANT: u32>(&mut self, tooth: &mut Tooth, lead: Move, steps: u32, beyond: u64) {
-        let position = tooth.position;
-        tooth.position = position.wrapping_add_signed(tooth.pitch);
-        tooth.lines = [tooth.lines[1], tooth.lines[2], self.read(tooth.position)];
-        let stops = Self::stops(tooth.lines) & beyond;
-        let (stop, is_open) = if stops == 0 {
-            let (further, is_open) = self.scan(tooth.along, position + STRETCH as usize);
-            (STRETCH + further, is_open)
-        } else {
-            let stop = stops.trailing_zeros();
-            (stop, tooth.lines[1] >> stop & 1 != 0)
-        };
-        self.note(
-            Leap::new(lead, steps, tooth.along, stop - SLANT * steps),
-            is_open,
+    /// The steps of a sweep; a bit for each step at which a branch has prospects, 32 bits to a
+    /// branch; and whether the search has to go on from the last cell.
+    ///
+    /// Each step reads the same stretch of the next line, while the sweep's own bit moves along it.
+    #[inline(never)]
+    fn walk<const SLANT: u32>(&self, [one, other]: &[Branch; 2]) -> (u32, u64, bool) {
+        let (open, prospects) = (self.bytes, &self.headings.prospects[..self.bytes.len()]);
+        let (first, mut one_byte, mut other_byte) =
+            (one.position % 8, one.position / 8, other.position / 8);
+        // A prospect's word is its cell's word mirrored, so its bit moves the other way.
+        let mirrored = |byte: usize| word(&prospects[open.len() - 8 - byte..][..8]);
+        let (mut here, mut one_bit, mut other_bit) = (
+            1_u64 << first,
+            1_u64 << (63 - first),
+            1_u64 << (63 - other.position % 8),
         );
+        let mut left = word(&open[one_byte..][..8]);
+        one_byte = one_byte.wrapping_add_signed(one.stride);
+        let mut line = word(&open[one_byte..][..8]);
+        let (mut found, mut steps) = ([0_u64; 2], 0);
+        let is_a_stop = loop {
+            steps += 1;
+            (here, one_bit, other_bit) = (here << SLANT, one_bit >> SLANT, other_bit >> SLANT);
+            other_byte = other_byte.wrapping_add_signed(other.stride);
+            found[0] |= u64::from(mirrored(one_byte) & one_bit != 0) << steps;
+            found[1] |= u64::from(mirrored(other_byte) & other_bit != 0) << steps;
+            one_byte = one_byte.wrapping_add_signed(one.stride);
+            let next = word(&open[one_byte..][..8]);
+
+            let has_cut_a_corner = (!left & left >> 1 | (!line & next) << 1) & here != 0;
+            if CUTS_CORNERS && has_cut_a_corner {
+                break true;
+            }
+            let sides = match self.diagonal {
+                _ if !CUTS_CORNERS => next & line >> SLANT,
+                Diagonal::Always => !0,
+                _ => next | line >> 1,
+            };
+            if sides & next >> SLANT & here == 0 {
+                break false;
+            } else if steps == LONGEST_SWEEP {
+                break true;
+            }
+            (left, line) = (line, next);
+        };
+        (steps, found[1] << 32 | found[0], is_a_stop)
     }
+}
+
+/// A straight move that may follow each step of a sweep.
+struct Branch {
+    along: Move,
+    /// Where the sweep sets out from, and the bytes from each of its lines to the next.
+    position: usize,
+    stride: isize,
 }
 
 /// The two straight moves that may follow a leading move, each with the lead's part across it.
 #[inline]
 pub fn branches<const SLANT: u32>(lead: Move) -> [(Move, Move); 2] {
-    if SLANT == 0 {
-        return [(Move::E, lead), (Move::W, lead)];
-    }
     const PARTS: [(Move, Move); 4] = [
         parts(Move::SE),
         parts(Move::NW),
         parts(Move::SW),
         parts(Move::NE),
     ];
+    if SLANT == 0 {
+        return [(Move::E, lead), (Move::W, lead)];
+    }
     let (vertical, horizontal) = PARTS[lead as usize % 4];
     [(horizontal, vertical), (vertical, horizontal)]
 }

@@ -9,11 +9,14 @@
 //! Invariant: a cell is seen in its own layer. Neighbours' layers differ by at most one, so a
 //! layer's parity is enough to find the way back, and no directions are recorded.
 
+use std::hint::select_unpredictable;
+
 use crate::maze::{Cell, Diagonal, Move, RouteBuilder, Task};
 use crate::search::buffer::{Buffer, Needs};
 use crate::search::frontier::{Place, Stack, Tile, TileLayers};
 use crate::search::layout::{EAST_EDGE, Tiles, WEST_EDGE};
 use crate::search::method::{Method, Running, Slice};
+use crate::search::moves::move_from_bits;
 use crate::search::route::{RouteWriter, Trail};
 use crate::search::{Floor, Meter, Progress};
 
@@ -83,7 +86,12 @@ impl Running for Flooding {
                 self.writing = Some((route, cell, step));
                 return Some(Progress::Paused);
             }
-            meter.charge(1);
+            meter.charge(8);
+            let before = cell;
+            (cell, step) = retrace_in_tile(layout, task, &scratch.tiles, (cell, step), &mut route);
+            if cell != before {
+                continue;
+            }
             step = TileFlood::arrival(layout, task, &scratch.tiles, cell, step);
             route.push::<true>(step);
             cell = step.opposite().from(cell);
@@ -94,6 +102,85 @@ impl Running for Flooding {
             task.goals[0],
         )))
     }
+}
+
+/// Writes the way back from a cell for as long as it makes no detour and stays in the cell's tile,
+/// keeping to the move last written where it can. Returns the cell and the move that it ends with.
+#[inline]
+fn retrace_in_tile(
+    layout: &Tiles,
+    task: &Task,
+    layers: &TileLayers,
+    (cell, step): (Cell, Move),
+    route: &mut RouteBuilder,
+) -> (Cell, Move) {
+    let ((tile, mut bit), goal) = (layout.locate(cell), task.goals[0]);
+    if !task.blocked.is_empty() {
+        return (cell, step);
+    }
+    let parity = if layers.tiles[tile].odd & bit == 0 {
+        !0
+    } else {
+        0
+    };
+    let layer = |tile: usize| layers.tiles[tile].seen & (layers.tiles[tile].odd ^ parity);
+    // Level with the goal, a step from either side is no detour. The start's is the likelier.
+    let is_before = |own: u32, start: u32, goal: u32| (own, start) < (goal, goal);
+    let own = layer(tile);
+    // Each is the move, the cells that it enters within the layer, the rotation back, and the edge.
+    let vertical = if is_before(cell.row, task.start.row, goal.row) {
+        (
+            Move::S,
+            own << 8 | layer(tile - layout.stride) >> 56,
+            56,
+            0xff,
+        )
+    } else {
+        (
+            Move::N,
+            own >> 8 | layer(tile + layout.stride) << 56,
+            8,
+            0xff << 56,
+        )
+    };
+    let horizontal = if is_before(cell.col, task.start.col, goal.col) {
+        (
+            Move::E,
+            (own & !EAST_EDGE) << 1 | (layer(tile - 1) & EAST_EDGE) >> 7,
+            63,
+            WEST_EDGE,
+        )
+    } else {
+        (
+            Move::W,
+            (own & !WEST_EDGE) >> 1 | (layer(tile + 1) & WEST_EDGE) << 7,
+            1,
+            EAST_EDGE,
+        )
+    };
+    let (mut is_vertical, mut rows, mut cols) = (matches!(step, Move::S | Move::N), 0, 0);
+    while (vertical.1 | horizontal.1) & bit != 0 {
+        is_vertical = (vertical.1 & bit != 0) & (is_vertical | (horizontal.1 & bit == 0));
+        let (step, _, back, edge) = select_unpredictable(is_vertical, vertical, horizontal);
+        route.push::<true>(move_from_bits(step as u8 & 3));
+        (rows, cols) = (
+            rows + i32::from(is_vertical),
+            cols + i32::from(!is_vertical),
+        );
+        bit = (bit & !edge).rotate_left(back);
+    }
+    let cell = Cell::new(
+        (cell.row).wrapping_add_signed(-rows * vertical.0.delta().0),
+        (cell.col).wrapping_add_signed(-cols * horizontal.0.delta().1),
+    );
+    (
+        cell,
+        if is_vertical {
+            vertical.0
+        } else {
+            horizontal.0
+        },
+    )
 }
 
 pub struct TileFlood {
@@ -187,6 +274,8 @@ impl TileFlood {
         let mut next = Stack::new(next, 1 - PARITY, scratch.heights);
         let band = layout.locate(focus).0 - focus.col as usize / 8;
         let masks = Masks::new(focus, self.outward);
+        // The order within a layer matters only in the last, which is likely to be an early one.
+        let aims = !self.outward && self.detours < 4;
 
         let mut progress = Progress::Paused;
         while meter.has_budget()
@@ -224,6 +313,7 @@ impl TileFlood {
                 col,
                 reached << 8 | reached >> 8 | sideways,
             );
+            let height = this.height;
             let mut cross = |goalward: bool, tile, col, cells| {
                 if goalward == self.outward {
                     next.seed(open, tiles, tile, col, cells);
@@ -240,6 +330,13 @@ impl TileFlood {
                 col.wrapping_sub(8),
                 (reached & WEST_EDGE) << 7,
             );
+            // Along the goal's own row or column there is no way round a wall, so the flood goes on
+            // first along the axis on which it has further to go.
+            if aims {
+                let rows_left = (tile - col as usize / 8).abs_diff(band);
+                let is_steep = rows_left > (col.abs_diff(focus.col) / 8) as usize * stride;
+                this.swap_newest(is_steep & (this.height == height + 2));
+            }
             if goals != 0 {
                 progress = Progress::Reached((tile, goals));
                 break;

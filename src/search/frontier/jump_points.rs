@@ -8,8 +8,8 @@
 
 use std::hint::select_unpredictable;
 
-use crate::maze::{Cell, Move};
-use crate::search::buffer::{growth, held};
+use crate::maze::{Cell, Grid, Move};
+use crate::search::buffer::{growth, held, lengthen};
 use crate::search::moves::move_from_bits;
 
 /// The lengths of a straight and a diagonal step. Their ratio is a convergent of √2, close enough
@@ -24,13 +24,15 @@ const BUCKETS: usize = 4096;
 pub const STEEPEST_RISE: u64 = (BUCKETS as u64 - 2) << SHIFT;
 
 const NONE: u32 = u32::MAX;
+/// A later point reaches the same cell more cheaply.
+const OUTDONE: u32 = 1 << 3;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct JumpPoint {
     pub cell: Cell,
     /// From the start.
     pub length: u64,
-    /// The parent's place in the list, then three bits for the arrival.
+    /// The parent's place in the list, then [`OUTDONE`], then three bits for the arrival.
     origin: u32,
     /// The next in its bucket.
     next: u32,
@@ -41,13 +43,17 @@ impl JumpPoint {
         Self {
             cell,
             length,
-            origin: (parent as u32) << 3 | arrival as u32,
+            origin: (parent as u32) << 4 | arrival as u32,
             next: NONE,
         }
     }
 
     pub fn parent(self) -> usize {
-        self.origin as usize >> 3
+        self.origin as usize >> 4
+    }
+
+    pub fn is_outdone(self) -> bool {
+        self.origin & OUTDONE != 0
     }
 
     pub fn arrival(self) -> Move {
@@ -70,6 +76,9 @@ pub struct JumpPoints {
     count: usize,
     most: usize,
     taken: usize,
+    /// Slots count on from those of earlier searches, so that a stale one seldom leads anywhere.
+    first_slot: u32,
+    width: usize,
     /// The bucket last taken from, counted from a key of 0.
     current: u64,
     ring: Option<Box<BucketRing>>,
@@ -78,11 +87,21 @@ pub struct JumpPoints {
 impl JumpPoints {
     /// Enough for all but a search of the whole of a very cluttered maze.
     fn most(cells: usize) -> usize {
-        cells * 7 / 16 + 512
+        (cells * 7 / 16 + 512).min(1 << 28)
     }
 
     pub fn bytes_for(cells: usize) -> usize {
         Self::most(cells) * size_of::<JumpPoint>() + size_of::<BucketRing>()
+    }
+
+    pub fn slots_for(maze: &Grid) -> usize {
+        maze.height().next_multiple_of(4) as usize * maze.width() as usize
+    }
+
+    /// Four rows are woven together, so that a cache line holds a square of cells.
+    #[inline]
+    fn slot(width: usize, cell: Cell) -> usize {
+        (cell.row & !3) as usize * width + 4 * cell.col as usize + (cell.row & 3) as usize
     }
 
     pub fn bytes(&self) -> usize {
@@ -90,7 +109,11 @@ impl JumpPoints {
     }
 
     /// Leaves only the start, which waits with this key.
-    pub fn reset(&mut self, cells: usize, start: Cell, key: u64) {
+    pub fn reset(&mut self, maze: &Grid, slots: &mut Vec<u32>, start: Cell, key: u64) {
+        self.first_slot = self.first_slot.wrapping_add(self.count as u32);
+        self.width = maze.width() as usize;
+        lengthen(slots, Self::slots_for(maze));
+        slots[Self::slot(self.width, start)] = self.first_slot;
         let ring = self.ring.get_or_insert_with(|| {
             Box::new(BucketRing {
                 heads: [NONE; BUCKETS],
@@ -108,7 +131,7 @@ impl JumpPoints {
                 *heads = [NONE; 64];
             }
         }
-        (self.count, self.taken, self.most) = (0, 0, Self::most(cells));
+        (self.count, self.taken, self.most) = (0, 0, Self::most(maze.cells().len()));
         self.current = key >> SHIFT;
         let bucket = self.current as usize % BUCKETS;
         (ring.heads[bucket], ring.filled[bucket / 64]) = (0, 1 << (bucket % 64));
@@ -141,26 +164,25 @@ impl JumpPoints {
         self.list.resize(ready.max(length), JumpPoint::default());
     }
 
-    /// Adds each point that reaches its cell more cheaply than any before it. Each comes with its
-    /// cell's offset and its key. Whether it does is a coin toss, so nothing branches on it.
+    /// Adds each point that reaches its cell more cheaply than any before it, with its key. Whether
+    /// it does is a coin toss, so nothing branches on it. No two of the points share a cell.
     #[inline]
-    pub fn land(
-        &mut self,
-        slots: &mut [u32],
-        points: impl Iterator<Item = (JumpPoint, usize, u64)>,
-    ) {
+    pub fn land(&mut self, slots: &mut [u32], points: impl Iterator<Item = (JumpPoint, u64)>) {
         let Some(ring) = self.ring.as_deref_mut() else {
             return;
         };
-        let (list, mut count) = (&mut self.list[..], self.count);
-        for (point, offset, key) in points {
-            let (slot, bucket) = (&mut slots[offset], (key >> SHIFT) as usize % BUCKETS);
-            let (rival, next) = (&list[(*slot as usize).min(count - 1)], ring.heads[bucket]);
-            let is_elsewhere =
-                (rival.cell.row != point.cell.row) | (rival.cell.col != point.cell.col);
-            let wins = is_elsewhere | (point.length < rival.length);
+        let (list, mut count, last) = (&mut self.list[..], self.count, self.count - 1);
+        for (point, key) in points {
+            let slot = &mut slots[Self::slot(self.width, point.cell)];
+            let rival = &mut list[(slot.wrapping_sub(self.first_slot) as usize).min(last)];
+            let is_here = (rival.cell.row == point.cell.row) & (rival.cell.col == point.cell.col);
+            let wins = !is_here | (point.length < rival.length);
+            rival.origin |= OUTDONE * u32::from(is_here & wins);
+            *slot = select_unpredictable(wins, self.first_slot.wrapping_add(count as u32), *slot);
+
+            let bucket = (key >> SHIFT) as usize % BUCKETS;
+            let next = ring.heads[bucket];
             list[count] = JumpPoint { next, ..point };
-            *slot = select_unpredictable(wins, count as u32, *slot);
             ring.heads[bucket] = select_unpredictable(wins, count as u32, next);
             ring.filled[bucket / 64] |= u64::from(wins) << (bucket % 64);
             count += usize::from(wins);

@@ -118,6 +118,13 @@ impl<'a> Stack<'a> {
         Some(self.places[self.height])
     }
 
+    /// Swaps the two newest places, of which there must then be two.
+    #[inline]
+    pub fn swap_newest(&mut self, wanted: bool) {
+        let newest = self.height.saturating_sub(1);
+        self.places.swap(newest, newest - usize::from(wanted));
+    }
+
     /// Makes seeds of those cells that are free. Whether any are is unpredictable, so nothing
     /// branches on it.
     #[inline]

@@ -21,22 +21,41 @@ impl CostRange {
 
     #[expect(clippy::float_cmp, reason = "only exactly whole costs will do")]
     pub fn of(cells: &[u8], costs: &[f64]) -> Self {
-        // Positive floats sort as their bits do, and integers compare faster.
-        let (mut least, mut most) = (u64::MAX, 0);
-        let (mut sum, mut count, mut whole) = (0.0, 0, true);
-        for (_, &cost) in cells.iter().zip(costs).filter(|it| *it.0 == OPEN) {
-            (least, most) = (least.min(cost.to_bits()), most.max(cost.to_bits()));
-            (sum, count) = (sum + cost, count + 1);
-            whole &= f64::from(cost as i32) == cost;
-        }
-        if count == 0 {
+        /// Adding this and taking it away again rounds a smaller number to a whole one.
+        const ROUNDER: f64 = (1_u64 << 52) as f64;
+        const LANES: usize = 4;
+        let Some(first) = cells.iter().position(|&cell| cell == OPEN) else {
             return Self::UNIT;
+        };
+        // Whether a cell is a wall is a coin toss, so a wall takes an open cell's cost instead.
+        let stand_in = costs[first];
+        let (mut least, mut most) = ([stand_in; LANES], [stand_in; LANES]);
+        let (mut sums, mut fractions) = ([0.0; LANES], [0.0; LANES]);
+        let mut add = |lane: usize, cell: u8, cost: f64| {
+            let open = u64::from(cell == OPEN).wrapping_neg();
+            sums[lane] += f64::from_bits(cost.to_bits() & open);
+            let cost = f64::from_bits(cost.to_bits() & open | stand_in.to_bits() & !open);
+            least[lane] = if cost < least[lane] {
+                cost
+            } else {
+                least[lane]
+            };
+            most[lane] = if cost > most[lane] { cost } else { most[lane] };
+            fractions[lane] += (cost + ROUNDER - ROUNDER - cost).abs();
+        };
+        let ((cell_groups, last_cells), (cost_groups, last_costs)) =
+            (cells.as_chunks::<LANES>(), costs.as_chunks::<LANES>());
+        for (cells, costs) in cell_groups.iter().zip(cost_groups) {
+            (0..LANES).for_each(|lane| add(lane, cells[lane], costs[lane]));
         }
+        (last_cells.iter().zip(last_costs)).for_each(|(&cell, &cost)| add(0, cell, cost));
+
+        let most = most.into_iter().fold(stand_in, f64::max);
         Self {
-            least: f64::from_bits(least),
-            most: f64::from_bits(most),
-            mean: sum / f64::from(count),
-            whole,
+            least: least.into_iter().fold(stand_in, f64::min),
+            most,
+            mean: sums.iter().sum::<f64>() / memchr::memchr_iter(OPEN, cells).count() as f64,
+            whole: fractions == [0.0; LANES] && most <= i32::MAX.into(),
         }
     }
 

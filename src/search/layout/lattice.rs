@@ -8,6 +8,7 @@
 //! passes the same ones as a cheapest route.
 
 use super::Bands;
+use super::loops::has_a_loop;
 use crate::maze::{Cell, Grid, Move, OPEN};
 
 #[derive(Debug)]
@@ -27,7 +28,7 @@ impl Lattice {
         let (height, width) = (maze.height(), maze.width());
         let junctions = height.div_ceil(2) as usize * width.div_ceil(2) as usize;
         // A few rows are needed while it is built.
-        let rows = 4 * (width as usize + 2);
+        let rows = 5 * (width as usize + 2);
         size_of::<Self>() + junctions + Bands::bytes_for(height) + Bands::bytes_for(width) + rows
     }
 
@@ -37,8 +38,9 @@ impl Lattice {
     }
 
     pub fn find(maze: &Grid) -> Option<Self> {
-        Self::on(maze, [maze.height(), maze.width()].map(Bands::single))
-            .or_else(|| Self::on(maze, Bands::of(maze)?).filter(|it| !it.has_a_loop()))
+        Self::on(maze, [maze.height(), maze.width()].map(Bands::single)).or_else(|| {
+            Self::on(maze, Bands::of(maze)?).filter(|it| !has_a_loop(&it.exits, it.width))
+        })
     }
 
     fn on(maze: &Grid, bands: [Bands; 2]) -> Option<Self> {
@@ -137,34 +139,6 @@ impl Lattice {
             std::mem::swap(&mut above, &mut level);
         }
     }
-
-    /// Eller's algorithm for making mazes (1982), turned into a test. The junctions of a row that
-    /// the rows so far connect form a ring, in order from west to east. Rings cannot cross, so two
-    /// neighbours are connected only if one follows the other.
-    fn has_a_loop(&self) -> bool {
-        let mut rings: Vec<_> = (0..self.width as u32).map(|own| [own; 2]).collect();
-        let with = |exits: &[u8], step: Move| bits_of(exits, step as u8);
-        for row in self.exits.chunks_exact(self.width) {
-            for (first, exits) in (0..).step_by(64).zip(row.chunks(64)) {
-                for own in ones(first, with(exits, Move::E)) {
-                    let (after, before) = (rings[own][1], rings[own + 1][0]);
-                    if after as usize == own + 1 {
-                        return true;
-                    }
-                    (rings[before as usize][1], rings[after as usize][0]) = (after, before);
-                    (rings[own][1], rings[own + 1][0]) = (own as u32 + 1, own as u32);
-                }
-            }
-            for (first, exits) in (0..).step_by(64).zip(row.chunks(64)) {
-                for own in ones(first, !with(exits, Move::S) & !0 >> (64 - exits.len())) {
-                    let [before, after] = rings[own];
-                    (rings[before as usize][1], rings[after as usize][0]) = (after, before);
-                    rings[own] = [own as u32; 2];
-                }
-            }
-        }
-        false
-    }
 }
 
 fn squeezed_row<'a>(
@@ -182,25 +156,4 @@ fn join(exits: &mut [u8], step: Move, [one, passages, other]: [&[u8]; 3]) {
     for (((exits, one), passage), other) in exits.iter_mut().zip(one).zip(passages).zip(other) {
         *exits |= (one & passage & other) << step as u8;
     }
-}
-
-/// One bit of each of up to 64 bytes, the first lowest.
-fn bits_of(bytes: &[u8], bit: u8) -> u64 {
-    // Multiplying by this gathers the low bits of eight bytes in the top byte.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
-    let mut padded = [0; 64];
-    padded[..bytes.len()].copy_from_slice(bytes);
-    padded.as_chunks().0.iter().rfold(0, |bits, &eight| {
-        let low = u64::from_le_bytes(eight) >> bit & 0x0101_0101_0101_0101;
-        bits << 8 | low.wrapping_mul(GATHER) >> 56
-    })
-}
-
-/// The places of a word's set bits, counted from `first`.
-fn ones(first: usize, mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let place = first + word.trailing_zeros() as usize;
-        word &= word.checked_sub(1)?;
-        Some(place)
-    })
 }

@@ -5,6 +5,7 @@ mod bit_lines;
 mod cost_range;
 mod headings;
 mod lattice;
+mod loops;
 mod neighbours;
 mod texture;
 mod tiles;
