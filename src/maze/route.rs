@@ -40,6 +40,20 @@ impl Route {
     }
 }
 
+const BLOCK: usize = 64;
+
+/// Each move's letters, repeated to fill a block.
+static BLOCKS: [[u8; BLOCK]; 8] = {
+    let mut blocks = [[0; BLOCK]; 8];
+    let mut place = 0;
+    while place < 8 * BLOCK {
+        let letters = Move::ALL[place / BLOCK].letters().as_bytes();
+        blocks[place / BLOCK][place % BLOCK] = letters[place % letters.len()];
+        place += 1;
+    }
+    blocks
+};
+
 /// Writes a route. A search that follows its trail from the end writes `BACKWARD`, last step first,
 /// then calls [`Self::turn_round`], after which it may go on forward.
 #[derive(Debug, Default)]
@@ -60,6 +74,14 @@ impl RouteBuilder {
     pub fn within(most_bytes: usize) -> Self {
         Self {
             most_bytes,
+            ..Self::default()
+        }
+    }
+
+    /// A builder that need not grow for a route of this many letters.
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self {
+            letters: Vec::with_capacity(bytes + BLOCK),
             ..Self::default()
         }
     }
@@ -88,6 +110,28 @@ impl RouteBuilder {
             self.make_room(count);
             self.letters.resize(written + count, b"SNEW"[step as usize]);
         }
+    }
+
+    /// As [`Self::repeat`] forward, but quicker, as it writes whole blocks and cuts the last one
+    /// back. So it suits [`Self::with_capacity`], and not [`Self::within`].
+    #[inline]
+    pub fn run(&mut self, step: Move, count: usize) {
+        let diagonals = usize::from(step.is_diagonal()) * count;
+        let end = self.letters.len() + count + 3 * diagonals;
+        loop {
+            self.letters.extend_from_slice(&BLOCKS[step as usize]);
+            if self.letters.len() >= end {
+                break;
+            }
+        }
+        self.letters.truncate(end);
+        self.diagonals += diagonals;
+    }
+
+    /// Straight moves, already written as letters.
+    pub fn append_straight(&mut self, letters: &[u8]) {
+        self.make_room(letters.len());
+        self.letters.extend_from_slice(letters);
     }
 
     pub fn link<const BACKWARD: bool>(&mut self, target: Cell) {
