@@ -3,25 +3,43 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use labyrinth::internal::maze::{Cell, Change, Edit, Grid, Style};
+use futures_util::future::try_join_all;
+use labyrinth::internal::maze::{self, Algorithm, Cell, Change, Edit, Grid, Style};
 use labyrinth::internal::pb::{self, Diagonal};
 use tokio::time::{Instant, sleep_until};
 
-use crate::maps::{Pair, islands, random_pairs, styled};
+use crate::maps::{Pair, islands, random_pairs, styled, with_random_costs};
 use crate::peers::PeerGrid;
 use crate::process::Server;
-use crate::race::agree;
+use crate::race::{self, agree};
 use crate::table::{Table, duration};
 use crate::wire::{self, Mazes, Solver, cpu_seconds, percentile};
 
-const SECONDS: u32 = 15;
-const QUERY_GAP: Duration = Duration::from_millis(2);
+/// The first second is counted apart, since it pays for the index.
+const SECONDS: u32 = 6;
+const QUERIES_A_SECOND: u32 = 500;
 const QUERIES_AN_EDIT: u32 = 50;
-/// The peer takes milliseconds a query, so it checks only every so many answers.
-const CHECK_EVERY: usize = 37;
+/// Checking takes milliseconds a query, so only every so many answers are checked.
+const CHECK_EVERY: usize = 97;
+
+/// The server's share of one core in the first second and after it, and what answered after it.
+struct Played {
+    shares: [f64; 2],
+    waits: Vec<f64>,
+    method: String,
+}
 
 pub async fn play() {
-    let headings = ["Map", "Moves", "Share of a core", "Median", "p99"];
+    let headings = [
+        "Map",
+        "Moves",
+        "Costs",
+        "Method",
+        "First second",
+        "Share of a core",
+        "Median",
+        "p99",
+    ];
     let mut table = Table::new("500 queries and 10 edits a second", &headings);
     let maps = [
         ("islands", islands(512)),
@@ -29,28 +47,29 @@ pub async fn play() {
         ("scattered", styled(Style::Scattered, 512)),
     ];
     for (name, maze) in maps {
-        for (moves, diagonal) in [
-            ("four-way", Diagonal::Never),
-            ("eight-way", Diagonal::BothSidesOpen),
-        ] {
-            let (share, mut waits) = play_on(maze.clone(), diagonal).await;
-            let [median, p99] = [50, 99].map(|percent| duration(percentile(&mut waits, percent)));
-            table.row(
-                &[
-                    name,
-                    moves,
-                    &format!("{:.0}%", 100.0 * share),
-                    &median,
-                    &p99,
-                ],
-                &[],
-            );
+        for (costs, maze) in [("even", maze.clone()), ("1 to 9", with_random_costs(&maze))] {
+            for (moves, diagonal) in [
+                ("four-way", Diagonal::Never),
+                ("eight-way", Diagonal::BothSidesOpen),
+            ] {
+                let Played {
+                    shares,
+                    mut waits,
+                    method,
+                } = play_on(maze.clone(), diagonal).await;
+                let [first, later] = shares.map(|share| format!("{:.0}%", 100.0 * share));
+                let [median, p99] =
+                    [50, 99].map(|percent| duration(percentile(&mut waits, percent)));
+                table.row(
+                    &[name, moves, costs, &method, &first, &later, &median, &p99],
+                    &[],
+                );
+            }
         }
     }
 }
 
-/// The server's share of one core, and each query's seconds.
-async fn play_on(mut maze: Grid, diagonal: Diagonal) -> (f64, Vec<f64>) {
+async fn play_on(maze: Grid, diagonal: Diagonal) -> Played {
     // A server that falls behind shows it in the latency, not in refusals.
     let server = Server::start(&["--max-searches", "10000", "--max-memory", "64GiB"]);
     let (solver, mazes) = (Solver::new(server.channel()), Mazes::new(server.channel()));
@@ -58,67 +77,92 @@ async fn play_on(mut maze: Grid, diagonal: Diagonal) -> (f64, Vec<f64>) {
     let mut random = fastrand::Rng::with_seed(1);
     let first_version = wire::put(&mazes, "map", &maze).await;
 
-    let (mut queries, mut edits) = (Vec::new(), Vec::new());
-    let (began, cpu) = (Instant::now(), cpu_seconds(&server));
-    for (tick, &pair) in (0..500 * SECONDS).zip(pairs.iter().cycle()) {
-        sleep_until(began + QUERY_GAP * tick).await;
-        let (solver, asked) = (solver.clone(), Instant::now());
+    let (mut queries, mut edits, mut marks) = (Vec::new(), Vec::new(), Vec::new());
+    let began = Instant::now();
+    for (tick, &pair) in (0..QUERIES_A_SECOND * SECONDS).zip(pairs.iter().cycle()) {
+        sleep_until(began + Duration::from_secs(tick.into()) / QUERIES_A_SECOND).await;
+        if [0, QUERIES_A_SECOND].contains(&tick) {
+            marks.push((Instant::now(), cpu_seconds(&server)));
+        }
+        let (solver, query, asked) = (solver.clone(), wire::query(pair, diagonal), Instant::now());
         queries.push(tokio::spawn(async move {
-            let solution = wire::solve(
-                &solver,
-                wire::stored("map"),
-                Some(wire::query(pair, diagonal)),
-            )
-            .await;
+            let solution = wire::solve(&solver, wire::stored("map"), Some(query)).await;
             (pair, solution.unwrap(), asked.elapsed().as_secs_f64())
         }));
         if tick % QUERIES_AN_EDIT == 0 {
             let cell = Cell::new(random.u32(..512), random.u32(..512));
             let is_endpoint = pairs.iter().any(|pair| pair.0 == cell || pair.1 == cell);
-            let (mazes, is_wall) = (mazes.clone(), !is_endpoint && random.bool());
-            edits.push(tokio::spawn(async move {
-                (
-                    wire::set_wall(&mazes, "map", cell, is_wall).await.unwrap(),
-                    (cell, is_wall),
-                )
-            }));
+            let change = match (!is_endpoint && random.bool(), maze.costs()) {
+                (false, Some(_)) => Change::Cost(random.u8(1..=9).into()),
+                (is_wall, _) => Change::Wall(is_wall),
+            };
+            edits.push(tokio::spawn(edit(mazes.clone(), cell, change)));
         }
     }
-    let mut answers = futures_util::future::try_join_all(queries).await.unwrap();
-    let share = (cpu_seconds(&server) - cpu) / began.elapsed().as_secs_f64();
-
-    let edits: HashMap<_, _> = futures_util::future::try_join_all(edits)
-        .await
-        .unwrap()
-        .into_iter()
+    let mut answers = try_join_all(queries).await.unwrap();
+    marks.push((Instant::now(), cpu_seconds(&server)));
+    let share = |from: usize| {
+        (marks[from + 1].1 - marks[from].1) / (marks[from + 1].0 - marks[from].0).as_secs_f64()
+    };
+    let later = &answers[QUERIES_A_SECOND as usize..];
+    let mut methods: Vec<_> = later
+        .iter()
+        .map(|(_, solution, _)| &solution.method)
         .collect();
+    methods.sort_unstable();
+    let played = Played {
+        shares: [0, 1].map(share),
+        waits: later.iter().map(|&(_, _, wait)| wait).collect(),
+        method: methods[methods.len() / 2].clone(),
+    };
+
+    let edits: HashMap<_, _> = try_join_all(edits).await.unwrap().into_iter().collect();
     answers.sort_by_key(|(_, solution, _)| solution.maze_version);
-    let mut version = first_version;
+    let (mut maze, mut version) = (maze, first_version);
     for (pair, solution, _) in answers.iter().step_by(CHECK_EVERY) {
         while version < solution.maze_version {
             version += 1;
-            let (cell, is_wall) = edits[&version];
-            maze.apply(&[Edit {
-                cell,
-                height: 1,
-                width: 1,
-                change: Change::Wall(is_wall),
-            }]);
+            maze.apply(std::slice::from_ref(&edits[&version]));
         }
         check(&maze, *pair, diagonal, solution);
     }
-    (
-        share,
-        answers.into_iter().map(|(_, _, wait)| wait).collect(),
-    )
+    played
+}
+
+/// Changes one cell, and returns the new version with what made it.
+async fn edit(mut mazes: Mazes, cell: Cell, change: Change) -> (i64, Edit) {
+    let sent = pb::Edit {
+        cell: Some(cell.into()),
+        change: Some(match change {
+            Change::Cost(cost) => pb::edit::Change::Cost(cost),
+            _ => pb::edit::Change::Wall(change == Change::Wall(true)),
+        }),
+        ..pb::Edit::default()
+    };
+    let request = pb::EditMazeRequest {
+        name: "map".to_owned(),
+        edits: vec![sent],
+        expected_version: None,
+    };
+    let reply = mazes.edit_maze(request).await.unwrap().into_inner();
+    let edit = Edit {
+        cell,
+        height: 1,
+        width: 1,
+        change,
+    };
+    (reply.info.unwrap().version, edit)
 }
 
 fn check(maze: &Grid, pair: Pair, diagonal: Diagonal, solution: &pb::Solution) {
-    let grid = PeerGrid::new(maze);
-    let right = if diagonal == Diagonal::Never {
-        grid.astar(pair)
-    } else {
-        grid.astar_eight_way(pair)
+    let right = match (diagonal, maze.costs()) {
+        (Diagonal::Never, _) => PeerGrid::new(maze).astar(pair),
+        (_, None) => PeerGrid::new(maze).astar_eight_way(pair),
+        // The peer's eight-way search knows no costs.
+        (_, Some(_)) => {
+            let rule = maze::Diagonal::BothSidesOpen;
+            race::Solver::new(maze.clone(), Algorithm::Dijkstra, rule).cost(pair)
+        }
     };
     let found = solution.end.map_or(f64::INFINITY, |_| solution.cost);
     assert!(agree(found, right), "{pair:?} costs {right}, not {found}");

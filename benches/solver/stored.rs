@@ -2,21 +2,25 @@
 
 use std::hint::black_box;
 
-use labyrinth::internal::index::{RouteIndex, Scratch};
+use labyrinth::internal::index::{Landmarks, Notepad, RouteIndex};
 use labyrinth::internal::maze::{Algorithm, Diagonal, Grid, Solution, Style, Verdict, referee};
 
-use crate::maps::{Map, Pair, random_pairs, styled};
+use crate::maps::{Map, Pair, random_pairs, styled, with_random_costs};
 use crate::peers::PeerGrid;
 use crate::prepared_peer::{PATIENCE, PreparedPeer};
 use crate::race::{Solver, agree, race, task, timed};
 use crate::table::{Table, duration, three_figures};
 
+/// What a server lets a query do with landmarks.
+const MOST_WORK: u64 = 1 << 20;
+
 /// The solver as a server runs it on a stored maze: the index, and a search for what that declines.
 struct Stored<'a> {
     maze: &'a Grid,
     index: Option<RouteIndex>,
+    landmarks: Option<Landmarks>,
     seconds_to_prepare: f64,
-    scratch: Scratch,
+    notepad: Notepad,
     search: Solver,
     method: &'static str,
 }
@@ -25,13 +29,21 @@ impl<'a> Stored<'a> {
     /// Prepares the index, and has the referee walk each route.
     fn new(map: &'a Map, diagonal: Diagonal) -> Self {
         let maze = &map.maze;
-        let (index, seconds_to_prepare) = timed(|| RouteIndex::build(maze, diagonal, &|| false));
+        let search = Solver::new(maze.clone(), Algorithm::Auto, diagonal);
+        let ((index, landmarks), seconds_to_prepare) = timed(|| {
+            let index = RouteIndex::build(&search.floor, diagonal, &|| false);
+            let wants_landmarks = index.is_none() && Landmarks::suit(&search.floor, diagonal);
+            let landmarks =
+                wants_landmarks.then(|| Landmarks::build(&search.floor, diagonal, &|| false));
+            (index, landmarks.flatten())
+        });
         let mut stored = Self {
             maze,
             index,
+            landmarks,
             seconds_to_prepare,
-            scratch: Scratch::default(),
-            search: Solver::new(maze.clone(), Algorithm::Auto, diagonal),
+            notepad: Notepad::default(),
+            search,
             method: "",
         };
         let mut methods = Vec::new();
@@ -56,8 +68,14 @@ impl<'a> Stored<'a> {
 
     fn solve(&mut self, pair: Pair) -> Solution {
         let task = task(self.maze, pair, Algorithm::Auto, self.search.diagonal);
+        let (floor, notepad) = (&self.search.floor, &mut self.notepad);
         (self.index.as_ref())
-            .and_then(|index| index.solve(self.maze, &task, &mut self.scratch))
+            .and_then(|index| index.solve(floor, &task, notepad))
+            .or_else(|| {
+                self.landmarks
+                    .as_ref()?
+                    .solve(floor, &task, MOST_WORK, notepad)
+            })
             .unwrap_or_else(|| self.search.solve(pair))
     }
 
@@ -148,6 +166,32 @@ pub fn eight_way(maps: &[Map]) {
         );
         table.row(
             &[&map.name, ours.method, &duration(query), &duration(peer)],
+            &[peer / query],
+        );
+    }
+    table.sum_up();
+}
+
+pub fn costs(maps: &[Map]) {
+    let title = "Stored, with a random cost from 1 to 9 on each cell, against astar";
+    let mut table = Table::new(
+        title,
+        &["Map", "Method", "Prepared", "Query", "Peer", "Faster"],
+    );
+    for map in maps {
+        let map = Map {
+            name: map.name.clone(),
+            maze: with_random_costs(&map.maze),
+            pairs: map.pairs.clone(),
+        };
+        let (mut ours, grid) = (Stored::new(&map, Diagonal::Never), PeerGrid::new(&map.maze));
+        let [query, peer] = race(
+            &map.pairs,
+            [&mut |pair| ours.cost(pair), &mut |pair| grid.astar(pair)],
+        );
+        let times = [ours.seconds_to_prepare, query, peer].map(duration);
+        table.row(
+            &[&map.name, ours.method, &times[0], &times[1], &times[2]],
             &[peer / query],
         );
     }

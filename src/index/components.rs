@@ -1,72 +1,72 @@
-//! Which cells can reach which.
+//! Which cells can reach which: run-based labelling (He, Chao and Suzuki, "A run-based two-scan
+//! labeling algorithm", 2008).
 //!
 //! A run is a stretch of one row that can be walked from end to end. Runs that touch are united,
 //! so two open cells are joined by a route exactly when their runs have the same label.
 
-use super::bits::{Bits, RankedBits, ones};
-use crate::maze::{Cell, Diagonal, Grid};
+use super::ranks::{Ranks, ones};
+use crate::maze::{Algorithm, Cell, Diagonal, Solution, Task};
+use crate::search::{BitLines, Floor};
 
-/// The connected parts of one version of a maze, under one diagonal rule.
+/// The cells that one read of [`BitLines`] is sure to give, in whole bytes.
+const WORD: usize = 56;
+
+/// The connected parts of one floor, under one diagonal rule.
 pub struct Components {
-    /// Set at the first cell of each run.
-    runs: RankedBits,
+    diagonal: Diagonal,
+    /// Set at the first cell of each run, by its position in the floor's rows.
+    runs: Ranks,
     /// For each run, the first run of its component.
     labels: Vec<u32>,
 }
 
 impl Components {
     /// The most memory that [`Self::build`] holds at once.
-    pub fn memory_bound(maze: &Grid) -> usize {
-        let cells = maze.cells().len();
+    pub fn memory_bound(floor: &Floor) -> usize {
+        let maze = floor.maze();
         let most_runs = match maze.inner_walls() {
-            Some(_) => cells,
+            Some(_) => maze.cells().len(),
             None => maze.height() as usize * maze.width().div_ceil(2) as usize,
         };
-        // A byte a cell covers the few bit sets.
-        most_runs * size_of::<u32>() + cells + 64
+        let lines = BitLines::bytes_for(maze.height(), maze.width());
+        most_runs * size_of::<u32>() + 3 * lines + Ranks::bytes_for(8 * lines)
     }
 
-    pub fn build(maze: &Grid, diagonal: Diagonal) -> Self {
-        let (count, width) = (maze.cells().len(), maze.width() as usize);
-        let open = Bits::where_zero(maze.cells());
-        let mut first_column = Bits::zeros(count);
-        (0..count)
-            .step_by(width)
-            .for_each(|at| first_column.set(at));
+    pub fn build(floor: &Floor, diagonal: Diagonal) -> Self {
+        let (maze, open) = (floor.maze(), floor.rows());
         let gaps = (maze.inner_walls()).map(|walls| {
-            (
-                Bits::where_zero(&walls.east),
-                Bits::where_zero(&walls.south),
-            )
+            [&walls.east, &walls.south].map(|walls| BitLines::where_zero(walls, maze.width()))
         });
-
-        let runs = RankedBits::new(Bits::from_words(count, |at| {
-            let gap = gaps.as_ref().map_or(!0, |(east, _)| east.behind(at, 1));
-            open.from(at) & !(open.behind(at, 1) & gap & !first_column.from(at))
-        }));
+        let (cells, pitch) = (|at| open.read::<true>(at), open.pitch());
+        let starts = open.derived(|at| {
+            let gap = (gaps.as_ref()).map_or(!0, |[east, _]| east.read::<true>(at - 1));
+            cells(at) & !(cells(at - 1) & gap)
+        });
+        let runs = Ranks::from_words(open.positions().end, |at| starts.read::<true>(at));
         let mut this = Self {
+            diagonal,
             labels: (0..runs.count() as u32).collect(),
             runs,
         };
-        for at in (0..count).step_by(64) {
-            let (here, below) = (open.from(at), open.from(at + width));
+        for at in open.positions().step_by(WORD) {
+            let each = |word: u64| ones(at, word & ((1 << WORD) - 1));
+            let (here, below) = (cells(at), cells(at + pitch));
             let worth_uniting = match &gaps {
-                Some((_, south)) => south.from(at),
+                Some([_, south]) => south.read::<true>(at),
                 // Two runs first touch where one of them begins.
-                None => this.runs.bits.from(at) | this.runs.bits.from(at + width),
+                None => starts.read::<true>(at) | starts.read::<true>(at + pitch),
             };
-            for upper in ones(at, here & below & worth_uniting) {
-                this.unite(upper, upper + width);
+            for upper in each(here & below & worth_uniting) {
+                this.unite(upper, upper + pitch);
             }
             // Only a step between two walls joins what straight steps do not.
             if diagonal == Diagonal::Always && gaps.is_none() {
-                let (beside, across) = (open.from(at + 1), open.from(at + width + 1));
-                let crossed = (here ^ beside) & (here ^ below) & !(here ^ across);
-                for left in ones(at, crossed & !first_column.from(at + 1)) {
+                let (beside, across) = (cells(at + 1), cells(at + pitch + 1));
+                for left in each((here ^ beside) & (here ^ below) & !(here ^ across)) {
                     if open.get(left) {
-                        this.unite(left, left + width + 1);
+                        this.unite(left, left + pitch + 1);
                     } else {
-                        this.unite(left + 1, left + width);
+                        this.unite(left + 1, left + pitch);
                     }
                 }
             }
@@ -82,10 +82,32 @@ impl Components {
         self.runs.bytes() + size_of_val(&*self.labels)
     }
 
-    /// False if no route joins them, or either is a wall. Both lie inside the maze.
-    pub fn connects(&self, maze: &Grid, one: Cell, other: Cell) -> bool {
-        let label = |cell| self.labels[self.runs.rank(maze.offset(cell)) as usize];
-        maze.is_open(one) && maze.is_open(other) && label(one) == label(other)
+    /// The answer, if it is that no goal can be reached.
+    pub fn solve(&self, floor: &Floor, task: &Task) -> Option<Solution> {
+        let Task {
+            start,
+            goals,
+            algorithm,
+            diagonal,
+            // Blocking cells joins nothing.
+            blocked: _,
+            nearest,
+        } = task;
+        let may_answer = *algorithm == Algorithm::Auto && *diagonal == self.diagonal && !nearest;
+        (may_answer && !self.reaches_any(floor, *start, goals))
+            .then(|| Solution::no_route(*start, "connected components", 0))
+    }
+
+    /// Whether a route joins the start to one of the goals. All lie inside the maze.
+    pub fn reaches_any(&self, floor: &Floor, start: Cell, goals: &[Cell]) -> bool {
+        let label = self.label(floor, start);
+        label.is_some() && goals.iter().any(|&goal| self.label(floor, goal) == label)
+    }
+
+    /// What a cell shares with those that it can reach. A wall has none.
+    pub(super) fn label(&self, floor: &Floor, cell: Cell) -> Option<u32> {
+        let at = floor.rows().position(cell.row, cell.col);
+        (floor.rows().get(at)).then(|| self.labels[self.runs.rank(at) as usize])
     }
 
     fn unite(&mut self, one: usize, other: usize) {

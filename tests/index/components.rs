@@ -6,11 +6,13 @@ use labyrinth::internal::maze::{Cell, Diagonal, Grid};
 
 use crate::cases::{any_diagonal, any_maze, for_seeds, open_cells, scattered, with_any_features};
 use crate::judge::Rules;
-use crate::support::{DIAGONALS, cells_of, draw};
+use crate::routes::floor_of;
+use crate::support::{DIAGONALS, ask, cells_of, draw};
 
 fn check(rng: &mut Rng, maze: &Grid) {
     let diagonal = any_diagonal(rng, maze);
-    let components = Components::build(maze, diagonal);
+    let floor = floor_of(maze);
+    let components = Components::build(&floor, diagonal);
     let rules = Rules {
         maze,
         diagonal,
@@ -21,12 +23,12 @@ fn check(rng: &mut Rng, maze: &Grid) {
         for cell in cells_of(maze) {
             let expected = reached.contains_key(&cell);
             assert_eq!(
-                components.connects(maze, start, cell),
+                components.reaches_any(&floor, start, &[cell]),
                 expected,
                 "{start} to {cell}"
             );
             assert_eq!(
-                components.connects(maze, cell, start),
+                components.reaches_any(&floor, cell, &[start]),
                 expected,
                 "{cell} to {start}"
             );
@@ -45,7 +47,7 @@ fn small_mazes_with_any_features() {
 #[test]
 fn sides_around_word_edges() {
     for_seeds(8, |rng| {
-        for long in [63, 64, 65, 127, 128, 129] {
+        for long in [55, 56, 57, 63, 64, 65, 128] {
             let short = rng.u32(1..=5);
             for (height, width) in [(short, long), (long, short)] {
                 let maze = scattered(rng, height, width);
@@ -59,8 +61,13 @@ fn sides_around_word_edges() {
 /// Whether the markers are connected, under each rule.
 fn verdicts(picture: &str) -> [bool; 4] {
     let maze = draw(picture);
-    let (start, goal) = (maze.markers().start.unwrap(), maze.markers().goals[0]);
-    DIAGONALS.map(|diagonal| Components::build(&maze, diagonal).connects(&maze, start, goal))
+    let floor = floor_of(&maze);
+    DIAGONALS.map(|diagonal| {
+        let task = ask(&maze, |query| query.diagonal = diagonal);
+        Components::build(&floor, diagonal)
+            .solve(&floor, &task)
+            .is_none()
+    })
 }
 
 #[test]
@@ -77,6 +84,6 @@ fn rows_do_not_wrap() {
 
 #[test]
 fn a_wall_is_not_even_connected_to_itself() {
-    let (maze, wall) = (draw("#"), Cell::new(0, 0));
-    assert!(!Components::build(&maze, Diagonal::Never).connects(&maze, wall, wall));
+    let (floor, wall) = (floor_of(&draw("#")), Cell::new(0, 0));
+    assert!(!Components::build(&floor, Diagonal::Never).reaches_any(&floor, wall, &[wall]));
 }

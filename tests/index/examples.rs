@@ -1,11 +1,11 @@
 //! What an index answers, and what it leaves to a search, on drawn mazes.
 
-use labyrinth::internal::index::Scratch;
+use labyrinth::internal::index::Notepad;
 use labyrinth::internal::maze::{
-    Cell, Diagonal, Grid, MARGIN, OPEN, Outcome, Query, Solution, WALL,
+    Algorithm, Cell, Diagonal, Grid, OPEN, Outcome, Query, Solution, WALL,
 };
 
-use crate::routes::index;
+use crate::routes::{floor_of, index};
 use crate::support::{ask, draw, open_floor};
 
 const RING: &str = "S....
@@ -14,8 +14,8 @@ const RING: &str = "S....
                     ..G..";
 
 fn solve(maze: &Grid, change: impl FnOnce(&mut Query)) -> Option<Solution> {
-    let task = ask(maze, change);
-    index(maze, task.diagonal)?.solve(maze, &task, &mut Scratch::default())
+    let (floor, task) = (floor_of(maze), ask(maze, change));
+    index(&floor, task.diagonal)?.solve(&floor, &task, &mut Notepad::default())
 }
 
 fn route(picture: &str, change: impl FnOnce(&mut Query)) -> Option<String> {
@@ -83,25 +83,21 @@ fn costs_are_served_if_they_are_even_or_leave_no_choice() {
 }
 
 #[test]
-fn an_endpoint_in_the_margin_needs_a_search() {
-    let maze = Grid::new(1, 3, vec![OPEN, OPEN, MARGIN]);
-    let ends = (Some(Cell::new(0, 0)), vec![Cell::new(0, 2)]);
-    assert_eq!(
-        solve(&maze, |query| (query.start, query.goals) = ends),
-        None
-    );
+fn a_named_algorithm_needs_a_search() {
+    assert_eq!(route(RING, |query| query.algorithm = Algorithm::Bfs), None);
 }
 
 #[test]
 fn an_index_serves_only_its_own_diagonal_rule() {
     let maze = open_floor(3, 3);
-    let four_way = index(&maze, Diagonal::Never).unwrap();
+    let floor = floor_of(&maze);
+    let four_way = index(&floor, Diagonal::Never).unwrap();
     assert_eq!(
-        four_way.solve(&maze, &ask(&maze, eight_way), &mut Scratch::default()),
+        four_way.solve(&floor, &ask(&maze, eight_way), &mut Notepad::default()),
         None
     );
-    assert!(index(&maze, Diagonal::OneSideOpen).is_none());
-    assert!(index(&maze, Diagonal::Always).is_none());
+    assert!(index(&floor, Diagonal::OneSideOpen).is_none());
+    assert!(index(&floor, Diagonal::Always).is_none());
 }
 
 /// Its links are too long to pack into one leg, and eight-way too long to weigh exactly.
@@ -135,7 +131,7 @@ fn a_very_long_route_is_exact_or_declined() {
 fn a_floor_of_specks_is_indexed_only_eight_way() {
     let mut rng = fastrand::Rng::with_seed(1);
     let cells = (0..120 * 120).map(|_| u8::from(rng.u8(..5) == 0));
-    let maze = Grid::new(120, 120, cells.collect());
-    assert!(index(&maze, Diagonal::Never).is_none());
-    assert!(index(&maze, Diagonal::BothSidesOpen).is_some());
+    let floor = floor_of(&Grid::new(120, 120, cells.collect()));
+    assert!(index(&floor, Diagonal::Never).is_none());
+    assert!(index(&floor, Diagonal::BothSidesOpen).is_some());
 }

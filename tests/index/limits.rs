@@ -2,12 +2,15 @@
 
 use std::cell::Cell as Counter;
 
-use labyrinth::internal::index::{Components, RouteIndex, Scratch};
+use fastrand::Rng;
+use labyrinth::internal::index::{Components, Landmarks, Notepad, RouteIndex};
 use labyrinth::internal::maze::{Cell, Diagonal, Grid, InnerWalls, Style};
+use labyrinth::internal::search::Floor;
 
 use crate::allocator::measure;
 use crate::cases::{any_maze, for_seeds, generated, large_maze};
-use crate::routes::{INDEXED_RULES, index};
+use crate::landmarks::{AMPLE, landmarks, with_whole_costs};
+use crate::routes::{INDEXED_RULES, floor_of, index};
 use crate::support::{ask, cells_of, open_floor};
 
 fn walled_where(side: u32, is_wall: impl Fn(u32, u32) -> bool) -> Grid {
@@ -41,18 +44,30 @@ fn hostile_mazes() -> Vec<Grid> {
     ]
 }
 
+/// A floor that holds the layouts that indexes read, as those count against its own bound.
+fn laid_out(maze: &Grid) -> Floor {
+    let floor = floor_of(maze);
+    floor.rows();
+    floor.byte_costs();
+    for diagonal in INDEXED_RULES {
+        floor.neighbours(diagonal);
+    }
+    floor
+}
+
 fn check_memory(maze: &Grid) {
-    let (components, peak, held) = measure(|| Components::build(maze, Diagonal::Always));
+    let floor = &laid_out(maze);
+    let (components, peak, held) = measure(|| Components::build(floor, Diagonal::Always));
     assert!(
-        peak <= Components::memory_bound(maze),
+        peak <= Components::memory_bound(floor),
         "it took {peak} bytes"
     );
     assert_eq!(components.bytes(), held);
 
     for diagonal in INDEXED_RULES {
-        let (index, peak, held) = measure(|| index(maze, diagonal));
+        let (index, peak, held) = measure(|| index(floor, diagonal));
         assert!(
-            peak <= RouteIndex::memory_bound(maze),
+            peak <= RouteIndex::memory_bound(floor),
             "it took {peak} bytes"
         );
         let bytes = index.map_or(0, |index| index.bytes());
@@ -62,6 +77,14 @@ fn check_memory(maze: &Grid) {
         );
         assert!(bytes <= 48 * maze.cells().len() + (64 << 10));
     }
+
+    let diagonal = INDEXED_RULES[usize::from(maze.inner_walls().is_none())];
+    let (_index, peak, held) = measure(|| landmarks(floor, diagonal));
+    assert!(
+        peak <= Landmarks::memory_bound(floor),
+        "it took {peak} bytes"
+    );
+    assert_eq!(Landmarks::bytes_for(floor), held);
 }
 
 #[test]
@@ -78,15 +101,20 @@ fn hostile_mazes_stay_within_the_bounds() {
 }
 
 #[test]
-fn a_scratch_knows_its_size() {
+fn a_notepad_knows_its_size() {
     let maze = generated(Style::Rooms, 80, 80, 1);
-    let (index, task) = (index(&maze, Diagonal::Never).unwrap(), ask(&maze, |_| {}));
-    let (scratch, _, held) = measure(|| {
-        let mut scratch = Scratch::default();
-        index.solve(&maze, &task, &mut scratch).unwrap();
-        scratch
+    let (floor, task) = (&laid_out(&maze), ask(&maze, |_| {}));
+    let (routes, landmarks) = (
+        index(floor, task.diagonal).unwrap(),
+        landmarks(floor, task.diagonal),
+    );
+    let (notepad, _, held) = measure(|| {
+        let mut notepad = Notepad::default();
+        routes.solve(floor, &task, &mut notepad).unwrap();
+        landmarks.solve(floor, &task, AMPLE, &mut notepad).unwrap();
+        notepad
     });
-    assert_eq!(scratch.bytes(), held);
+    assert_eq!(notepad.bytes(), held);
 }
 
 #[test]
@@ -95,29 +123,38 @@ fn very_many_goals_are_left_to_a_search() {
         let maze = generated(style, 61, 61, 1);
         let open: Vec<Cell> = cells_of(&maze).filter(|&cell| maze.is_open(cell)).collect();
         let task = ask(&maze, |query| query.goals = open);
-        let index = index(&maze, Diagonal::Never).unwrap();
-        assert_eq!(index.solve(&maze, &task, &mut Scratch::default()), None);
+        let floor = floor_of(&maze);
+        let index = index(&floor, Diagonal::Never).unwrap();
+        assert_eq!(index.solve(&floor, &task, &mut Notepad::default()), None);
+    }
+}
+
+/// `build` says whether it gave an index.
+fn check_cancelling(maze: &Grid, build: fn(&Floor, &dyn Fn() -> bool) -> bool) {
+    let (floor, polls) = (floor_of(maze), Counter::new(0));
+    let build = |cancel_at| {
+        polls.set(0);
+        build(&floor, &|| polls.replace(polls.get() + 1) == cancel_at)
+    };
+    assert!(build(usize::MAX));
+    let all_polls = polls.get();
+    assert!(all_polls > 2);
+    for cancel_at in 0..all_polls {
+        assert!(!build(cancel_at));
+        assert_eq!(polls.get(), cancel_at + 1);
     }
 }
 
 #[test]
 fn a_build_stops_at_whichever_poll_cancels_it() {
-    for maze in [
-        generated(Style::Uniform, 301, 301, 1),
-        generated(Style::Scattered, 64, 64, 1),
-    ] {
-        let polls = Counter::new(0);
-        let build = |cancel_at| {
-            polls.set(0);
-            let cancelled = || polls.replace(polls.get() + 1) == cancel_at;
-            RouteIndex::build(&maze, Diagonal::Never, &cancelled)
-        };
-        assert!(build(usize::MAX).is_some());
-        let all_polls = polls.get();
-        assert!(all_polls > 4);
-        for cancel_at in 0..all_polls {
-            assert!(build(cancel_at).is_none());
-            assert_eq!(polls.get(), cancel_at + 1);
-        }
+    let scattered = generated(Style::Scattered, 64, 64, 1);
+    for maze in [&generated(Style::Uniform, 301, 301, 1), &scattered] {
+        check_cancelling(maze, |floor, cancelled| {
+            RouteIndex::build(floor, Diagonal::Never, cancelled).is_some()
+        });
     }
+    check_cancelling(
+        &with_whole_costs(&mut Rng::with_seed(1), scattered),
+        |floor, cancelled| Landmarks::build(floor, Diagonal::Always, cancelled).is_some(),
+    );
 }

@@ -12,6 +12,7 @@ mod examples;
 mod generators;
 #[path = "../search/judge.rs"]
 mod judge;
+mod landmarks;
 mod limits;
 mod routes;
 #[allow(dead_code, reason = "shared with the search tests")]

@@ -1,10 +1,11 @@
 //! Every route from an index is walked, and its cost compared with the judge's.
 
 use fastrand::Rng;
-use labyrinth::internal::index::{RouteIndex, Scratch};
+use labyrinth::internal::index::{Notepad, RouteIndex};
 use labyrinth::internal::maze::{
     Diagonal, Grid, InnerWalls, OPEN, Outcome, Style, Task, Verdict, WALL, referee,
 };
+use labyrinth::internal::search::Floor;
 
 use crate::cases::{
     any_maze, any_task, blocks, for_seeds, generated, large_maze, open_cells, scattered,
@@ -14,13 +15,18 @@ use crate::support::{ask, cells_of};
 
 pub const INDEXED_RULES: [Diagonal; 2] = [Diagonal::Never, Diagonal::BothSidesOpen];
 
-pub fn index(maze: &Grid, diagonal: Diagonal) -> Option<RouteIndex> {
-    RouteIndex::build(maze, diagonal, &|| false)
+pub fn floor_of(maze: &Grid) -> Floor {
+    Floor::new(maze.clone()).unwrap()
+}
+
+pub fn index(floor: &Floor, diagonal: Diagonal) -> Option<RouteIndex> {
+    RouteIndex::build(floor, diagonal, &|| false)
 }
 
 /// Requires an index that answers every query, from a few starts to many goals. Returns its method.
-fn check(rng: &mut Rng, maze: &Grid, diagonal: Diagonal, scratch: &mut Scratch) -> &'static str {
-    let index = index(maze, diagonal).unwrap();
+fn check(rng: &mut Rng, maze: &Grid, diagonal: Diagonal, notepad: &mut Notepad) -> &'static str {
+    let floor = floor_of(maze);
+    let index = index(&floor, diagonal).unwrap();
     let rules = Rules {
         maze,
         diagonal,
@@ -33,8 +39,10 @@ fn check(rng: &mut Rng, maze: &Grid, diagonal: Diagonal, scratch: &mut Scratch) 
             let task = ask(maze, |query| {
                 (query.start, query.goals, query.diagonal) = (Some(start), vec![goal], diagonal);
             });
-            let solution = index.solve(maze, &task, scratch).unwrap();
+            let solution = index.solve(&floor, &task, notepad).unwrap();
             method = solution.method;
+            let cost = index.cost(&floor, start, goal, notepad).unwrap();
+            assert!(is_close(cost, *costs.get(&goal).unwrap_or(&f64::INFINITY)));
             let Some(&cheapest) = costs.get(&goal) else {
                 assert_eq!(solution.outcome, Outcome::NoRoute, "{task:?}");
                 continue;
@@ -58,13 +66,13 @@ fn check(rng: &mut Rng, maze: &Grid, diagonal: Diagonal, scratch: &mut Scratch) 
     method
 }
 
-/// Checks both rules on each seed's maze. One scratch serves them all, as in a server.
+/// Checks both rules on each seed's maze. One notepad serves them all, as in a server.
 fn check_family(seeds: u64, mut family: impl FnMut(&mut Rng) -> Grid) {
-    let mut scratch = Scratch::default();
+    let mut notepad = Notepad::default();
     for_seeds(seeds, |rng| {
         let maze = family(rng);
         for diagonal in INDEXED_RULES {
-            check(rng, &maze, diagonal, &mut scratch);
+            check(rng, &maze, diagonal, &mut notepad);
         }
     });
 }
@@ -96,6 +104,24 @@ fn mazes_with_enough_corners_to_contract_deeply() {
     check_family(4, |rng| scattered(rng, 62, 90));
 }
 
+/// Sparse specks leave a core too large for a table. Each of its two parts has beacons of its own.
+#[test]
+fn a_core_that_has_to_be_searched() {
+    let mut notepad = Notepad::default();
+    for_seeds(2, |rng| {
+        let mut cells: Vec<_> = (0..120 * 120)
+            .map(|_| u8::from(rng.u8(..14) == 0))
+            .collect();
+        cells[90 * 120..91 * 120].fill(WALL);
+        check(
+            rng,
+            &Grid::new(120, 120, cells),
+            Diagonal::BothSidesOpen,
+            &mut notepad,
+        );
+    });
+}
+
 #[test]
 fn open_floors_with_long_sight_lines() {
     check_family(2, |rng| blocks(rng, 70, 140));
@@ -119,7 +145,6 @@ fn slanted_walls() {
     });
 }
 
-/// Each part of the core has landmarks of its own.
 #[test]
 fn a_maze_in_separate_parts() {
     check_family(4, |rng| {
@@ -133,7 +158,7 @@ fn a_maze_in_separate_parts() {
 
 #[test]
 fn forests_get_the_tree_even_with_costs_or_walls_between_cells() {
-    let mut scratch = Scratch::default();
+    let mut notepad = Notepad::default();
     for_seeds(30, |rng| {
         let style = rng.choice([Style::Corridors, Style::Uniform]).unwrap();
         let tree = generated(style, rng.u32(5..40), rng.u32(5..70), rng.u64(..));
@@ -150,14 +175,14 @@ fn forests_get_the_tree_even_with_costs_or_walls_between_cells() {
             (&forest, Diagonal::Never),
             (&costly, Diagonal::Never),
         ] {
-            assert_eq!(check(rng, maze, diagonal, &mut scratch), "tree index");
+            assert_eq!(check(rng, maze, diagonal, &mut notepad), "tree index");
         }
     });
 }
 
 #[test]
 fn one_opened_wall_is_noticed_as_a_loop() {
-    let mut scratch = Scratch::default();
+    let mut notepad = Notepad::default();
     for_seeds(10, |rng| {
         let tree = generated(Style::Corridors, 61, 61, rng.u64(..));
         let inner = cells_of(&tree).filter(|cell| cell.row % 60 != 0 && cell.col % 60 != 0);
@@ -166,7 +191,7 @@ fn one_opened_wall_is_noticed_as_a_loop() {
         cells[tree.offset(rng.choice(dividers.collect::<Vec<_>>()).unwrap())] = OPEN;
         let maze = Grid::new(61, 61, cells);
         assert_eq!(
-            check(rng, &maze, Diagonal::Never, &mut scratch),
+            check(rng, &maze, Diagonal::Never, &mut notepad),
             "hierarchy index"
         );
     });
@@ -175,7 +200,7 @@ fn one_opened_wall_is_noticed_as_a_loop() {
 /// Costs, several goals, blocked cells, `nearest`, any rule: an index may decline, but not be wrong.
 #[test]
 fn any_task_is_declined_or_answered_rightly() {
-    let mut scratch = Scratch::default();
+    let mut notepad = Notepad::default();
     let mut answered: Vec<Task> = Vec::new();
     for_seeds(400, |rng| {
         let maze = if rng.u8(..25) == 0 {
@@ -183,11 +208,12 @@ fn any_task_is_declined_or_answered_rightly() {
         } else {
             any_maze(rng)
         };
-        let indexes = INDEXED_RULES.map(|diagonal| index(&maze, diagonal));
+        let floor = floor_of(&maze);
+        let indexes = INDEXED_RULES.map(|diagonal| index(&floor, diagonal));
         for _ in 0..5 {
             let task = any_task(rng, &maze);
             for index in indexes.iter().flatten() {
-                if let Some(solution) = index.solve(&maze, &task, &mut scratch) {
+                if let Some(solution) = index.solve(&floor, &task, &mut notepad) {
                     Answer::to(&maze, &task).check(&maze, &task, &solution);
                     answered.push(task.clone());
                 }

@@ -1,20 +1,19 @@
-//! Takes nodes out of the corner graph, the least important first, until a small core is left.
+//! Takes nodes out of the corner graph, the least important first, until a small core is left
+//! (Geisberger, Sanders, Schultes and Delling, "Contraction hierarchies", 2008).
 //!
 //! Each node leaves behind the shortcuts that keep every distance among the rest unchanged, so it
 //! is safe to stop at any point. The order comes from sweeps across the maze, which are kinder to
 //! the cache than a priority queue: a sweep takes each node that needs no more shortcuts than a
 //! bar, unless it has just taken a neighbour. The bar rises whenever a sweep takes few.
 
-use super::graph::{Graph, Link};
-use super::landmarks::Landmarks;
+use super::beacons::Beacons;
+use super::ladder::{Edge, Ladder};
 use super::legs::Legs;
 use super::network::Network;
 use super::span::add;
 use super::witness::Witnesses;
-use crate::index::meter::Meter;
+use crate::index::allowance::Allowance;
 
-/// Crossing a core this small costs less than climbing through it.
-const SMALLEST_CORE: usize = 192;
 const FIRST_BAR: usize = 3;
 const HIGHEST_BAR: usize = 128;
 /// With more nodes left than this, it pays to examine only the likeliest.
@@ -22,34 +21,38 @@ const CROWD: usize = 20_000;
 
 /// What contraction stops short of.
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct Ceiling {
     pub work: u64,
-    /// For the graph, its legs and its core's landmarks.
+    /// For the ladder, its legs and its core's beacons.
     pub bytes: usize,
+    /// Crossing a core this small costs less than climbing through it.
+    pub smallest_core: usize,
 }
 
 pub fn contract(
     network: Network,
     legs: &mut Legs,
-    limits: Limits,
-    meter: &mut Meter,
-) -> Option<Graph> {
+    ceiling: Ceiling,
+    allowance: &mut Allowance,
+) -> Option<Ladder> {
     let count = network.nodes();
-    let mut nodes = meter.filled(Node::default(), count)?;
+    let mut nodes = allowance.filled(Node::default(), count)?;
     for (node, corner) in nodes.iter_mut().zip(0..) {
         node.corner = corner;
     }
     let mut contraction = Contraction {
         network,
         nodes,
-        witnesses: Witnesses::new(count, meter)?,
-        graph: Graph::with_room(count, meter)?,
+        witnesses: Witnesses::new(count, allowance)?,
+        ladder: Ladder::with_room(count, allowance)?,
         legs,
-        work_limit: meter.spent() + limits.work,
-        meter,
+        work_limit: allowance.spent() + ceiling.work,
+        allowance,
     };
     let mut bar = FIRST_BAR;
-    while bar <= HIGHEST_BAR && contraction.is_worth_a_sweep() && contraction.has_room(limits.bytes)
+    while bar <= HIGHEST_BAR
+        && contraction.is_worth_a_sweep(ceiling.smallest_core)
+        && contraction.has_room(ceiling.bytes)
     {
         let before = contraction.nodes.len();
         contraction.sweep(bar)?;
@@ -65,10 +68,10 @@ struct Contraction<'a, 'b> {
     /// Numbered as in the network.
     nodes: Vec<Node>,
     witnesses: Witnesses,
-    graph: Graph,
+    ladder: Ladder,
     legs: &'a mut Legs,
     work_limit: u64,
-    meter: &'a mut Meter<'b>,
+    allowance: &'a mut Allowance<'b>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -81,38 +84,38 @@ struct Node {
 }
 
 impl Contraction<'_, '_> {
-    /// Climbing slows as the links get denser, and crossing as the core gets larger. The balance
+    /// Climbing slows as the edges get denser, and crossing as the core gets larger. The balance
     /// between them was found by measuring.
-    fn is_worth_a_sweep(&self) -> bool {
+    fn is_worth_a_sweep(&self, smallest_core: usize) -> bool {
         let left = self.nodes.len();
-        let most_links_each = 8 + left.isqrt() / 7;
-        left > SMALLEST_CORE
-            && self.network.link_ends() < most_links_each * left
-            && self.meter.spent() < self.work_limit
+        let most_edges_each = 8 + left.isqrt() / 7;
+        left > smallest_core
+            && self.network.edge_ends() < most_edges_each * left
+            && self.allowance.spent() < self.work_limit
     }
 
     /// Whether another sweep is likely to fit, both while it runs and in the finished index.
     fn has_room(&self, most_bytes: usize) -> bool {
-        let links = self.network.link_ends() * size_of::<Link>();
-        let landmarks = self.nodes.len() * Landmarks::BYTES_PER_NODE;
-        let if_finished = self.graph.bytes() + self.legs.bytes() + links + landmarks;
+        let edges = self.network.edge_ends() * size_of::<Edge>();
+        let beacons = self.nodes.len() * Beacons::BYTES_PER_NODE;
+        let if_finished = self.ladder.bytes() + self.legs.bytes() + edges + beacons;
         // An index that is too large already has nothing to lose: its core may yet shrink enough.
-        let only_just_fits = (if_finished..if_finished + links / 4).contains(&most_bytes);
-        self.meter.spare_bytes() > 2 * links + landmarks && !only_just_fits
+        let only_just_fits = (if_finished..if_finished + edges / 4).contains(&most_bytes);
+        self.allowance.spare_bytes() > 2 * edges + beacons && !only_just_fits
     }
 
     fn sweep(&mut self, bar: usize) -> Option<()> {
         let mut kept = Vec::new();
-        self.meter.reserve(&mut kept, self.nodes.len())?;
+        self.allowance.reserve(&mut kept, self.nodes.len())?;
         for node in 0..self.nodes.len() as u32 {
-            self.meter.spend(1)?;
+            self.allowance.spend(1)?;
             if self.is_promising(node, bar) && self.count_shortcuts(node)? <= bar {
                 self.take(node)?;
             } else {
                 kept.push(node);
             }
         }
-        self.network.keep(&kept, self.meter)?;
+        self.network.keep(&kept, self.allowance)?;
         for (number, &node) in kept.iter().enumerate() {
             self.nodes[number] = Node {
                 is_resting: false,
@@ -120,7 +123,7 @@ impl Contraction<'_, '_> {
             };
         }
         self.nodes.truncate(kept.len());
-        self.meter.release(kept);
+        self.allowance.release(kept);
         Some(())
     }
 
@@ -131,15 +134,16 @@ impl Contraction<'_, '_> {
             is_resting,
             ..
         } = self.nodes[node as usize];
-        let links = self.network.links(node).len();
-        let pairs = links * links.saturating_sub(1) / 2;
+        let edges = self.network.edges(node).len();
+        let pairs = edges * edges.saturating_sub(1) / 2;
         let sixteenths_needed = if self.nodes.len() > CROWD { 6 } else { 3 };
         let guess = (pairs * sixteenths_needed / 16).max(likely_shortcuts.into());
-        !is_resting && guess.min(pairs) <= bar && self.meter.spent() < self.work_limit
+        !is_resting && guess.min(pairs) <= bar && self.allowance.spent() < self.work_limit
     }
 
     fn count_shortcuts(&mut self, node: u32) -> Option<usize> {
-        self.witnesses.examine(&self.network, node, self.meter)?;
+        self.witnesses
+            .examine(&self.network, node, self.allowance)?;
         for &(one, other) in &self.witnesses.detours {
             self.network.disconnect(one, other);
         }
@@ -150,52 +154,54 @@ impl Contraction<'_, '_> {
 
     /// Replaces the node that was last examined with its shortcuts.
     fn take(&mut self, node: u32) -> Option<()> {
-        for link in self.network.links(node) {
-            let neighbour = &mut self.nodes[link.to as usize];
+        for edge in self.network.edges(node) {
+            let neighbour = &mut self.nodes[edge.to as usize];
             neighbour.is_resting = true;
             neighbour.likely_shortcuts = neighbour.likely_shortcuts * 3 / 4;
         }
         self.record(node)?;
         self.network.isolate(node);
         for &(one, other) in &self.witnesses.shortcuts {
-            let link = Link {
+            let edge = Edge {
                 to: other.to,
                 weight: add(one.weight, other.weight),
-                leg: self.legs.join(one.leg.reversed(), other.leg, self.meter)?,
+                leg: self
+                    .legs
+                    .join(one.leg.reversed(), other.leg, self.allowance)?,
             };
-            self.network.connect(one.to, link, self.meter)?;
+            self.network.connect(one.to, edge, self.allowance)?;
         }
         Some(())
     }
 
-    /// Makes a node the graph's next. Until the end, its links lead to corners instead of nodes.
+    /// Makes a node the ladder's next. Until the end, its edges lead to corners instead of nodes.
     fn record(&mut self, node: u32) -> Option<()> {
-        let (graph, links) = (&mut self.graph, self.network.links(node));
+        let (ladder, edges) = (&mut self.ladder, self.network.edges(node));
         let corner = |node: u32| self.nodes[node as usize].corner;
-        self.meter.spend(1 + 8 * links.len())?;
-        self.meter.reserve(&mut graph.links, links.len())?;
-        graph.node_of_corner[corner(node) as usize] = graph.firsts.len() as u32 - 1;
-        graph.links.extend(links.iter().map(|&link| Link {
-            to: corner(link.to),
-            ..link
+        self.allowance.spend(1 + 8 * edges.len())?;
+        self.allowance.reserve(&mut ladder.edges, edges.len())?;
+        ladder.node_of_corner[corner(node) as usize] = ladder.firsts.len() as u32 - 1;
+        ladder.edges.extend(edges.iter().map(|&edge| Edge {
+            to: corner(edge.to),
+            ..edge
         }));
-        graph.firsts.push(graph.links.len() as u32);
+        ladder.firsts.push(ladder.edges.len() as u32);
         Some(())
     }
 
-    fn finish(mut self) -> Option<Graph> {
-        self.graph.first_in_core = self.graph.firsts.len() as u32 - 1;
-        self.meter
-            .reserve(&mut self.graph.links, self.network.link_ends())?;
+    fn finish(mut self) -> Option<Ladder> {
+        self.ladder.first_in_core = self.ladder.firsts.len() as u32 - 1;
+        self.allowance
+            .reserve(&mut self.ladder.edges, self.network.edge_ends())?;
         for node in 0..self.nodes.len() as u32 {
             self.record(node)?;
         }
-        for link in &mut self.graph.links {
-            self.meter.spend(1)?;
-            link.to = self.graph.node_of_corner[link.to as usize];
+        for edge in &mut self.ladder.edges {
+            self.allowance.spend(1)?;
+            edge.to = self.ladder.node_of_corner[edge.to as usize];
         }
-        self.graph.links.shrink_to_fit();
-        self.network.release(self.meter);
-        Some(self.graph)
+        self.ladder.edges.shrink_to_fit();
+        self.network.release(self.allowance);
+        Some(self.ladder)
     }
 }

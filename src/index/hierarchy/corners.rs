@@ -1,99 +1,100 @@
-//! The corners of a maze's walls, and which of them a cell can reach directly.
+//! The corners of a maze's walls, and which of them a cell can reach directly: a subgoal graph
+//! (Uras, Koenig and Hernández, "Subgoal graphs for optimal pathfinding in eight-neighbor grids",
+//! 2013), less the edges that no taut route takes.
 //!
 //! A corner is an open cell with a wall diagonally beside it, and both cells between them open.
 //! A cheapest route, pulled taut, bends only at corners, and only at those that it grazes: one
 //! heading south-east or north-west grazes those whose wall is to the north-east or south-west.
 //! So it is a chain of spans, each of which is either straight, or holds no wall and no other
-//! corner of its slant on any cheapest way across. Those spans are the links of the corner graph.
+//! corner of its slant on any cheapest way across. Those spans are the edges of the corner graph.
 
 use super::span::{Span, Ways};
-use crate::index::bits::{Bits, RankedBits, ones, zero_bytes};
-use crate::index::meter::{Budget, Meter};
+use crate::index::allowance::{Allowance, Budget};
+use crate::index::ranks::Ranks;
 use crate::maze::{Cell, Grid};
+use crate::search::{BitLines, Floor};
 
-/// Bit sets over the maze and a wall around it. Those that come in twos are by slant: 0 for
-/// south-east and north-west, 1 for the other two.
+/// What comes in twos is by slant: 0 for south-east and north-west, 1 for the other two.
 pub struct Corners {
     pub ways: Ways,
-    /// The length of a row and of a column, with the added wall.
-    width: usize,
-    height: usize,
-    walls: usize,
-    open: Bits,
+    open: BitLines,
     /// Set at each corner, whose rank is its number.
-    numbers: RankedBits,
-    /// Walls, and the corners that a slant grazes.
-    stops_by_row: [Bits; 2],
-    stops_by_column: [Bits; 2],
+    numbers: Ranks,
+    /// The open cells, less the corners that a slant grazes. Any other cell is a stop.
+    clear_by_row: [BitLines; 2],
+    clear_by_column: [BitLines; 2],
 }
 
-/// A cell's place in the bit sets that run by row and by column.
+/// A cell's position in the lines that run by row and by column.
 #[derive(Clone, Copy)]
-struct Place {
+struct Positions {
     by_row: usize,
     by_column: usize,
 }
 
-/// Scanning this many cells, 64 at a time, counts as a unit of work.
+/// How many corners and walls a floor has.
+pub struct Roughness {
+    pub corners: usize,
+    walls: usize,
+}
+
+/// The cells that one read of [`BitLines`] is sure to give, in whole bytes.
+const WORD: usize = 56;
+/// Scanning this many cells, a word at a time, counts as a unit of work.
 const CELLS_PER_WORK: usize = 256;
 
-const SOUTH: Span = Span::new(1, 0);
-const EAST: Span = Span::new(0, 1);
+impl Roughness {
+    pub fn of(floor: &Floor) -> Self {
+        let open = floor.rows();
+        let count = |word: u64| (word << (64 - WORD)).count_ones() as usize;
+        let (mut corners, mut walls) = (0, floor.maze().cells().len());
+        for at in open.positions().step_by(WORD) {
+            corners += count(grazed(open, at, 0) | grazed(open, at, 1));
+            walls -= count(open.read::<true>(at));
+        }
+        Self { corners, walls }
+    }
+
+    /// Whether the floor is open with many specks of wall, rather than with lines or blocks.
+    pub fn is_of_specks(&self) -> bool {
+        const MANY: usize = 4096;
+        self.corners > MANY && 2 * self.corners > 3 * self.walls
+    }
+}
+
+/// The corners that a slant grazes, among the cells from a position on.
+#[inline]
+fn grazed(open: &BitLines, at: usize, slant: usize) -> u64 {
+    let (upper, lower) = [(at + 1, at - 1), (at - 1, at + 1)][slant];
+    let [north, here, south] = open.read_three::<true>(at);
+    let [above, upper, _] = open.read_three::<true>(upper);
+    let [_, lower, below] = open.read_three::<true>(lower);
+    here & (north & upper & !above | south & lower & !below)
+}
 
 impl Corners {
     pub fn memory_bound(maze: &Grid) -> usize {
-        // Eight bit sets, and the ranks of one.
-        (maze.width() as usize + 2) * (maze.height() as usize + 2) * 9 / 8 + 128
+        let rows = BitLines::bytes_for(maze.height(), maze.width());
+        3 * rows + Ranks::bytes_for(8 * rows) + 2 * BitLines::bytes_for(maze.width(), maze.height())
     }
 
-    /// Takes `Ways::Four` where no diagonal step is legal.
-    pub fn find(maze: &Grid, ways: Ways, meter: &mut Meter) -> Option<Self> {
-        let (width, height) = (maze.width() as usize + 2, maze.height() as usize + 2);
-        let count = width * height;
-        let (mut open, mut walls) = (Bits::zeros(count), 0);
-        for (row, cells) in maze.cells().chunks(width - 2).enumerate() {
-            for (first, cells) in (0..).step_by(64).zip(cells.chunks(64)) {
-                meter.spend(8)?;
-                let word = zero_bytes(cells);
-                open.insert((row + 1) * width + 1 + first, word);
-                walls += cells.len() - word.count_ones() as usize;
-            }
-        }
-
-        let mut grazed = [Bits::zeros(count), Bits::zeros(count)];
-        let mut stops_by_row = grazed.clone();
-        let mut stops_by_column = grazed.clone();
-        let mut any_square = 0;
-        for at in (0..count).step_by(64) {
-            meter.spend(64)?;
-            let [west, here, east] = [open.behind(at, 1), open.from(at), open.from(at + 1)];
-            let [nw, north, ne] = [width + 1, width, width - 1].map(|back| open.behind(at, back));
-            let [sw, south, se] = [width - 1, width, width + 1].map(|on| open.from(at + on));
-            any_square |= here & east & south & se;
-            let corners = [
-                here & (north & east & !ne | south & west & !sw),
-                here & (north & west & !nw | south & east & !se),
-            ];
-            for slant in 0..2 {
-                let stops = (corners[slant] | !here) & u64::MAX >> (at + 64).saturating_sub(count);
-                grazed[slant].insert(at, corners[slant]);
-                stops_by_row[slant].insert(at, stops);
-                for place in ones(at, stops) {
-                    let (row, col) = (place as u32 / width as u32, place as u32 % width as u32);
-                    stops_by_column[slant].set(col as usize * height + row as usize);
-                }
-            }
-        }
-        let corners = Bits::from_words(count, |at| grazed[0].from(at) | grazed[1].from(at));
+    pub fn find(floor: &Floor, ways: Ways, allowance: &mut Allowance) -> Option<Self> {
+        let open = floor.rows();
+        let mut lines_of = |slant| {
+            allowance.spend(open.bytes())?;
+            let by_row = open.derived(|at| open.read::<true>(at) & !grazed(open, at, slant));
+            Some((by_row.transposed(), by_row))
+        };
+        let (one, other) = (lines_of(0)?, lines_of(1)?);
+        let numbers = Ranks::from_words(open.positions().end, |at| {
+            open.read::<true>(at) & !(one.1.read::<true>(at) & other.1.read::<true>(at))
+        });
         Some(Self {
-            ways: if any_square == 0 { Ways::Four } else { ways },
-            width,
-            height,
-            walls,
-            open,
-            numbers: RankedBits::new(corners),
-            stops_by_row,
-            stops_by_column,
+            ways,
+            open: open.clone(),
+            numbers,
+            clear_by_row: [one.1, other.1],
+            clear_by_column: [one.0, other.0],
         })
     }
 
@@ -101,69 +102,73 @@ impl Corners {
         self.numbers.count()
     }
 
-    /// Whether the maze is an open floor with many specks of wall, rather than with lines or blocks.
-    pub fn are_of_specks(&self) -> bool {
-        const MANY: usize = 4096;
-        self.count() > MANY && 2 * self.count() > 3 * self.walls
+    pub fn bytes(&self) -> usize {
+        3 * self.open.bytes() + 2 * self.clear_by_column[0].bytes() + self.numbers.bytes()
     }
 
-    pub fn bytes(&self) -> usize {
-        5 * self.open.bytes() + self.numbers.bytes()
+    pub fn is_open(&self, cell: Cell) -> bool {
+        self.open.get(self.open.position(cell.row, cell.col))
     }
 
     /// Every corner, in the order of their numbers.
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
-        let words = (0..self.width * self.height).step_by(64);
-        (words.flat_map(|at| ones(at, self.numbers.bits.from(at))))
-            .map(|at| Cell::new((at / self.width) as u32 - 1, (at % self.width) as u32 - 1))
+        let (first, pitch) = (self.open.position(0, 0), self.open.pitch());
+        (self.numbers.places())
+            .map(move |at| Cell::new(((at - first) / pitch) as u32, ((at - first) % pitch) as u32))
     }
 
-    /// Reports a corner's links to later corners.
-    pub fn links_onward(
+    /// Reports a corner's edges to later corners.
+    pub fn edges_onward(
         &self,
         corner: Cell,
         budget: &mut Budget,
         mut found: impl FnMut(u32, Span),
     ) -> Option<()> {
-        let (from, found) = (self.place(corner), &mut found);
-        for heading in [SOUTH, EAST] {
-            self.look_straight(from, heading, budget, found)?;
+        let (from, found) = (self.positions(corner), &mut found);
+        let south = self.look_straight::<1, 0>(from, budget, found)?;
+        let east = self.look_straight::<0, 1>(from, budget, found)?;
+        if !self.clear_by_row[0].get(from.by_row) {
+            self.sweep::<1, 1>(from, south[0], east[0], budget, found)?;
         }
-        if self.stops_by_row[0].get(from.by_row) {
-            self.sweep::<1, 1>(from, budget, found)?;
-        }
-        if self.stops_by_row[1].get(from.by_row) {
-            self.sweep::<1, -1>(from, budget, found)?;
+        if !self.clear_by_row[1].get(from.by_row) {
+            let west = self.run::<0, -1>(from, 1, usize::MAX);
+            budget.spend(west / CELLS_PER_WORK)?;
+            self.sweep::<1, -1>(from, south[1], west, budget, found)?;
         }
         Some(())
     }
 
     /// Reports the corners at which a route from any open cell may first bend.
-    pub fn links_around(
+    pub fn edges_around(
         &self,
         cell: Cell,
         budget: &mut Budget,
         mut found: impl FnMut(u32, Span),
     ) -> Option<()> {
-        let (from, found) = (self.place(cell), &mut found);
-        for heading in [SOUTH, EAST, SOUTH.reversed(), EAST.reversed()] {
-            self.look_straight(from, heading, budget, found)?;
-        }
-        self.sweep::<1, 1>(from, budget, found)?;
-        self.sweep::<1, -1>(from, budget, found)?;
-        self.sweep::<-1, 1>(from, budget, found)?;
-        self.sweep::<-1, -1>(from, budget, found)
+        let (from, found) = (self.positions(cell), &mut found);
+        let south = self.look_straight::<1, 0>(from, budget, found)?;
+        let east = self.look_straight::<0, 1>(from, budget, found)?;
+        let north = self.look_straight::<-1, 0>(from, budget, found)?;
+        let west = self.look_straight::<0, -1>(from, budget, found)?;
+        self.sweep::<1, 1>(from, south[0], east[0], budget, found)?;
+        self.sweep::<1, -1>(from, south[1], west[1], budget, found)?;
+        self.sweep::<-1, 1>(from, north[1], east[1], budget, found)?;
+        self.sweep::<-1, -1>(from, north[0], west[0], budget, found)
     }
 
     /// Whether the way that [`Span::moves`] gives is clear.
     pub fn is_clear(&self, from: Cell, span: Span, budget: &mut Budget) -> Option<bool> {
-        let mut at = self.place(from);
+        let (open, mut at) = (&self.open, self.open.position(from.row, from.col));
         for (step, count) in span.moves(self.ways) {
             let (down, right) = step.delta();
-            let steps = 0..count;
-            let taken = steps
-                .take_while(|_| self.step(&mut at, Span::new(down, right)))
-                .count();
+            let (down, right) = (down as isize * open.pitch() as isize, right as isize);
+            let is_legal = |_: &usize| {
+                let is_open = |shift| open.get(at.wrapping_add_signed(shift));
+                let is_legal = is_open(down + right) & is_open(down) & is_open(right);
+                at = at.wrapping_add_signed(down + right);
+                is_legal
+            };
+            let taken = (0..count).take_while(is_legal).count();
             budget.spend(taken / 4)?;
             if taken < count {
                 return Some(false);
@@ -172,111 +177,137 @@ impl Corners {
         Some(true)
     }
 
-    fn look_straight(
+    /// Reports the first corner in a straight line, and returns how far each slant is clear.
+    #[inline]
+    fn look_straight<const DOWN: i32, const RIGHT: i32>(
         &self,
-        from: Place,
-        heading: Span,
+        from: Positions,
         budget: &mut Budget,
         found: &mut impl FnMut(u32, Span),
-    ) -> Option<()> {
-        let clear = self.run(from, heading, 0, usize::MAX);
-        let clear = self.run(from, heading, 1, clear);
-        self.report(from, heading.times(clear + 1), found);
-        budget.spend(1 + clear / CELLS_PER_WORK)
+    ) -> Option<[usize; 2]> {
+        let clear = [0, 1].map(|slant| self.run::<DOWN, RIGHT>(from, slant, usize::MAX));
+        let steps = clear[0].min(clear[1]) as i32 + 1;
+        let stride = DOWN as isize * self.open.pitch() as isize + RIGHT as isize;
+        let stop = from.by_row.wrapping_add_signed(stride * steps as isize);
+        if self.open.get(stop) {
+            self.report(stop, Span::new(DOWN * steps, RIGHT * steps), found);
+        }
+        budget.spend(2 + (clear[0] + clear[1]) / CELLS_PER_WORK)?;
+        Some(clear)
     }
 
-    /// Covers a quarter of the compass. It takes one vertical or diagonal step after another and
-    /// looks sideways after each, but never as far as a stop that it has already seen.
+    /// Covers a quarter of the compass, whose sides are clear for `along` rows and `across` columns.
+    /// It takes one vertical or diagonal step after another and looks sideways after each, but never
+    /// as far as a stop that it has already seen.
     fn sweep<const DOWN: i32, const RIGHT: i32>(
         &self,
-        from: Place,
+        from: Positions,
+        mut along: usize,
+        mut across: usize,
         budget: &mut Budget,
         found: &mut impl FnMut(u32, Span),
     ) -> Option<()> {
-        let (vertical, horizontal) = (Span::new(DOWN, 0), Span::new(0, RIGHT));
-        let slant = usize::from(DOWN != RIGHT);
-        let mut across = self.run(from, horizontal, slant, usize::MAX);
-        let mut along = self.run(from, vertical, slant, usize::MAX);
-        budget.spend(1 + (across + along) / CELLS_PER_WORK)?;
-        let mut look = |at: Place, so_far: Span, side: Span, reach: &mut usize| {
-            let clear = self.run(at, side, slant, *reach);
-            if clear < *reach {
-                self.report(from, so_far.plus(side.times(clear + 1)), found);
-                *reach = clear;
+        let (slant, mut at) = (usize::from(DOWN != RIGHT), from);
+        // Reports the stop that lies this many rows and columns beyond `at`, unless it is a wall.
+        let mut report = |at: Positions, taken: [usize; 2], rows: usize, cols: usize| {
+            let shift = (DOWN as isize * (rows * self.open.pitch()) as isize)
+                + RIGHT as isize * cols as isize;
+            let stop = at.by_row.wrapping_add_signed(shift);
+            if self.open.get(stop) {
+                let span = Span::new(
+                    DOWN * (taken[0] + rows) as i32,
+                    RIGHT * (taken[1] + cols) as i32,
+                );
+                self.report(stop, span, found);
             }
         };
         if self.ways == Ways::Four {
-            for so_far in (1..=along).map(|count| vertical.times(count)) {
+            for rows in 1..=along {
                 if across == 0 {
                     break;
                 }
-                look(self.shifted(from, so_far), so_far, horizontal, &mut across);
+                at = self.after::<DOWN, 0>(at);
+                let clear = self.run::<0, RIGHT>(at, slant, across);
+                if clear < across {
+                    report(at, [rows, 0], 0, clear + 1);
+                    across = clear;
+                }
                 budget.spend(1 + across / CELLS_PER_WORK)?;
             }
             return Some(());
         }
-        let diagonal = Span::new(DOWN, RIGHT);
-        let (mut at, mut so_far) = (from, diagonal);
-        while self.step(&mut at, diagonal) {
-            if self.stops_by_row[slant].get(at.by_row) {
-                self.report(from, so_far, found);
+        let mut steps = 0;
+        while (across > 0 || self.open.get(self.after::<0, RIGHT>(at).by_row))
+            && (along > 0 || self.open.get(self.after::<DOWN, 0>(at).by_row))
+        {
+            (at, steps) = (self.after::<DOWN, RIGHT>(at), steps + 1);
+            if !self.clear_by_row[slant].get(at.by_row) {
+                report(at, [steps; 2], 0, 0);
                 break;
             }
-            if across > 0 {
-                look(at, so_far, horizontal, &mut across);
+            let clear = self.run::<0, RIGHT>(at, slant, across);
+            if clear < across {
+                report(at, [steps; 2], 0, clear + 1);
+                across = clear;
             }
-            if along > 0 {
-                look(at, so_far, vertical, &mut along);
+            let clear = self.run::<DOWN, 0>(at, slant, along);
+            if clear < along {
+                report(at, [steps; 2], clear + 1, 0);
+                along = clear;
             }
-            budget.spend(2 + (across + along) / CELLS_PER_WORK)?;
-            so_far = so_far.plus(diagonal);
+            budget.spend(1 + (across + along) / CELLS_PER_WORK)?;
         }
         Some(())
     }
 
-    /// Reports the stop at the end of a span, unless it is a wall.
-    fn report(&self, from: Place, span: Span, found: &mut impl FnMut(u32, Span)) {
-        let stop = self.shifted(from, span).by_row;
-        if self.open.get(stop) {
-            found(self.numbers.rank(stop), span);
-        }
+    /// Kept out of line, which leaves the sweeps' loops short.
+    #[inline(never)]
+    fn report(&self, corner: usize, span: Span, found: &mut impl FnMut(u32, Span)) {
+        found(self.numbers.rank(corner), span);
     }
 
-    /// The number of cells before the next stop in a straight line, up to `limit`.
-    fn run(&self, from: Place, heading: Span, slant: usize, limit: usize) -> usize {
-        let (stops, place) = match heading.down {
-            0 => (&self.stops_by_row[slant], from.by_row),
-            _ => (&self.stops_by_column[slant], from.by_column),
+    /// The number of cells before the next stop in a straight line. It may cease to count at `limit`.
+    #[inline]
+    fn run<const DOWN: i32, const RIGHT: i32>(
+        &self,
+        from: Positions,
+        slant: usize,
+        limit: usize,
+    ) -> usize {
+        let (lines, at) = match DOWN {
+            0 => (&self.clear_by_row[slant], from.by_row),
+            _ => (&self.clear_by_column[slant], from.by_column),
         };
-        if heading.down + heading.right > 0 {
-            stops.zeros_after(place, limit)
-        } else {
-            stops.zeros_before(place, limit)
+        let mut count = 0;
+        loop {
+            let more = if DOWN + RIGHT > 0 {
+                (!lines.read::<true>(at + 1 + count) | 1 << WORD).trailing_zeros()
+            } else {
+                (!lines.read::<false>(at - 1 - count) | 1 << (63 - WORD)).leading_zeros()
+            } as usize;
+            count += more;
+            if more < WORD || count >= limit {
+                return count;
+            }
         }
     }
 
-    /// Takes a step, and says whether it was legal.
-    fn step(&self, at: &mut Place, step: Span) -> bool {
-        let is_open = |span| self.open.get(self.shifted(*at, span).by_row);
-        let is_legal =
-            is_open(step) && is_open(Span::new(step.down, 0)) && is_open(Span::new(0, step.right));
-        *at = self.shifted(*at, step);
-        is_legal
-    }
-
-    fn place(&self, cell: Cell) -> Place {
-        let (row, col) = (cell.row as usize + 1, cell.col as usize + 1);
-        Place {
-            by_row: row * self.width + col,
-            by_column: col * self.height + row,
+    fn positions(&self, cell: Cell) -> Positions {
+        Positions {
+            by_row: self.open.position(cell.row, cell.col),
+            by_column: self.clear_by_column[0].position(cell.col, cell.row),
         }
     }
 
-    fn shifted(&self, from: Place, span: Span) -> Place {
-        let (down, right) = (span.down as isize, span.right as isize);
-        Place {
-            by_row: (from.by_row).wrapping_add_signed(down * self.width as isize + right),
-            by_column: (from.by_column).wrapping_add_signed(right * self.height as isize + down),
+    #[inline]
+    fn after<const DOWN: i32, const RIGHT: i32>(&self, from: Positions) -> Positions {
+        let shift = |lines: &BitLines, across: i32, along: i32| {
+            across as isize * lines.pitch() as isize + along as isize
+        };
+        let columns = &self.clear_by_column[0];
+        Positions {
+            by_row: (from.by_row).wrapping_add_signed(shift(&self.open, DOWN, RIGHT)),
+            by_column: (from.by_column).wrapping_add_signed(shift(columns, RIGHT, DOWN)),
         }
     }
 }

@@ -1,7 +1,8 @@
-//! The route behind each link of the hierarchy, in four bytes.
+//! The route behind each edge of the hierarchy, in four bytes.
 
-use super::span::{Span, Speller};
-use crate::index::meter::Meter;
+use super::span::{Span, Ways};
+use crate::index::allowance::Allowance;
+use crate::maze::RouteBuilder;
 
 /// Bit 0: walked backward. Bit 1: the rest is a place in [`Legs`]; else it is a short [`Span`].
 #[derive(Clone, Copy, Default)]
@@ -26,25 +27,25 @@ pub struct Legs {
 
 impl Legs {
     /// A leg across a span in which every cheapest way is clear.
-    pub fn across(&mut self, span: Span, meter: &mut Meter) -> Option<Leg> {
+    pub fn across(&mut self, span: Span, allowance: &mut Allowance) -> Option<Leg> {
         let Span { down, right } = span;
         if down.abs().max(right.abs()) < BIAS {
             return Some(Leg(
                 ((down + BIAS) as u32) << 17 | ((right + BIAS) as u32) << 2
             ));
         }
-        let first = self.across(Span::new(down / 2, right / 2), meter)?;
-        let second = self.across(Span::new(down - down / 2, right - right / 2), meter)?;
-        self.join(first, second, meter)
+        let first = self.across(Span::new(down / 2, right / 2), allowance)?;
+        let second = self.across(Span::new(down - down / 2, right - right / 2), allowance)?;
+        self.join(first, second, allowance)
     }
 
-    pub fn join(&mut self, first: Leg, second: Leg, meter: &mut Meter) -> Option<Leg> {
-        meter.push(&mut self.pairs, [first, second])?;
+    pub fn join(&mut self, first: Leg, second: Leg, allowance: &mut Allowance) -> Option<Leg> {
+        allowance.push(&mut self.pairs, [first, second])?;
         Some(Leg((self.pairs.len() as u32 - 1) << 2 | JOINED))
     }
 
     /// Spells the legs of `stack`, from its top down.
-    pub fn spell(&self, stack: &mut Vec<Leg>, speller: &mut Speller) {
+    pub fn spell(&self, stack: &mut Vec<Leg>, ways: Ways, route: &mut RouteBuilder) {
         while let Some(Leg(mut leg)) = stack.pop() {
             while leg & JOINED != 0 {
                 let pair = self.pairs[leg as usize >> 2];
@@ -54,7 +55,7 @@ impl Legs {
             }
             let sign = 1 - 2 * (leg & BACKWARD) as i32;
             let half = |shift: u32| sign * ((leg >> shift) as i32 % (2 * BIAS) - BIAS);
-            speller.push(Span::new(half(17), half(2)));
+            Span::new(half(17), half(2)).spell(ways, route);
         }
     }
 

@@ -1,33 +1,41 @@
-//! The index for a maze with loops: a contraction hierarchy over the corners of its walls.
+//! The index for a maze with loops: a contraction hierarchy over the corners of its walls (Uras and
+//! Koenig, "Understanding subgoal graphs by augmenting contraction hierarchies", 2018).
 //!
 //! [`corners`] turns the maze into a much smaller graph, and [`contract`] shrinks that to a core,
 //! adding shortcuts. Some cheapest route between any two cells then climbs from the start through
 //! ever later nodes, crosses the core, and descends to the goal. The top of a hierarchy is the dear
-//! part to build, so contraction stops early and [`landmarks`] guide the [`query`] across the core.
+//! part to build, so contraction stops early. A [`query`] crosses a small core by a [`transit`]
+//! table, and a large one by a search that [`beacons`] guide.
 
+mod beacons;
 mod contract;
 mod corners;
-mod graph;
-mod landmarks;
+mod ladder;
 mod legs;
 mod network;
 mod query;
 mod side;
 mod span;
+mod transit;
 mod witness;
 
-use super::Answer;
-use super::meter::{Budget, Meter};
-use crate::maze::{Diagonal, Grid, Task};
-use contract::contract;
-use corners::Corners;
-use graph::Graph;
-use landmarks::Landmarks;
+use super::Notepad;
+use super::allowance::{Allowance, Budget};
+use super::routes::Shortest;
+use crate::maze::{Cell, Diagonal, Grid};
+use crate::search::Floor;
+use beacons::Beacons;
+use contract::{Ceiling, contract};
+use corners::{Corners, Roughness};
+use ladder::Ladder;
 use legs::Legs;
 use network::Network;
-pub use query::Scratch;
+pub use query::Climbs;
 use span::Ways;
+use transit::Transit;
 
+/// A query gives up after looking at about this many edges, which takes a millisecond or so.
+const MOST_QUERY_WORK: u64 = 64_000;
 const MOST_GOALS: usize = 64;
 
 /// A smaller maze may take as much work as one of this many cells.
@@ -42,79 +50,113 @@ const MOST_BUILDING_BYTES: usize = 320 << 20;
 /// Added to both limits for the sake of small mazes.
 const GRACE_BYTES: usize = 64 << 10;
 
+/// Contraction goes on at least until a table of the core takes no more than this.
+const TRANSIT_BYTES_PER_CELL: usize = 2;
+
 pub struct Hierarchy {
     corners: Corners,
-    graph: Graph,
+    ladder: Ladder,
     legs: Legs,
-    landmarks: Landmarks,
+    crossing: Crossing,
+}
+
+enum Crossing {
+    Transit(Transit),
+    Beacons(Beacons),
 }
 
 impl Hierarchy {
-    /// The memory that the build's [`Meter`] may hand out.
-    pub fn allowance(maze: &Grid) -> usize {
+    /// The memory that the build's [`Allowance`] may hand out.
+    pub fn building_bytes(maze: &Grid) -> usize {
         (maze.cells().len() * BUILDING_BYTES_PER_CELL + GRACE_BYTES).min(MOST_BUILDING_BYTES)
     }
 
     pub fn memory_bound(maze: &Grid) -> usize {
-        Self::allowance(maze) + Corners::memory_bound(maze) + witness::MEMORY_BOUND
+        Self::building_bytes(maze) + Corners::memory_bound(maze) + witness::MEMORY_BOUND
     }
 
-    /// For a maze whose cells all cost the same, with no walls between them. `None` if it takes
-    /// too much work or memory, or would not beat a search.
-    pub fn build(maze: &Grid, diagonal: Diagonal, meter: &mut Meter) -> Option<Self> {
-        let ways = match diagonal {
-            Diagonal::Never => Ways::Four,
-            _ => Ways::Eight,
-        };
-        let cells = maze.cells().len().max(FEWEST_CELLS_FOR_WORK) as u64;
-        let corners = Corners::find(maze, ways, meter)?;
-        // Four-way routes slip between specks with hardly a detour, which is the plain search's best
-        // case and a hierarchy's worst.
-        if corners.ways == Ways::Four && corners.are_of_specks() {
-            return None;
-        }
-        let most_bytes = maze.cells().len() * KEPT_BYTES_PER_CELL + GRACE_BYTES;
+    /// `None` if the floor does not suit a hierarchy.
+    pub fn likely_work(floor: &Floor, diagonal: Diagonal) -> Option<u64> {
+        let (_, Roughness { corners, .. }) = survey(floor, diagonal)?;
+        // Corridors leave a corner few others to see.
+        let each = if floor.is_narrow() { 50 } else { 220 };
+        Some((floor.maze().cells().len() / 4 + each * corners) as u64)
+    }
+
+    /// `None` if the floor does not suit a hierarchy, or it takes too much work or memory.
+    pub fn build(floor: &Floor, diagonal: Diagonal, allowance: &mut Allowance) -> Option<Self> {
+        let cells = floor.maze().cells().len();
+        let corners = Corners::find(floor, survey(floor, diagonal)?.0, allowance)?;
+        let work_for = |each: u64| each * cells.max(FEWEST_CELLS_FOR_WORK) as u64;
 
         let mut legs = Legs::default();
-        let network = Network::of_corners(
-            &corners,
-            &mut legs,
-            Budget(cells * LINKING_WORK_PER_CELL),
-            meter,
-        )?;
-        let limits = contract::Limits {
-            work: cells * CONTRACTING_WORK_PER_CELL,
-            bytes: most_bytes - corners.bytes(),
+        let budget = Budget(work_for(LINKING_WORK_PER_CELL));
+        let network = Network::of_corners(&corners, &mut legs, budget, allowance)?;
+        let ceiling = Ceiling {
+            work: work_for(CONTRACTING_WORK_PER_CELL),
+            bytes: cells * KEPT_BYTES_PER_CELL + GRACE_BYTES - corners.bytes(),
+            smallest_core: Transit::nodes_within(cells * TRANSIT_BYTES_PER_CELL + GRACE_BYTES),
         };
-        let graph = contract(network, &mut legs, limits, meter)?;
+        let ladder = contract(network, &mut legs, ceiling, allowance)?;
         legs.shrink_to_fit();
-        let landmark_bytes = graph.core().len() * Landmarks::BYTES_PER_NODE;
-        if graph.bytes() + legs.bytes() + landmark_bytes > limits.bytes {
+        let (core, room) = (ladder.core().len(), ladder.bytes() + legs.bytes());
+        let room = ceiling.bytes.checked_sub(room)?;
+        let crossing = if core <= Transit::nodes_within(room.min(allowance.spare_bytes() / 2)) {
+            Crossing::Transit(Transit::tabulate(&ladder, allowance)?)
+        } else if core * Beacons::BYTES_PER_NODE <= room {
+            Crossing::Beacons(Beacons::choose(&ladder, allowance)?)
+        } else {
             return None;
-        }
-        let landmarks = Landmarks::choose(&graph, meter)?;
+        };
         Some(Self {
             corners,
-            graph,
+            ladder,
             legs,
-            landmarks,
+            crossing,
         })
     }
 
     pub fn bytes(&self) -> usize {
-        self.corners.bytes() + self.graph.bytes() + self.legs.bytes() + self.landmarks.bytes()
+        let crossing = match &self.crossing {
+            Crossing::Transit(transit) => transit.bytes(),
+            Crossing::Beacons(beacons) => beacons.bytes(),
+        };
+        self.corners.bytes() + self.ladder.bytes() + self.legs.bytes() + crossing
     }
 
     /// The route to the goal that is the shortest way off.
-    pub fn solve(&self, maze: &Grid, task: &Task, scratch: &mut Scratch) -> Option<Answer> {
-        if task.goals.len() > MOST_GOALS {
+    pub fn solve(&self, start: Cell, goals: &[Cell], notepad: &mut Notepad) -> Option<Shortest> {
+        if goals.len() > MOST_GOALS {
             return None;
         }
-        let goals = task
-            .goals
-            .iter()
-            .copied()
-            .filter(|&goal| maze.is_open(goal));
-        scratch.search(self, task.start, goals)
+        notepad.within(MOST_QUERY_WORK, |Notepad { climbs, .. }, budget| {
+            let best = climbs.search(self, start, goals, budget)?;
+            Some(Shortest {
+                route: climbs.spell(self, start, best),
+                visited: climbs.visited,
+            })
+        })
     }
+
+    /// The length of that route, which is infinite if there is none.
+    pub fn length(&self, start: Cell, goal: Cell, notepad: &mut Notepad) -> Option<f64> {
+        let best = notepad.within(MOST_QUERY_WORK, |notepad, budget| {
+            notepad.climbs.search(self, start, &[goal], budget)
+        })?;
+        Some((best.weight()).map_or(f64::INFINITY, |weight| self.corners.ways.length(weight)))
+    }
+}
+
+/// The steps that are legal somewhere on the floor, and its corners, if it suits a hierarchy.
+fn survey(floor: &Floor, diagonal: Diagonal) -> Option<(Ways, Roughness)> {
+    if floor.maze().inner_walls().is_some() || !floor.cost_range().is_uniform() {
+        return None;
+    }
+    let roughness = Roughness::of(floor);
+    if diagonal != Diagonal::Never && floor.has_open_square() {
+        return Some((Ways::Eight, roughness));
+    }
+    // Four-way routes slip between specks with hardly a detour, which is the plain search's best
+    // case and a hierarchy's worst.
+    (!roughness.is_of_specks()).then_some((Ways::Four, roughness))
 }

@@ -1,16 +1,16 @@
-//! The graph while it is being contracted: links come and go.
+//! The graph while it is being contracted: edges come and go.
 
 use super::corners::Corners;
-use super::graph::Link;
+use super::ladder::Edge;
 use super::legs::Legs;
-use crate::index::meter::{Budget, Meter};
+use crate::index::allowance::{Allowance, Budget};
 
-/// An undirected graph, with each link listed at both ends and at most one link between two nodes.
+/// An undirected graph, with each edge listed at both ends and at most one edge between two nodes.
 pub struct Network {
     lists: Vec<List>,
     /// Every list, in one block. One that outgrows its room moves to the end.
-    links: Vec<Link>,
-    link_ends: usize,
+    edges: Vec<Edge>,
+    edge_ends: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -32,20 +32,20 @@ impl Network {
         corners: &Corners,
         legs: &mut Legs,
         mut budget: Budget,
-        meter: &mut Meter,
+        allowance: &mut Allowance,
     ) -> Option<Self> {
-        let mut lists = meter.filled(List::default(), corners.count())?;
+        let mut lists = allowance.filled(List::default(), corners.count())?;
         let (mut onward, mut found) = (Vec::new(), Vec::new());
         for (cell, from) in corners.cells().zip(0..) {
             let (before, mut fits) = (budget.0, true);
-            corners.links_onward(cell, &mut budget, |to, span| {
-                fits &= meter.push(&mut found, (to, span)).is_some();
+            corners.edges_onward(cell, &mut budget, |to, span| {
+                fits &= allowance.push(&mut found, (to, span)).is_some();
             })?;
             fits.then_some(())?;
-            meter.spend((before - budget.0) as usize)?;
+            allowance.spend((before - budget.0) as usize)?;
             for (to, span) in found.drain(..) {
-                let (weight, leg) = (span.weight(corners.ways), legs.across(span, meter)?);
-                meter.push(&mut onward, (from, Link { to, weight, leg }))?;
+                let (weight, leg) = (span.weight(corners.ways), legs.across(span, allowance)?);
+                allowance.push(&mut onward, (from, Edge { to, weight, leg }))?;
                 lists[from as usize].room += 1;
                 lists[to as usize].room += 1;
             }
@@ -55,18 +55,18 @@ impl Network {
             list.first = first;
             first += list.room;
         }
-        let links = meter.filled(Link::default(), first as usize)?;
+        let edges = allowance.filled(Edge::default(), first as usize)?;
         let mut network = Self {
             lists,
-            links,
-            link_ends: 0,
+            edges,
+            edge_ends: 0,
         };
-        for &(from, link) in &onward {
-            meter.spend(2)?;
-            network.append(from, link, meter)?;
-            network.append(link.to, link.back_to(from), meter)?;
+        for &(from, edge) in &onward {
+            allowance.spend(2)?;
+            network.append(from, edge, allowance)?;
+            network.append(edge.to, edge.back_to(from), allowance)?;
         }
-        meter.release(onward);
+        allowance.release(onward);
         Some(network)
     }
 
@@ -74,25 +74,25 @@ impl Network {
         self.lists.len()
     }
 
-    /// Twice the number of links.
-    pub fn link_ends(&self) -> usize {
-        self.link_ends
+    /// Twice the number of edges.
+    pub fn edge_ends(&self) -> usize {
+        self.edge_ends
     }
 
-    pub fn release(self, meter: &mut Meter) {
-        meter.release(self.lists);
-        meter.release(self.links);
+    pub fn release(self, allowance: &mut Allowance) {
+        allowance.release(self.lists);
+        allowance.release(self.edges);
     }
 
-    pub fn links(&self, node: u32) -> &[Link] {
-        &self.links[self.lists[node as usize].places()]
+    pub fn edges(&self, node: u32) -> &[Edge] {
+        &self.edges[self.lists[node as usize].places()]
     }
 
-    /// Adds a link, in place of any between the same nodes.
-    pub fn connect(&mut self, from: u32, link: Link, meter: &mut Meter) -> Option<()> {
-        self.disconnect(from, link.to);
-        self.append(from, link, meter)?;
-        self.append(link.to, link.back_to(from), meter)
+    /// Adds an edge, in place of any between the same nodes.
+    pub fn connect(&mut self, from: u32, edge: Edge, allowance: &mut Allowance) -> Option<()> {
+        self.disconnect(from, edge.to);
+        self.append(from, edge, allowance)?;
+        self.append(edge.to, edge.back_to(from), allowance)
     }
 
     pub fn disconnect(&mut self, one: u32, other: u32) {
@@ -103,27 +103,27 @@ impl Network {
 
     pub fn isolate(&mut self, node: u32) {
         for place in self.lists[node as usize].places() {
-            self.remove(self.links[place].to, node);
+            self.remove(self.edges[place].to, node);
         }
-        self.link_ends -= std::mem::take(&mut self.lists[node as usize].len) as usize;
+        self.edge_ends -= std::mem::take(&mut self.lists[node as usize].len) as usize;
     }
 
     /// Keeps only these nodes, numbered by their place in `kept`; the rest must be isolated.
     /// Packing what is left is what keeps a contraction in the cache.
-    pub fn keep(&mut self, kept: &[u32], meter: &mut Meter) -> Option<()> {
-        let mut numbers = meter.filled(0, self.lists.len())?;
+    pub fn keep(&mut self, kept: &[u32], allowance: &mut Allowance) -> Option<()> {
+        let mut numbers = allowance.filled(0, self.lists.len())?;
         for (&node, number) in kept.iter().zip(0..) {
-            meter.spend(1)?;
+            allowance.spend(1)?;
             numbers[node as usize] = number;
         }
-        let mut links = Vec::new();
-        meter.reserve(&mut links, self.link_ends)?;
+        let mut edges = Vec::new();
+        allowance.reserve(&mut edges, self.edge_ends)?;
         for (number, &node) in kept.iter().enumerate() {
-            let (first, old) = (links.len() as u32, self.links(node));
-            meter.spend(1 + old.len() / 2)?;
-            links.extend(old.iter().map(|link| Link {
-                to: numbers[link.to as usize],
-                ..*link
+            let (first, old) = (edges.len() as u32, self.edges(node));
+            allowance.spend(1 + old.len() / 2)?;
+            edges.extend(old.iter().map(|edge| Edge {
+                to: numbers[edge.to as usize],
+                ..*edge
             }));
             let len = old.len() as u32;
             self.lists[number] = List {
@@ -133,37 +133,37 @@ impl Network {
             };
         }
         self.lists.truncate(kept.len());
-        meter.release(std::mem::replace(&mut self.links, links));
-        meter.release(numbers);
+        allowance.release(std::mem::replace(&mut self.edges, edges));
+        allowance.release(numbers);
         Some(())
     }
 
-    fn append(&mut self, from: u32, link: Link, meter: &mut Meter) -> Option<()> {
+    fn append(&mut self, from: u32, edge: Edge, allowance: &mut Allowance) -> Option<()> {
         let list = &mut self.lists[from as usize];
         if list.len == list.room {
-            let first = self.links.len();
+            let first = self.edges.len();
             list.room += 2 + list.room / 2;
-            meter.reserve(&mut self.links, list.room as usize)?;
-            self.links.extend_from_within(list.places());
-            self.links
-                .resize(first + list.room as usize, Link::default());
+            allowance.reserve(&mut self.edges, list.room as usize)?;
+            self.edges.extend_from_within(list.places());
+            self.edges
+                .resize(first + list.room as usize, Edge::default());
             list.first = first as u32;
         }
-        self.links[list.places().end] = link;
+        self.edges[list.places().end] = edge;
         list.len += 1;
-        self.link_ends += 1;
+        self.edge_ends += 1;
         Some(())
     }
 
     fn remove(&mut self, from: u32, to: u32) -> bool {
         let list = &mut self.lists[from as usize];
-        let links = &mut self.links[list.places()];
-        let Some(place) = links.iter().position(|link| link.to == to) else {
+        let edges = &mut self.edges[list.places()];
+        let Some(place) = edges.iter().position(|edge| edge.to == to) else {
             return false;
         };
-        links[place] = links[links.len() - 1];
+        edges[place] = edges[edges.len() - 1];
         list.len -= 1;
-        self.link_ends -= 1;
+        self.edge_ends -= 1;
         true
     }
 }

@@ -1,57 +1,65 @@
-//! A query: climb from both ends to the core, then cross it with A*.
+//! A query: climb from both ends to the core, then cross it.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::Hierarchy;
+use super::beacons::Beacons;
+use super::ladder::Ladder;
 use super::legs::Leg;
 use super::side::Side;
-use super::span::{HEAVIEST, Span, Speller, UNREACHED, Weight, add};
-use crate::index::meter::Budget;
-use crate::index::{Answer, Route};
-use crate::maze::Cell;
+use super::span::{HEAVIEST, Span, UNREACHED, Weight, add};
+use super::transit::Transit;
+use super::{Crossing, Hierarchy};
+use crate::index::allowance::Budget;
+use crate::maze::{Cell, Route};
 
-/// A query gives up after looking at about this many links, which takes a millisecond or so.
-const MOST_WORK: u64 = 64_000;
-
-/// A query's working memory. One serves any number of queries, on any index.
+/// A query's working memory.
 #[derive(Default)]
-pub struct Scratch {
+pub struct Climbs {
     from_start: Side,
     from_goals: Side,
     /// The least estimate of the whole weight comes first, and then the greatest weight so far.
     frontier: BinaryHeap<Reverse<(u64, u32)>>,
+    /// The nodes at which a route may leave the core, and the weight left from each.
+    exits: Vec<(u32, Weight)>,
     legs: Vec<Leg>,
-    visited: usize,
+    pub(super) visited: usize,
 }
 
 /// The lightest route found so far.
-struct Best {
+#[derive(Clone, Copy)]
+pub(super) struct Lightest {
     weight: Weight,
-    way: Option<Way>,
+    course: Option<Course>,
 }
 
 #[derive(Clone, Copy)]
-enum Way {
+enum Course {
     /// Past no corner, to this goal.
     Direct(Cell),
-    /// Both sides reach this node.
-    Through(u32),
+    /// The start's side reaches the first node, and the goals' the second. If they differ, the
+    /// transit table leads from one to the other.
+    Through(u32, u32),
 }
 
-impl Best {
-    fn consider(&mut self, weight: Weight, way: Way) {
+impl Lightest {
+    pub fn weight(self) -> Option<Weight> {
+        self.course.map(|_| self.weight)
+    }
+
+    fn consider(&mut self, weight: Weight, course: Course) {
         if weight < self.weight {
-            (self.weight, self.way) = (weight, Some(way));
+            (self.weight, self.course) = (weight, Some(course));
         }
     }
 }
 
-impl Scratch {
+impl Climbs {
     pub fn bytes(&self) -> usize {
-        let frontier = self.frontier.capacity() * size_of::<(u64, u32)>();
-        let legs = self.legs.capacity() * size_of::<Leg>();
-        self.from_start.bytes() + self.from_goals.bytes() + frontier + legs
+        let lists = self.frontier.capacity() * size_of::<(u64, u32)>()
+            + self.exits.capacity() * size_of::<(u32, Weight)>()
+            + self.legs.capacity() * size_of::<Leg>();
+        self.from_start.bytes() + self.from_goals.bytes() + lists
     }
 
     /// `None` if the query is too much work, or its route too heavy to be sure of.
@@ -59,20 +67,24 @@ impl Scratch {
         &mut self,
         index: &Hierarchy,
         start: Cell,
-        goals: impl Iterator<Item = Cell> + Clone,
-    ) -> Option<Answer> {
-        let budget = &mut Budget(MOST_WORK);
-        let mut best = Best {
+        goals: &[Cell],
+        budget: &mut Budget,
+    ) -> Option<Lightest> {
+        let Hierarchy {
+            corners, ladder, ..
+        } = index;
+        let goals = goals.iter().copied().filter(|&goal| corners.is_open(goal));
+        let mut best = Lightest {
             weight: UNREACHED,
-            way: None,
+            course: None,
         };
         let mut least_possible = UNREACHED;
         for goal in goals.clone() {
             let span = Span::between(start, goal);
-            let weight = span.weight(index.corners.ways);
+            let weight = span.weight(corners.ways);
             least_possible = least_possible.min(weight);
-            if weight < best.weight && index.corners.is_clear(start, span, budget)? {
-                best.consider(weight, Way::Direct(goal));
+            if weight < best.weight && corners.is_clear(start, span, budget)? {
+                best.consider(weight, Course::Direct(goal));
             }
         }
         self.visited = 0;
@@ -81,43 +93,64 @@ impl Scratch {
             self.from_goals.climb(index, goals, budget)?;
             self.visited = self.from_start.reached.len() + self.from_goals.reached.len();
             for &node in &self.from_start.reached {
-                best.consider(self.weight_through(node), Way::Through(node));
+                best.consider(self.weight_through(node), Course::Through(node, node));
             }
-            self.cross_core(index, &mut best, budget)?;
+            self.exits.clear();
+            self.exits.extend(self.from_goals.in_core(ladder));
+            match &index.crossing {
+                _ if self.exits.is_empty() => {}
+                Crossing::Transit(transit) => {
+                    self.look_across(ladder, transit, &mut best, budget)?
+                }
+                Crossing::Beacons(beacons) => {
+                    self.search_across(ladder, beacons, &mut best, budget)?;
+                }
+            }
         }
-        let route = match best.way {
-            Some(_) if best.weight >= HEAVIEST => return None,
-            way => way.map(|way| self.spell(index, start, way, best.weight)),
-        };
-        Some(Answer {
-            route,
-            visited: self.visited,
-        })
+        (best.course.is_none() || best.weight < HEAVIEST).then_some(best)
     }
 
     fn weight_through(&self, node: u32) -> Weight {
         (self.from_start.weight(node)).saturating_add(self.from_goals.weight(node))
     }
 
-    /// Carries the start's side on through the core, until nothing there can beat the best route.
-    fn cross_core(
-        &mut self,
-        index: &Hierarchy,
-        best: &mut Best,
+    /// Tries every way into the core with every way out.
+    fn look_across(
+        &self,
+        ladder: &Ladder,
+        transit: &Transit,
+        best: &mut Lightest,
         budget: &mut Budget,
     ) -> Option<()> {
-        let (graph, landmarks) = (&index.graph, &index.landmarks);
-        if self.from_goals.in_core(graph).next().is_none() {
-            return Some(());
+        for (entry, so_far) in self.from_start.in_core(ladder) {
+            budget.spend(1 + self.exits.len() / 2)?;
+            let across = transit.weights_from(entry);
+            let rests = self.exits.iter().map(|&(exit, left)| {
+                u64::from(across(exit).saturating_add(left)) << 32 | u64::from(exit)
+            });
+            let least = rests.fold(u64::MAX, u64::min);
+            let weight = so_far.saturating_add((least >> 32) as Weight);
+            best.consider(weight, Course::Through(entry, least as u32));
         }
-        let goals = landmarks.bearings(self.from_goals.in_core(graph));
+        Some(())
+    }
+
+    /// Carries the start's side on through the core by A*, until nothing can beat the best route.
+    fn search_across(
+        &mut self,
+        ladder: &Ladder,
+        beacons: &Beacons,
+        best: &mut Lightest,
+        budget: &mut Budget,
+    ) -> Option<()> {
+        let goals = beacons.bearings(self.exits.iter().copied());
         let entry = |(node, weight): (u32, Weight)| {
-            let whole = weight + landmarks.estimate(node, &goals);
+            let whole = weight + beacons.estimate(node, &goals);
             Reverse((u64::from(whole) << 32 | u64::from(!weight), node))
         };
         self.frontier.clear();
         self.frontier
-            .extend(self.from_start.in_core(graph).map(entry));
+            .extend(self.from_start.in_core(ladder).map(entry));
         while let Some(Reverse((key, node))) = self.frontier.pop() {
             let (whole, weight) = ((key >> 32) as Weight, !(key as Weight));
             if whole >= best.weight {
@@ -126,40 +159,47 @@ impl Scratch {
             if weight > self.from_start.weight(node) {
                 continue;
             }
-            best.consider(self.weight_through(node), Way::Through(node));
+            best.consider(self.weight_through(node), Course::Through(node, node));
             self.visited += 1;
-            budget.spend(16 + graph.links(node).len())?;
-            for link in graph.links(node) {
-                let further = add(weight, link.weight);
-                if further < self.from_start.weight(link.to) {
-                    self.from_start.label(link.to, further, node);
-                    self.frontier.push(entry((link.to, further)));
+            budget.spend(16 + ladder.edges(node).len())?;
+            for edge in ladder.edges(node) {
+                let further = add(weight, edge.weight);
+                if further < self.from_start.weight(edge.to) {
+                    self.from_start.label(edge.to, further, node);
+                    self.frontier.push(entry((edge.to, further)));
                 }
             }
         }
         Some(())
     }
 
-    fn spell(&mut self, index: &Hierarchy, start: Cell, way: Way, weight: Weight) -> Route {
-        let mut speller = Speller::new(index.corners.ways, weight);
-        let meeting = match way {
-            Way::Through(node) => node,
-            Way::Direct(goal) => {
-                speller.push(Span::between(start, goal));
-                return speller.finish(goal);
+    /// The route that the last search found, and its end.
+    pub(super) fn spell(
+        &mut self,
+        index: &Hierarchy,
+        start: Cell,
+        best: Lightest,
+    ) -> Option<(Route, Cell)> {
+        let (course, ways) = (best.course?, index.corners.ways);
+        let mut route = ways.builder(best.weight);
+        let (entry, exit) = match course {
+            Course::Through(entry, exit) => (entry, exit),
+            Course::Direct(goal) => {
+                Span::between(start, goal).spell(ways, &mut route);
+                return Some((route.finish(), goal));
             }
         };
         // The legs are stacked with the route's last at the bottom.
-        let (graph, legs) = (&index.graph, &mut self.legs);
-        let (goal, last) =
-            (self.from_goals).retrace(graph, meeting, |leg| legs.push(leg.reversed()));
+        let (ladder, legs) = (&index.ladder, &mut self.legs);
+        let (goal, last) = (self.from_goals).retrace(ladder, exit, |leg| legs.push(leg.reversed()));
         legs.reverse();
-        let (_, first) = self
-            .from_start
-            .retrace(graph, meeting, |leg| legs.push(leg));
-        speller.push(first);
-        index.legs.spell(legs, &mut speller);
-        speller.push(last.reversed());
-        speller.finish(goal)
+        if let Crossing::Transit(transit) = &index.crossing {
+            transit.walk(ladder, exit, entry, |leg| legs.push(leg.reversed()));
+        }
+        let (_, first) = self.from_start.retrace(ladder, entry, |leg| legs.push(leg));
+        first.spell(ways, &mut route);
+        index.legs.spell(legs, ways, &mut route);
+        last.reversed().spell(ways, &mut route);
+        Some((route.finish(), goal))
     }
 }

@@ -1,13 +1,14 @@
-//! One end's half of a query: from a cell to the corners around it, and up to the core.
+//! One end's half of a query: from a cell to the corners around it, and up to the core,
+//! with stall-on-demand (Schultes and Sanders, "Dynamic highway-node routing", 2007).
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Hierarchy;
-use super::graph::Graph;
+use super::ladder::Ladder;
 use super::legs::Leg;
 use super::span::{Span, UNREACHED, Weight, add};
-use crate::index::meter::Budget;
+use crate::index::allowance::Budget;
 use crate::maze::Cell;
 
 /// Marks a parent that is no node but a place in [`Side::seeds`].
@@ -21,7 +22,7 @@ pub struct Side {
     pub reached: Vec<u32>,
     /// An endpoint, and the span from it to a corner.
     seeds: Vec<(Cell, Span)>,
-    /// Nodes below the core that are yet to be climbed from. Links lead only upward, so the lowest
+    /// Nodes below the core that are yet to be climbed from. Edges lead only upward, so the lowest
     /// has its final weight.
     pending: BinaryHeap<Reverse<u32>>,
 }
@@ -40,26 +41,28 @@ impl Side {
         endpoints: impl Iterator<Item = Cell>,
         budget: &mut Budget,
     ) -> Option<()> {
-        let Hierarchy { corners, graph, .. } = index;
+        let Hierarchy {
+            corners, ladder, ..
+        } = index;
         self.reset(corners.count());
         for endpoint in endpoints {
-            corners.links_around(endpoint, budget, |corner, span| {
-                let node = graph.node_of_corner[corner as usize];
+            corners.edges_around(endpoint, budget, |corner, span| {
+                let node = ladder.node_of_corner[corner as usize];
                 let parent = SEED | self.seeds.len() as u32;
                 self.seeds.push((endpoint, span));
-                self.offer(graph, node, span.weight(corners.ways), parent);
+                self.offer(ladder, node, span.weight(corners.ways), parent);
             })?;
         }
         while let Some(Reverse(node)) = self.pending.pop() {
-            let (weight, links) = (self.weight(node), graph.links(node));
-            budget.spend(8 + links.len())?;
-            let from_above = (links.iter())
-                .map(|link| u64::from(self.weight(link.to)) + u64::from(link.weight))
+            let (weight, edges) = (self.weight(node), ladder.edges(node));
+            budget.spend(8 + edges.len())?;
+            let from_above = (edges.iter())
+                .map(|edge| u64::from(self.weight(edge.to)) + u64::from(edge.weight))
                 .fold(u64::MAX, u64::min);
             // A node that is better reached from above lies on no cheapest climb.
             if from_above >= weight.into() {
-                for link in links {
-                    self.offer(graph, link.to, add(weight, link.weight), node);
+                for edge in edges {
+                    self.offer(ladder, edge.to, add(weight, edge.weight), node);
                 }
             }
         }
@@ -80,18 +83,18 @@ impl Side {
         is_new
     }
 
-    pub fn in_core(&self, graph: &Graph) -> impl Iterator<Item = (u32, Weight)> {
+    pub fn in_core(&self, ladder: &Ladder) -> impl Iterator<Item = (u32, Weight)> {
         let nodes = self
             .reached
             .iter()
-            .filter(|&&node| node >= graph.first_in_core);
+            .filter(|&&node| node >= ladder.first_in_core);
         nodes.map(|&node| (node, self.weight(node)))
     }
 
     /// Gives the legs that led to a node, last first, and returns the seed that they began with.
     pub fn retrace(
         &self,
-        graph: &Graph,
+        ladder: &Ladder,
         mut node: u32,
         mut passed: impl FnMut(Leg),
     ) -> (Cell, Span) {
@@ -100,9 +103,9 @@ impl Side {
             if parent & SEED != 0 {
                 return self.seeds[(parent ^ SEED) as usize];
             }
-            let link = graph.links(parent).iter().find(|link| link.to == node);
+            let edge = ladder.edges(parent).iter().find(|edge| edge.to == node);
             passed(
-                link.expect("a node is reached by one of its parent's links")
+                edge.expect("a node is reached by one of its parent's edges")
                     .leg,
             );
             node = parent;
@@ -120,9 +123,9 @@ impl Side {
         self.pending.clear();
     }
 
-    fn offer(&mut self, graph: &Graph, node: u32, weight: Weight, parent: u32) {
+    fn offer(&mut self, ladder: &Ladder, node: u32, weight: Weight, parent: u32) {
         let is_new = weight < self.weight(node) && self.label(node, weight, parent);
-        if is_new && node < graph.first_in_core {
+        if is_new && node < ladder.first_in_core {
             self.pending.push(Reverse(node));
         }
     }

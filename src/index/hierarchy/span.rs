@@ -1,7 +1,8 @@
 //! Stretches of route with nothing in the way, and their weights.
 
-use crate::index::Route;
-use crate::maze::{Cell, Move};
+use std::f64::consts::SQRT_2;
+
+use crate::maze::{Cell, Move, RouteBuilder};
 
 /// A length in whole numbers, so that equal routes tie exactly.
 pub type Weight = u32;
@@ -31,6 +32,32 @@ impl Ways {
             Self::Eight => (33_461, 47_321),
         }
     }
+
+    /// The straight and the diagonal steps of any route of this weight, which is below [`HEAVIEST`].
+    fn steps(self, weight: Weight) -> (u64, u64) {
+        /// Times the weight of a diagonal step, this is 1 modulo that of a straight one.
+        const INVERSE: u64 = 19_601;
+        const WEIGHTS: (u64, u64) = Ways::Eight.weights();
+        let weight = u64::from(weight);
+        if self == Self::Four {
+            return (weight, 0);
+        }
+        let diagonal = weight * INVERSE % WEIGHTS.0;
+        ((weight - diagonal * WEIGHTS.1) / WEIGHTS.0, diagonal)
+    }
+
+    pub fn length(self, weight: Weight) -> f64 {
+        let (straight, diagonal) = self.steps(weight);
+        straight as f64 + diagonal as f64 * SQRT_2
+    }
+
+    /// A builder with room for a route of this weight.
+    pub fn builder(self, weight: Weight) -> RouteBuilder {
+        let (straight, diagonal) = self.steps(weight);
+        RouteBuilder::with_capacity(
+            straight as usize + diagonal as usize * Move::SE.letters().len(),
+        )
+    }
 }
 
 /// How far one cell lies from another.
@@ -54,14 +81,6 @@ impl Span {
 
     pub fn reversed(self) -> Self {
         Self::new(-self.down, -self.right)
-    }
-
-    pub fn times(self, count: usize) -> Self {
-        Self::new(self.down * count as i32, self.right * count as i32)
-    }
-
-    pub fn plus(self, other: Self) -> Self {
-        Self::new(self.down + other.down, self.right + other.right)
     }
 
     pub fn weight(self, ways: Ways) -> Weight {
@@ -89,64 +108,11 @@ impl Span {
             }
         }
     }
-}
 
-/// Writes a route, span by span.
-pub struct Speller {
-    ways: Ways,
-    letters: Vec<u8>,
-    steps: [usize; 2],
-}
-
-/// Most runs are short, and copying a fixed block and cutting it back is quicker than a loop.
-const BLOCK: usize = 32;
-
-/// Each move's letters, repeated to fill a block.
-static BLOCKS: [[u8; BLOCK]; 8] = {
-    let mut blocks = [[0; BLOCK]; 8];
-    let mut place = 0;
-    while place < 8 * BLOCK {
-        let letters = Move::ALL[place / BLOCK].letters().as_bytes();
-        blocks[place / BLOCK][place % BLOCK] = letters[place % letters.len()];
-        place += 1;
-    }
-    blocks
-};
-
-impl Speller {
-    /// Makes room for a route of this weight.
-    pub fn new(ways: Ways, weight: Weight) -> Self {
-        let most_letters = match ways {
-            Ways::Four => u64::from(weight),
-            Ways::Eight => 4 * u64::from(weight) / ways.weights().1,
-        };
-        Self {
-            ways,
-            letters: Vec::with_capacity(most_letters as usize + BLOCK),
-            steps: [0; 2],
-        }
-    }
-
-    pub fn push(&mut self, span: Span) {
-        for (step, count) in span.moves(self.ways) {
-            self.steps[usize::from(step.is_diagonal())] += count;
-            let end = self.letters.len() + count * step.letters().len();
-            loop {
-                self.letters.extend_from_slice(&BLOCKS[step as usize]);
-                if self.letters.len() >= end {
-                    break;
-                }
-            }
-            self.letters.truncate(end);
-        }
-    }
-
-    pub fn finish(self, end: Cell) -> Route {
-        Route {
-            letters: String::from_utf8(self.letters).expect("moves are spelt in ASCII"),
-            straight_steps: self.steps[0],
-            diagonal_steps: self.steps[1],
-            end,
+    #[inline]
+    pub fn spell(self, ways: Ways, route: &mut RouteBuilder) {
+        for (step, count) in self.moves(ways) {
+            route.run(step, count);
         }
     }
 }

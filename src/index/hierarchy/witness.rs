@@ -4,44 +4,44 @@
 //! sought only among the neighbours' own neighbours, from several sources at once and without a
 //! queue. Missing one costs a needless shortcut, never a wrong route.
 
-use super::graph::Link;
+use super::ladder::Edge;
 use super::network::Network;
 use super::span::{HEAVIEST, add};
-use crate::index::meter::Meter;
+use crate::index::allowance::Allowance;
 
 /// The number of sources searched from at once, side by side in vector registers.
 const LANES: usize = 8;
 type Lanes = [i32; LANES];
-/// Heavier than any link, yet with room to add one.
+/// Heavier than any edge, yet with room to add one.
 const FAR: Lanes = [HEAVIEST as i32 + 1; LANES];
 
-/// A node with this few links needs so few shortcuts that a search would not repay its cost.
-const FEW_LINKS: usize = 3;
-/// Nor is there a search if a node's neighbours have more links than this between them.
+/// A node with this few edges needs so few shortcuts that a search would not repay its cost.
+const FEW_EDGES: usize = 3;
+/// Nor is there a search if a node's neighbours have more edges than this between them.
 const MOST_NEARBY: usize = 2048;
 
-/// Covers the lists that do not grow through the meter. [`MOST_NEARBY`] bounds them, as does the
-/// bar on shortcuts, which keeps a node with more than a few dozen links from being examined.
+/// Covers the lists that do not grow through the allowance. [`MOST_NEARBY`] bounds them, as does the
+/// bar on shortcuts, which keeps a node with more than a few dozen edges from being examined.
 pub const MEMORY_BOUND: usize = 256 << 10;
 
 pub struct Witnesses {
     /// Each node's place in `nearby`, or 0.
     places: Vec<u32>,
     /// Place 0 stands for every node that is off limits. The examined node's neighbours follow, in
-    /// the order of its links, and then theirs.
+    /// the order of its edges, and then theirs.
     nearby: Vec<u32>,
     /// For each nearby node, the weight of a way to it from each source.
     weights: Vec<Lanes>,
-    /// Pairs of the examined node's links that need a shortcut.
-    pub shortcuts: Vec<(Link, Link)>,
-    /// Pairs of nodes whose link turned out heavier than another way between them.
+    /// Pairs of the examined node's edges that need a shortcut.
+    pub shortcuts: Vec<(Edge, Edge)>,
+    /// Pairs of nodes whose edge turned out heavier than another way between them.
     pub detours: Vec<(u32, u32)>,
 }
 
 impl Witnesses {
-    pub fn new(nodes: usize, meter: &mut Meter) -> Option<Self> {
+    pub fn new(nodes: usize, allowance: &mut Allowance) -> Option<Self> {
         Some(Self {
-            places: meter.filled(0, nodes)?,
+            places: allowance.filled(0, nodes)?,
             nearby: Vec::new(),
             weights: Vec::new(),
             shortcuts: Vec::new(),
@@ -50,20 +50,25 @@ impl Witnesses {
     }
 
     /// Fills `shortcuts` and `detours`.
-    pub fn examine(&mut self, network: &Network, node: u32, meter: &mut Meter) -> Option<()> {
+    pub fn examine(
+        &mut self,
+        network: &Network,
+        node: u32,
+        allowance: &mut Allowance,
+    ) -> Option<()> {
         self.shortcuts.clear();
         self.detours.clear();
-        let around = network.links(node);
-        let onward: usize = around.iter().map(|link| network.links(link.to).len()).sum();
-        if around.len() <= FEW_LINKS || onward > MOST_NEARBY {
-            self.trust_direct_links(network, around);
-            return meter.spend(around.len() * onward / 2);
+        let around = network.edges(node);
+        let onward: usize = around.iter().map(|edge| network.edges(edge.to).len()).sum();
+        if around.len() <= FEW_EDGES || onward > MOST_NEARBY {
+            self.trust_direct_edges(network, around);
+            return allowance.spend(around.len() * onward / 2);
         }
-        meter.spend(onward)?;
+        allowance.spend(onward)?;
         self.gather(network, node, onward);
         // The last neighbour has been every other's target, so it need not be a source.
         for first in (0..around.len() - 1).step_by(LANES) {
-            meter.spend(self.spread(network, around, first))?;
+            allowance.spend(self.spread(network, around, first))?;
             self.judge(network, around, first);
         }
         for &near in &self.nearby {
@@ -72,12 +77,12 @@ impl Witnesses {
         Some(())
     }
 
-    fn trust_direct_links(&mut self, network: &Network, around: &[Link]) {
+    fn trust_direct_edges(&mut self, network: &Network, around: &[Edge]) {
         for (place, &one) in around.iter().enumerate() {
             for &other in &around[place + 1..] {
                 let through = add(one.weight, other.weight);
-                let is_witness = |link: &Link| link.to == other.to && link.weight <= through;
-                if !network.links(one.to).iter().any(is_witness) {
+                let is_witness = |edge: &Edge| edge.to == other.to && edge.weight <= through;
+                if !network.edges(one.to).iter().any(is_witness) {
                     self.shortcuts.push((one, other));
                 }
             }
@@ -85,60 +90,60 @@ impl Witnesses {
     }
 
     fn gather(&mut self, network: &Network, node: u32, onward: usize) {
-        let around = network.links(node);
+        let around = network.edges(node);
         self.nearby.resize(2 + around.len() + onward, 0);
         self.nearby[0] = node;
         self.places[node as usize] = u32::MAX;
         let mut count = 1;
         // Whether a node is new cannot be predicted, so this does not branch on it.
-        let mut list = |links: &[Link]| {
-            for link in links {
-                let place = &mut self.places[link.to as usize];
+        let mut list = |edges: &[Edge]| {
+            for edge in edges {
+                let place = &mut self.places[edge.to as usize];
                 let is_new = *place == 0;
                 *place = if is_new { count as u32 } else { *place };
-                self.nearby[count] = link.to;
+                self.nearby[count] = edge.to;
                 count += usize::from(is_new);
             }
         };
         list(around);
-        for link in around {
-            list(network.links(link.to));
+        for edge in around {
+            list(network.edges(edge.to));
         }
         self.nearby.truncate(count);
         self.places[node as usize] = 0;
     }
 
-    /// Finds ways from the neighbours from `first` on: all of up to three links that stay nearby,
+    /// Finds ways from the neighbours from `first` on: all of up to three edges that stay nearby,
     /// and some longer ones. Returns the work done.
-    fn spread(&mut self, network: &Network, around: &[Link], first: usize) -> usize {
+    fn spread(&mut self, network: &Network, around: &[Edge], first: usize) -> usize {
         self.weights.clear();
         self.weights.resize(self.nearby.len(), FAR);
         for (lane, source) in around[first..].iter().take(LANES).enumerate() {
             self.weights[1 + first + lane][lane] = 0;
-            for link in network.links(source.to) {
-                self.weights[self.places[link.to as usize] as usize][lane] = link.weight as i32;
+            for edge in network.edges(source.to) {
+                self.weights[self.places[edge.to as usize] as usize][lane] = edge.weight as i32;
             }
         }
         self.weights[0] = FAR;
         let mut work = 0;
         // Backward, so that the neighbours come last and gain from all the rest.
         for place in (1..self.nearby.len()).rev() {
-            let links = network.links(self.nearby[place]);
+            let edges = network.edges(self.nearby[place]);
             let mut best = self.weights[place];
-            for link in links {
-                let theirs = &self.weights[self.places[link.to as usize] as usize];
+            for edge in edges {
+                let theirs = &self.weights[self.places[edge.to as usize] as usize];
                 for lane in 0..LANES {
-                    best[lane] = best[lane].min(theirs[lane] + link.weight as i32);
+                    best[lane] = best[lane].min(theirs[lane] + edge.weight as i32);
                 }
             }
             self.weights[place] = best;
-            work += links.len();
+            work += edges.len();
         }
         work
     }
 
     /// Reads off the shortcuts and detours of the sources that were last spread from.
-    fn judge(&mut self, network: &Network, around: &[Link], first: usize) {
+    fn judge(&mut self, network: &Network, around: &[Edge], first: usize) {
         for (lane, &source) in around[first..].iter().take(LANES).enumerate() {
             for (place, &target) in around.iter().enumerate().skip(first + lane + 1) {
                 let there = self.weights[1 + place][lane];
@@ -147,10 +152,10 @@ impl Witnesses {
                     self.shortcuts.push((source, target));
                 }
             }
-            for link in network.links(source.to) {
-                let place = self.places[link.to as usize] as usize;
-                if self.weights[place][lane] < link.weight as i32 {
-                    self.detours.push((source.to, link.to));
+            for edge in network.edges(source.to) {
+                let place = self.places[edge.to as usize] as usize;
+                if self.weights[place][lane] < edge.weight as i32 {
+                    self.detours.push((source.to, edge.to));
                 }
             }
         }

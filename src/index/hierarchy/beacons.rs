@@ -1,22 +1,25 @@
-//! Lower bounds on distances in the core, from each node's distances to a few far-flung ones.
+//! Lower bounds on distances in the core, from each node's distances to a few far-flung ones:
+//! landmarks in a core (Bauer and others, "Combining hierarchical and goal-directed speed-up
+//! techniques for Dijkstra's algorithm", 2010).
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::graph::Graph;
+use super::ladder::Ladder;
 use super::span::{HEAVIEST, UNREACHED, Weight, add};
-use crate::index::meter::Meter;
+use crate::index::allowance::Allowance;
+use crate::index::landmarks::remoteness;
 
 const COUNT: usize = 16;
 
 /// A node's distance to each landmark of its own part of the core: one cache line.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Distances([i32; COUNT]);
+struct Ranges([i32; COUNT]);
 
-pub struct Landmarks {
+pub struct Beacons {
     first_in_core: u32,
-    of_node: Vec<Distances>,
+    of_node: Vec<Ranges>,
 }
 
 /// Where the goals lie, as each landmark sees them.
@@ -25,28 +28,30 @@ pub struct Bearings {
     farthest: [i32; COUNT],
 }
 
-impl Landmarks {
-    pub const BYTES_PER_NODE: usize = size_of::<Distances>();
+impl Beacons {
+    pub const BYTES_PER_NODE: usize = size_of::<Ranges>();
 
     /// Picks landmarks one after another, for each connected part of the core.
-    pub fn choose(graph: &Graph, meter: &mut Meter) -> Option<Self> {
-        const UNSET: Distances = Distances([i32::MAX; COUNT]);
-        let mut of_node = meter.filled(UNSET, graph.core().len())?;
-        let mut flood = Flood::new(graph, meter)?;
+    pub fn choose(ladder: &Ladder, allowance: &mut Allowance) -> Option<Self> {
+        const UNSET: Ranges = Ranges([i32::MAX; COUNT]);
+        let mut of_node = allowance.filled(UNSET, ladder.core().len())?;
+        let mut flood = CoreSearch::new(ladder, allowance)?;
         for first in 0..of_node.len() {
             if of_node[first].0 != UNSET.0 {
                 continue;
             }
-            flood.spread(graph, first as u32, meter)?;
+            flood.spread(ladder, first as u32, allowance)?;
             let mut landmark = flood.reached[flood.reached.len() - 1];
             for place in 0..COUNT {
-                flood.spread(graph, landmark, meter)?;
+                flood.spread(ladder, landmark, allowance)?;
                 let mut best = 0.0;
                 for &node in &flood.reached {
-                    meter.spend(4)?;
+                    allowance.spend(4)?;
                     let distances = &mut of_node[node as usize].0[..=place];
                     distances[place] = flood.weights[node as usize] as i32;
-                    let score = remoteness(distances);
+                    let gap = distances.iter().copied().fold(i32::MAX, i32::min);
+                    let total: i64 = distances.iter().copied().map(i64::from).sum();
+                    let score = remoteness(gap.into(), total as f64);
                     if score > best {
                         (best, landmark) = (score, node);
                     }
@@ -54,7 +59,7 @@ impl Landmarks {
             }
         }
         Some(Self {
-            first_in_core: graph.first_in_core,
+            first_in_core: ladder.first_in_core,
             of_node,
         })
     }
@@ -90,38 +95,29 @@ impl Landmarks {
     }
 }
 
-/// How good a landmark a node would make, given its distances to those so far. It should be near
-/// none of them and, above all, on the rim: a landmark helps only routes that point at it.
-fn remoteness(distances: &[i32]) -> f64 {
-    let gap = distances.iter().copied().fold(i32::MAX, i32::min);
-    let total: i64 = distances.iter().copied().map(i64::from).sum();
-    let eighth_power = (0..3).fold(total as f64, |power, _| power * power);
-    f64::from(gap) * eighth_power
-}
-
 /// Dijkstra's search over one part of the core, whose nodes it numbers from 0.
-struct Flood {
+struct CoreSearch {
     weights: Vec<Weight>,
     /// Nearest first.
     reached: Vec<u32>,
     frontier: BinaryHeap<Reverse<u64>>,
 }
 
-impl Flood {
-    fn new(graph: &Graph, meter: &mut Meter) -> Option<Self> {
+impl CoreSearch {
+    fn new(ladder: &Ladder, allowance: &mut Allowance) -> Option<Self> {
         let (mut reached, mut frontier) = (Vec::new(), Vec::new());
-        meter.reserve(&mut reached, graph.core().len())?;
-        // A link is followed once at most, from its nearer end.
-        let link_ends = graph.links.len() - graph.firsts[graph.first_in_core as usize] as usize;
-        meter.reserve(&mut frontier, 1 + link_ends / 2)?;
+        allowance.reserve(&mut reached, ladder.core().len())?;
+        // An edge is followed once at most, from its nearer end.
+        let edge_ends = ladder.edges.len() - ladder.firsts[ladder.first_in_core as usize] as usize;
+        allowance.reserve(&mut frontier, 1 + edge_ends / 2)?;
         Some(Self {
-            weights: meter.filled(UNREACHED, graph.core().len())?,
+            weights: allowance.filled(UNREACHED, ladder.core().len())?,
             reached,
             frontier: frontier.into(),
         })
     }
 
-    fn spread(&mut self, graph: &Graph, source: u32, meter: &mut Meter) -> Option<()> {
+    fn spread(&mut self, ladder: &Ladder, source: u32, allowance: &mut Allowance) -> Option<()> {
         for node in self.reached.drain(..) {
             self.weights[node as usize] = UNREACHED;
         }
@@ -133,11 +129,11 @@ impl Flood {
                 continue;
             }
             self.reached.push(node);
-            let links = graph.links(graph.first_in_core + node);
-            meter.spend(16 + links.len())?;
-            for link in links {
-                let to = link.to - graph.first_in_core;
-                let further = add(weight, link.weight);
+            let edges = ladder.edges(ladder.first_in_core + node);
+            allowance.spend(16 + edges.len())?;
+            for edge in edges {
+                let to = edge.to - ladder.first_in_core;
+                let further = add(weight, edge.weight);
                 if further < self.weights[to as usize] {
                     self.weights[to as usize] = further;
                     (self.frontier).push(Reverse(u64::from(further) << 32 | u64::from(to)));

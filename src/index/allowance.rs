@@ -1,6 +1,6 @@
 //! Keeps builds and queries within their limits.
 //!
-//! A unit of work is about ten nanoseconds: a cell or a link looked at. Counting work instead of
+//! A unit of work is about ten nanoseconds: a cell or an edge looked at. Counting work instead of
 //! time gives a maze the same index on every machine. From every method, `None` means stop.
 
 /// The work that may still be done.
@@ -8,13 +8,14 @@ pub struct Budget(pub u64);
 
 impl Budget {
     pub fn spend(&mut self, work: usize) -> Option<()> {
-        self.0 = self.0.checked_sub(work as u64)?;
-        Some(())
+        let is_enough = self.0 >= work as u64;
+        self.0 = self.0.saturating_sub(work as u64);
+        is_enough.then_some(())
     }
 }
 
 /// Counts a build's work and memory, and lets it be cancelled.
-pub struct Meter<'a> {
+pub struct Allowance<'a> {
     spent: u64,
     next_poll: u64,
     cancelled: &'a dyn Fn() -> bool,
@@ -22,8 +23,8 @@ pub struct Meter<'a> {
     spare_bytes: usize,
 }
 
-impl<'a> Meter<'a> {
-    /// `spare_bytes` is what the lists that grow through this meter may hold together.
+impl<'a> Allowance<'a> {
+    /// `spare_bytes` is what the lists that grow through this may hold together.
     pub fn new(cancelled: &'a dyn Fn() -> bool, spare_bytes: usize) -> Self {
         Self {
             spent: 0,
@@ -66,8 +67,11 @@ impl<'a> Meter<'a> {
         Some(())
     }
 
+    #[inline]
     pub fn push<T>(&mut self, list: &mut Vec<T>, item: T) -> Option<()> {
-        self.reserve(list, 1)?;
+        if list.len() == list.capacity() {
+            self.reserve(list, 4)?;
+        }
         list.push(item);
         Some(())
     }
@@ -84,7 +88,7 @@ impl<'a> Meter<'a> {
         Some(list)
     }
 
-    /// Takes back the memory of a list that grew through this meter.
+    /// Takes back the memory of a list that grew through this.
     pub fn release<T>(&mut self, list: Vec<T>) {
         self.spare_bytes += list.capacity() * size_of::<T>();
         drop(list);

@@ -1,18 +1,18 @@
-//! The finished hierarchy's links.
+//! The finished hierarchy's edges.
 
 use super::legs::Leg;
 use super::span::Weight;
-use crate::index::meter::Meter;
+use crate::index::allowance::Allowance;
 
 #[derive(Clone, Copy, Default)]
-pub struct Link {
+pub struct Edge {
     pub to: u32,
     pub weight: Weight,
     pub leg: Leg,
 }
 
-impl Link {
-    /// The same link, as its other end lists it.
+impl Edge {
+    /// The same edge, as its other end lists it.
     pub fn back_to(self, from: u32) -> Self {
         Self {
             to: from,
@@ -23,32 +23,32 @@ impl Link {
 }
 
 /// Nodes are numbered in the order that they were contracted, and those of the core come last.
-/// A contracted node links only to later nodes, and a node of the core only within the core.
-pub struct Graph {
+/// A contracted node edges only to later nodes, and a node of the core only within the core.
+pub struct Ladder {
     pub first_in_core: u32,
     pub node_of_corner: Vec<u32>,
-    /// Where each node's links begin, and then where they all end.
+    /// Where each node's edges begin, and then where they all end.
     pub firsts: Vec<u32>,
-    pub links: Vec<Link>,
+    pub edges: Vec<Edge>,
 }
 
-impl Graph {
+impl Ladder {
     /// No nodes yet, but room for this many.
-    pub fn with_room(nodes: usize, meter: &mut Meter) -> Option<Self> {
+    pub fn with_room(nodes: usize, allowance: &mut Allowance) -> Option<Self> {
         let mut firsts = Vec::new();
-        meter.reserve(&mut firsts, nodes + 1)?;
+        allowance.reserve(&mut firsts, nodes + 1)?;
         firsts.push(0);
         Some(Self {
             first_in_core: 0,
-            node_of_corner: meter.filled(0, nodes)?,
+            node_of_corner: allowance.filled(0, nodes)?,
             firsts,
-            links: Vec::new(),
+            edges: Vec::new(),
         })
     }
 
-    pub fn links(&self, node: u32) -> &[Link] {
+    pub fn edges(&self, node: u32) -> &[Edge] {
         let node = node as usize;
-        &self.links[self.firsts[node] as usize..self.firsts[node + 1] as usize]
+        &self.edges[self.firsts[node] as usize..self.firsts[node + 1] as usize]
     }
 
     pub fn core(&self) -> std::ops::Range<u32> {
@@ -57,6 +57,6 @@ impl Graph {
 
     pub fn bytes(&self) -> usize {
         let numbers = self.node_of_corner.capacity() + self.firsts.capacity();
-        numbers * size_of::<u32>() + self.links.capacity() * size_of::<Link>()
+        numbers * size_of::<u32>() + self.edges.capacity() * size_of::<Edge>()
     }
 }

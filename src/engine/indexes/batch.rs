@@ -1,0 +1,195 @@
+//! An index that a batch builds for itself, once its first searches show that this will pay.
+
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use tokio::sync::OnceCell;
+
+use super::building::FEWEST_CELLS;
+use super::{Patience, floor_of, with_notepad};
+use crate::engine::solve::Placed;
+use crate::engine::views::HeldView;
+use crate::engine::{Engine, Lease};
+use crate::index::{Landmarks, RouteIndex};
+use crate::maze::{Algorithm, Diagonal, Solution, Task};
+use crate::search::Floor;
+
+/// A batch begins with this many queries from all over its list, which may be sorted by length.
+const SAMPLES: usize = 64;
+/// The first searches also lay the maze out, so their times are left out.
+const WARMING_SEARCHES: usize = 2;
+const FEWEST_TIMED: usize = 6;
+/// The searches so far must have taken one part in this many of the build. The closer the call, the
+/// more of them it then rests on.
+const BUILD_PER_EVIDENCE: u64 = 16;
+/// The share of a search's time that an index can be counted on to spare.
+const SPARED: f64 = 0.7;
+const NANOS_PER_WORK: u64 = 10;
+
+/// Numbers the queries, and puts a spread of them first.
+pub fn samples_first<T>(queries: Vec<T>) -> std::vec::IntoIter<(usize, T)> {
+    let mut queries: Vec<_> = queries.into_iter().enumerate().collect();
+    let count = queries.len();
+    if count >= 2 * SAMPLES {
+        for turn in 1..SAMPLES {
+            // Counting with the bits reversed spreads every prefix evenly.
+            let part = turn.reverse_bits() >> (usize::BITS - SAMPLES.ilog2());
+            queries.swap(turn, SAMPLES + part * (count - SAMPLES) / SAMPLES);
+        }
+    }
+    queries.into_iter()
+}
+
+/// What one batch's workers share.
+pub struct BatchIndexes {
+    queries: usize,
+    searches: AtomicUsize,
+    /// Spent on the searches after the warming ones.
+    nanos: AtomicU64,
+    /// The first few views and rules that the queries ask for.
+    prospects: [OnceLock<Prospect>; 4],
+}
+
+struct Prospect {
+    held: Arc<HeldView>,
+    diagonal: Diagonal,
+    asked: AtomicUsize,
+    /// The index that suits, and the nanoseconds that it is likely to take.
+    quote: OnceLock<Option<(Choice, u64)>>,
+    built: OnceCell<Option<(Built, Lease)>>,
+}
+
+#[derive(Clone, Copy)]
+enum Choice {
+    Routes,
+    Landmarks,
+}
+
+enum Built {
+    Routes(RouteIndex),
+    Landmarks(Box<Landmarks>),
+}
+
+impl BatchIndexes {
+    pub fn new(queries: usize) -> Self {
+        Self {
+            queries,
+            searches: AtomicUsize::new(0),
+            nanos: AtomicU64::new(0),
+            prospects: Default::default(),
+        }
+    }
+
+    /// Counts a search that has ended.
+    pub fn note_search(&self, spent: Duration) {
+        if self.searches.fetch_add(1, Relaxed) >= WARMING_SEARCHES {
+            self.nanos.fetch_add(spent.as_nanos() as u64, Relaxed);
+        }
+    }
+
+    /// On a thread: the whole solution, if the batch has an index that gives it.
+    pub fn consult(&self, placed: &mut Placed) -> Option<Solution> {
+        let (prospect, floor, task) = self.prospect(placed)?;
+        let (built, _) = prospect.built.get()?.as_ref()?;
+        let found = with_notepad(|notepad| match built {
+            Built::Routes(routes) => routes.solve(floor, task, notepad),
+            Built::Landmarks(landmarks) => {
+                landmarks.solve(floor, task, Patience::Long.work_on(floor), notepad)
+            }
+        })?;
+        placed.solve.take_answer(found)
+    }
+
+    /// On a thread: whether to [`Self::build`] before this query, rather than search.
+    pub fn should_build(&self, placed: &Placed) -> bool {
+        let Some((prospect, floor, task)) = self.prospect(placed) else {
+            return false;
+        };
+        // A hierarchy has no way round blocked cells, so they are no reason to build one.
+        let counts = task.blocked.is_empty() || floor.maze().costs().is_some();
+        let asked = prospect.asked.fetch_add(counts.into(), Relaxed);
+        let searches = self.searches.load(Relaxed);
+        if prospect.built.initialized() || searches < WARMING_SEARCHES + FEWEST_TIMED {
+            return false;
+        }
+        let nanos = self.nanos.load(Relaxed);
+        let left = (self.queries - searches) as f64 * (asked as f64 / searches as f64).min(1.0);
+        let saving = (SPARED * left * nanos as f64 / (searches - WARMING_SEARCHES) as f64) as u64;
+        // Even a quote takes a pass over the floor.
+        saving > 2 * floor.maze().cells().len() as u64
+            && (prospect.quote.get_or_init(|| quote(floor, task.diagonal)))
+                .is_some_and(|(_, price)| saving > price && nanos > price / BUILD_PER_EVIDENCE)
+    }
+
+    /// Builds the index for this query, or waits for the worker that does. Should it fail, or the
+    /// memory not be free, the batch goes on searching.
+    pub async fn build(&self, engine: &Engine, placed: &Placed) {
+        if let Some((prospect, ..)) = self.prospect(placed) {
+            prospect.built.get_or_init(|| prospect.build(engine)).await;
+        }
+    }
+
+    fn prospect<'a>(&self, placed: &'a Placed) -> Option<(&Prospect, &'a Floor, &'a Task)> {
+        let ((floor, task), held) = (placed.solve.on_floor()?, &placed.held);
+        // A stored maze gets its indexes anyway, unless it is being edited.
+        let is_served = (held.indexes.as_ref())
+            .is_some_and(|it| it.is_settled() || it.lineage.has_landmarks(task.diagonal));
+        if is_served
+            || task.algorithm != Algorithm::Auto
+            || floor.maze().cells().len() < FEWEST_CELLS
+        {
+            return None;
+        }
+        let new = || Prospect {
+            held: held.clone(),
+            diagonal: task.diagonal,
+            asked: AtomicUsize::new(0),
+            quote: OnceLock::new(),
+            built: OnceCell::new(),
+        };
+        let mut prospects = self.prospects.iter().map(|it| it.get_or_init(new));
+        let found =
+            prospects.find(|it| Arc::ptr_eq(&it.held, held) && it.diagonal == task.diagonal);
+        Some((found?, floor, task))
+    }
+}
+
+fn quote(floor: &Floor, diagonal: Diagonal) -> Option<(Choice, u64)> {
+    let (choice, work) = match RouteIndex::likely_work(floor, diagonal) {
+        Some(work) => (Choice::Routes, work),
+        None if Landmarks::suit(floor, diagonal) => {
+            (Choice::Landmarks, Landmarks::likely_work(floor, diagonal))
+        }
+        None => return None,
+    };
+    Some((choice, work * NANOS_PER_WORK))
+}
+
+impl Prospect {
+    async fn build(&self, engine: &Engine) -> Option<(Built, Lease)> {
+        let (view, diagonal, (choice, _)) =
+            (self.held.view.clone(), self.diagonal, (*self.quote.get()?)?);
+        let bytes = match choice {
+            Choice::Routes => RouteIndex::memory_bound(floor_of(&view, diagonal)?),
+            Choice::Landmarks => Landmarks::memory_bound(floor_of(&view, diagonal)?),
+        };
+        (bytes <= engine.admission.capacity() / 4).then_some(())?;
+        let mut lease = engine.admission.try_memory(bytes)?;
+        let build = engine.cpu.abandonable(move |cancelled| {
+            let floor = floor_of(&view, diagonal)?;
+            let built = match choice {
+                Choice::Routes => Built::Routes(RouteIndex::build(floor, diagonal, cancelled)?),
+                Choice::Landmarks => {
+                    Built::Landmarks(Landmarks::build(floor, diagonal, cancelled)?.into())
+                }
+            };
+            lease.shrink_to(match &built {
+                Built::Routes(routes) => routes.bytes(),
+                Built::Landmarks(_) => Landmarks::bytes_for(floor),
+            });
+            Some((built, lease))
+        });
+        build.await.ok()?
+    }
+}

@@ -1,0 +1,291 @@
+//! What one view of a stored maze hands on from version to version: its landmarks.
+//!
+//! Walls and higher costs loosen their bounds, so they are replaced from time to time. A build is
+//! begun once queries have done enough work that new landmarks might have spared, which keeps
+//! building to a small share of the work however the maze is edited.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, MutexGuard, RwLock, Weak};
+
+use tokio::sync::OwnedMutexGuard;
+use tokio::time::{Instant, sleep_until};
+
+use super::building::{REST_FACTOR, RETRY_TIME};
+use super::{Miss, Patience, RuleIndexes, floor_of, with_notepad};
+use crate::engine::views::HeldView;
+use crate::engine::{Engine, Lease, lock};
+use crate::index::{Coverage, Landmarks, Notepad};
+use crate::maze::Diagonal;
+use crate::search::Floor;
+
+/// What a look-up may do, in units of about ten nanoseconds.
+const BRIEF_WORK: u64 = 1 << 17;
+const LONG_WORK: u64 = 1 << 20;
+/// A larger floor takes too long to cover on the async runtime.
+const MOST_CELLS_TO_COVER_BRIEFLY: usize = 1 << 19;
+/// One part in this many of the work on an edited maze is put down to its landmarks' age.
+const WORK_PER_WEAR: u64 = 32;
+
+#[derive(Default)]
+pub(super) struct Lineage {
+    /// For components and for routes: the version last built for, and when its rest ends.
+    pub rests: Mutex<[Option<(i64, Instant)>; 2]>,
+    by_rule: [Mutex<Upkeep>; 4],
+}
+
+#[derive(Default)]
+struct Upkeep {
+    heirloom: Option<Arc<Heirloom>>,
+    /// The work that new landmarks might have spared.
+    regret: u64,
+    /// The latest version that asked for new ones, while they are on their way.
+    wanted_by: Option<Weak<HeldView>>,
+    rested_at: Option<Instant>,
+}
+
+struct Heirloom {
+    landmarks: RwLock<Landmarks>,
+    /// Never 0.
+    serial: u64,
+    built_for: i64,
+    /// About what it took to build.
+    price: u64,
+    lease: Lease,
+}
+
+impl Lineage {
+    pub fn bytes(&self) -> usize {
+        self.by_rule.iter().map(|upkeep| lock(upkeep).bytes()).sum()
+    }
+
+    pub fn has_landmarks(&self, diagonal: Diagonal) -> bool {
+        self.upkeep(diagonal).heirloom.is_some()
+    }
+
+    fn upkeep(&self, diagonal: Diagonal) -> MutexGuard<'_, Upkeep> {
+        lock(&self.by_rule[diagonal as usize])
+    }
+}
+
+impl Upkeep {
+    fn bytes(&self) -> usize {
+        self.heirloom.as_ref().map_or(0, |it| it.lease.bytes())
+    }
+
+    /// If that version has gone, the next one to ask begins again.
+    fn still_wanted_by(&mut self) -> Option<Arc<HeldView>> {
+        let held = self.wanted_by.take()?.upgrade()?;
+        self.wanted_by = Some(Arc::downgrade(&held));
+        Some(held)
+    }
+}
+
+impl Patience {
+    /// Past a few units a cell, a plain search would have been quicker.
+    pub(super) fn work_on(self, floor: &Floor) -> u64 {
+        match self {
+            Self::Brief => BRIEF_WORK,
+            Self::Long => (4 * floor.maze().cells().len() as u64).clamp(BRIEF_WORK, LONG_WORK),
+        }
+    }
+
+    fn miss(self) -> Miss {
+        match self {
+            Self::Brief => Miss::NeedsPatience,
+            Self::Long => Miss::NeedsSearch,
+        }
+    }
+}
+
+impl Heirloom {
+    /// Covers the floor if need be, repairs for a while, and returns the work done.
+    fn catch_up(
+        &self,
+        rule: &RuleIndexes,
+        floor: &Floor,
+        diagonal: Diagonal,
+        patience: Patience,
+    ) -> Result<u64, Miss> {
+        let is_large = floor.maze().cells().len() > MOST_CELLS_TO_COVER_BRIEFLY;
+        // A repair that panicked may have lost track of a cell, so poisoned landmarks serve no more.
+        let mut landmarks = match patience {
+            Patience::Brief if is_large => None,
+            Patience::Brief => self.landmarks.try_write().ok(),
+            Patience::Long => self.landmarks.write().ok(),
+        }
+        .ok_or(patience.miss())?;
+        if rule.covered_by.load(Relaxed) != self.serial {
+            if !Landmarks::suit(floor, diagonal) || landmarks.cover(floor) != Coverage::Covered {
+                rule.refused_by.store(self.serial, Relaxed);
+                return Err(Miss::NeedsSearch);
+            }
+            rule.covered_by.store(self.serial, Relaxed);
+        }
+        Ok(landmarks.repair(patience.work_on(floor)))
+    }
+
+    /// The query's answer, and the work that it took.
+    fn ask<T>(
+        &self,
+        rule: &RuleIndexes,
+        floor: &Floor,
+        diagonal: Diagonal,
+        patience: Patience,
+        query: impl FnOnce(&Landmarks, u64, &mut Notepad) -> Option<T>,
+    ) -> Result<(Option<T>, u64), Miss> {
+        let read = || match patience {
+            Patience::Brief => self.landmarks.try_read().map_err(|_| Miss::NeedsPatience),
+            Patience::Long => self.landmarks.read().map_err(|_| Miss::NeedsSearch),
+        };
+        if rule.refused_by.load(Relaxed) == self.serial {
+            return Err(Miss::NeedsSearch);
+        }
+        let (mut landmarks, mut work) = (read()?, 0);
+        if rule.covered_by.load(Relaxed) != self.serial || !landmarks.are_repaired() {
+            drop(landmarks);
+            work = self.catch_up(rule, floor, diagonal, patience)?;
+            landmarks = read()?;
+        }
+        Ok(with_notepad(|notepad| {
+            let before = notepad.work();
+            let answer = query(&landmarks, patience.work_on(floor), notepad);
+            (answer, work + notepad.work() - before)
+        }))
+    }
+}
+
+impl Engine {
+    /// Puts a query to the view's landmarks, with the most work that it may do.
+    pub(super) fn ask_landmarks<T>(
+        self: &Arc<Self>,
+        held: &Arc<HeldView>,
+        diagonal: Diagonal,
+        patience: Patience,
+        query: impl FnOnce(&Landmarks, u64, &mut Notepad) -> Option<T>,
+    ) -> Result<T, Miss> {
+        let (Some(indexes), Some(floor)) = (&held.indexes, floor_of(&held.view, diagonal)) else {
+            return Err(Miss::NeedsSearch);
+        };
+        let (rule, heirloom) = (
+            indexes.rule(diagonal),
+            indexes.lineage.upkeep(diagonal).heirloom.clone(),
+        );
+        let Some(heirloom) = heirloom else {
+            self.note_search(held, diagonal);
+            return Err(Miss::NeedsSearch);
+        };
+        match heirloom.ask(rule, floor, diagonal, patience, query) {
+            Ok((answer, work)) => {
+                if heirloom.built_for < held.version {
+                    let gave_up = answer.is_none() && patience == Patience::Long;
+                    let wear = if gave_up { work } else { work / WORK_PER_WEAR };
+                    self.regret(held, diagonal, wear, heirloom.price);
+                }
+                answer.ok_or(patience.miss())
+            }
+            Err(Miss::NeedsSearch) if !indexes.retired.load(Relaxed) => {
+                // They will never serve the current version, so their memory is better spent elsewhere.
+                let mut upkeep = indexes.lineage.upkeep(diagonal);
+                upkeep.heirloom.take_if(|it| it.serial == heirloom.serial);
+                drop(upkeep);
+                self.note_search(held, diagonal);
+                Err(Miss::NeedsSearch)
+            }
+            Err(miss) => Err(miss),
+        }
+    }
+
+    /// Counts a search on a view that has no landmarks. With costs, one is enough to ask for them.
+    pub(super) fn note_search(self: &Arc<Self>, held: &Arc<HeldView>, diagonal: Diagonal) {
+        let (Some(indexes), Some(floor)) = (&held.indexes, floor_of(&held.view, diagonal)) else {
+            return;
+        };
+        let rule = indexes.rule(diagonal);
+        rule.missed.store(true, SeqCst);
+        if rule.suits_landmarks.load(SeqCst) && !indexes.lineage.has_landmarks(diagonal) {
+            let price = Landmarks::likely_work(floor, diagonal);
+            let searching = floor.maze().cells().len() as u64 / 2;
+            let is_uniform = floor.cost_range().is_uniform();
+            self.regret(
+                held,
+                diagonal,
+                if is_uniform { searching } else { price },
+                price,
+            );
+        }
+    }
+
+    fn regret(self: &Arc<Self>, held: &Arc<HeldView>, diagonal: Diagonal, work: u64, price: u64) {
+        let Some(indexes) = held.indexes.as_ref().filter(|it| !it.retired.load(Relaxed)) else {
+            return;
+        };
+        let mut upkeep = indexes.lineage.upkeep(diagonal);
+        upkeep.regret = upkeep.regret.saturating_add(work);
+        if upkeep.regret >= price && upkeep.wanted_by.replace(Arc::downgrade(held)).is_none() {
+            let (engine, lineage) = (self.clone(), Arc::downgrade(&indexes.lineage));
+            let due = upkeep.rested_at.unwrap_or_else(Instant::now);
+            tokio::spawn(async move {
+                sleep_until(due).await;
+                let turn = engine.index_turn.clone().lock_owned().await;
+                let held = lineage.upgrade()?.upkeep(diagonal).still_wanted_by()?;
+                let began = Instant::now();
+                let built = engine.build_landmarks(held, diagonal, turn).await;
+                let rest = began.elapsed() * REST_FACTOR;
+                let lineage = lineage.upgrade()?;
+                let mut upkeep = lineage.upkeep(diagonal);
+                *upkeep = Upkeep {
+                    rested_at: Some(
+                        Instant::now()
+                            + if built.is_some() {
+                                rest
+                            } else {
+                                rest.max(RETRY_TIME)
+                            },
+                    ),
+                    heirloom: built.map(Arc::new).or(upkeep.heirloom.take()),
+                    ..Upkeep::default()
+                };
+                drop(upkeep);
+                engine.cache.trim();
+                Some(())
+            });
+        }
+    }
+
+    /// Edits do not stop it, as the landmarks can cover them afterwards. Only the maze's going does.
+    async fn build_landmarks(
+        &self,
+        held: Arc<HeldView>,
+        diagonal: Diagonal,
+        turn: OwnedMutexGuard<()>,
+    ) -> Option<Heirloom> {
+        static SERIALS: AtomicU64 = AtomicU64::new(1);
+        let lineage = &held.indexes.as_ref()?.lineage;
+        let replaced = lineage.upkeep(diagonal).bytes();
+        let lineage = Arc::downgrade(lineage);
+        let (view, built_for) = (held.view.clone(), held.version);
+        let floor = floor_of(&view, diagonal)?;
+        let bytes = Landmarks::memory_bound(floor) + view.memory_bound();
+        // Landmarks that are too large would push their own maze out of the cache.
+        let room = (self.cache.max_bytes + replaced).saturating_sub(held.bytes());
+        if bytes > self.admission.capacity() / 2 || Landmarks::bytes_for(floor) > room {
+            return None;
+        }
+        let mut lease = self.admission.try_memory(bytes)?;
+        drop(held);
+        let build = self.in_background(turn, move |cancelled| {
+            let floor = floor_of(&view, diagonal)?;
+            let cancelled = || lineage.strong_count() == 0 || cancelled();
+            let landmarks = Landmarks::build(floor, diagonal, &cancelled)?;
+            lease.shrink_to(Landmarks::bytes_for(floor));
+            Some(Heirloom {
+                landmarks: landmarks.into(),
+                serial: SERIALS.fetch_add(1, Relaxed),
+                built_for,
+                price: Landmarks::likely_work(floor, diagonal),
+                lease,
+            })
+        });
+        build.await
+    }
+}

@@ -1,0 +1,201 @@
+//! A stored maze's indexes: asked for by queries, built in the background, used once ready.
+//!
+//! Components and routes belong to one view of one version, and an edit makes a new version.
+//! Landmarks pass from version to version, and cover each before they serve it. So none is ever stale.
+
+mod batch;
+mod building;
+mod lineage;
+mod matrix;
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::solve::Placed;
+use super::views::HeldView;
+use super::{Engine, Lease};
+use crate::error::Result;
+use crate::index::{Components, Notepad, RouteIndex};
+use crate::maze::{Algorithm, Diagonal, Solution, Task};
+use crate::search::Floor;
+use crate::view::{Gait, View};
+pub(super) use batch::{BatchIndexes, samples_first};
+use lineage::Lineage;
+
+/// A route index is begun only for a version that has gone this long without an edit.
+const SETTLING_TIME: Duration = Duration::from_millis(300);
+/// A thread keeps its notepad from query to query, unless a rare one made it larger than this.
+const MOST_NOTEPAD_BYTES: usize = 8 << 20;
+
+thread_local! {
+    static NOTEPAD: Cell<Option<Box<Notepad>>> = const { Cell::new(None) };
+}
+
+pub struct Indexes {
+    by_rule: [RuleIndexes; 4],
+    /// When the route indexes may be begun.
+    settled_at: Instant,
+    lineage: Arc<Lineage>,
+    retired: AtomicBool,
+}
+
+#[derive(Default)]
+struct RuleIndexes {
+    wanted: AtomicBool,
+    /// A query has had to search.
+    missed: AtomicBool,
+    components: OnceLock<(Components, Lease)>,
+    routes: OnceLock<(RouteIndex, Lease)>,
+    /// Set once it is known that a route index will not serve this version soon, and that
+    /// landmarks would.
+    suits_landmarks: AtomicBool,
+    /// The serial number of the landmarks that cover this version, and of those that cannot.
+    covered_by: AtomicU64,
+    refused_by: AtomicU64,
+}
+
+/// Where a look-up runs, and so how long it may take.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Patience {
+    /// On the async runtime: about a millisecond.
+    Brief,
+    /// On a thread: about a slice or two.
+    Long,
+}
+
+/// Why a look-up gave no answer.
+enum Miss {
+    NeedsPatience,
+    NeedsSearch,
+}
+
+impl Indexes {
+    /// The indexes for the version that follows `previous`.
+    pub fn after(previous: Option<&HeldView>) -> Box<Self> {
+        let now = Instant::now();
+        let (settled_at, lineage) = match previous.and_then(|held| held.indexes.as_ref()) {
+            Some(previous) => (now + SETTLING_TIME, previous.lineage.clone()),
+            None => (now, Arc::default()),
+        };
+        Box::new(Self {
+            by_rule: Default::default(),
+            settled_at,
+            lineage,
+            retired: AtomicBool::new(false),
+        })
+    }
+
+    /// Stops the building of this version's own indexes, for a view that has left the cache.
+    pub fn retire(&self) {
+        self.retired.store(true, Relaxed);
+    }
+
+    pub fn bytes(&self) -> usize {
+        let bytes = |rule: &RuleIndexes| {
+            rule.components.get().map_or(0, |(_, lease)| lease.bytes())
+                + rule.routes.get().map_or(0, |(_, lease)| lease.bytes())
+        };
+        self.by_rule.iter().map(bytes).sum::<usize>() + self.lineage.bytes()
+    }
+
+    fn rule(&self, diagonal: Diagonal) -> &RuleIndexes {
+        &self.by_rule[diagonal as usize]
+    }
+
+    fn is_settled(&self) -> bool {
+        self.settled_at <= Instant::now()
+    }
+}
+
+/// The view's floor, if indexes can serve it under this rule.
+fn floor_of(view: &View, diagonal: Diagonal) -> Option<&Floor> {
+    let gait = Gait {
+        diagonal,
+        ..Gait::default()
+    };
+    view.ground(gait).floor()
+}
+
+fn with_notepad<T>(query: impl FnOnce(&mut Notepad) -> T) -> T {
+    // Taken out, so that a panic cannot leave a half-used one behind for the next query.
+    let mut notepad = NOTEPAD.take().unwrap_or_default();
+    let result = query(&mut notepad);
+    NOTEPAD.set(Some(notepad).filter(|it| it.bytes() <= MOST_NOTEPAD_BYTES));
+    result
+}
+
+impl Engine {
+    /// On the async runtime: the whole solution, if an index gives it. It may also leave the search
+    /// less to do. Indexes that are missing are asked for.
+    pub(super) async fn consult_indexes(
+        self: &Arc<Self>,
+        mut placed: Placed,
+    ) -> Result<(Placed, Option<Solution>)> {
+        match self.look_up_placed(&mut placed, Patience::Brief) {
+            Ok(solution) => Ok((placed, Some(solution))),
+            Err(Miss::NeedsSearch) => Ok((placed, None)),
+            Err(Miss::NeedsPatience) => {
+                let engine = self.clone();
+                let look_up = move || (engine.consult_indexes_now(&mut placed), placed);
+                let (solution, placed) = self.run(super::cpu::SLICE_BYTES, look_up).await?;
+                Ok((placed, solution))
+            }
+        }
+    }
+
+    /// As [`Self::consult_indexes`], on a thread.
+    pub(super) fn consult_indexes_now(self: &Arc<Self>, placed: &mut Placed) -> Option<Solution> {
+        self.look_up_placed(placed, Patience::Long).ok()
+    }
+
+    fn look_up_placed(
+        self: &Arc<Self>,
+        placed: &mut Placed,
+        patience: Patience,
+    ) -> Result<Solution, Miss> {
+        let (floor, task) = placed.solve.on_floor().ok_or(Miss::NeedsSearch)?;
+        let found = self.ask_indexes(&placed.held, floor, task, patience)?;
+        placed.solve.take_answer(found).ok_or(Miss::NeedsSearch)
+    }
+
+    pub(super) fn look_up(
+        self: &Arc<Self>,
+        held: &Arc<HeldView>,
+        floor: &Floor,
+        task: &Task,
+    ) -> Option<Solution> {
+        self.ask_indexes(held, floor, task, Patience::Long).ok()
+    }
+
+    fn ask_indexes(
+        self: &Arc<Self>,
+        held: &Arc<HeldView>,
+        floor: &Floor,
+        task: &Task,
+        patience: Patience,
+    ) -> Result<Solution, Miss> {
+        let Some(indexes) = (held.indexes.as_ref()).filter(|_| task.algorithm == Algorithm::Auto)
+        else {
+            return Err(Miss::NeedsSearch);
+        };
+        self.want_indexes(held, task.diagonal);
+        let rule = indexes.rule(task.diagonal);
+        if let Some((components, _)) = rule.components.get()
+            && !components.reaches_any(floor, task.start, &task.goals)
+        {
+            return components.solve(floor, task).ok_or(Miss::NeedsSearch);
+        }
+        if let Some((routes, _)) = rule.routes.get()
+            && let Some(solution) = with_notepad(|notepad| routes.solve(floor, task, notepad))
+        {
+            return Ok(solution);
+        }
+        self.ask_landmarks(held, task.diagonal, patience, |landmarks, work, notepad| {
+            landmarks.solve(floor, task, work, notepad)
+        })
+    }
+}

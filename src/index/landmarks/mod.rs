@@ -1,0 +1,220 @@
+//! The index that serves costs and survives edits: lower bounds from each cell's distances to and
+//! from a few far-flung landmarks (Goldberg and Harrelson, "Computing the shortest path: A* search
+//! meets graph theory", 2005), kept true as the maze changes (Delling and Wagner, "Landmark-based
+//! routing in dynamic graphs", 2007).
+//!
+//! Invariant: the distances are those of an [`Envelope`], in which every step of every floor that
+//! it covers is legal and no dearer. So they bound each of those floors' routes, old versions and
+//! new alike. A new wall or a higher cost needs no repair; only a fall does, and that spreads from
+//! the edit. The route itself comes from a search of the floor, so it is exact whatever the bounds.
+
+mod envelope;
+mod fixes;
+mod labels;
+mod onward;
+mod placement;
+mod query;
+mod shelves;
+mod wave;
+
+use std::collections::VecDeque;
+
+use super::Notepad;
+use super::allowance::{Allowance, Budget};
+use crate::maze::{Algorithm, Cell, Diagonal, Solution, Task};
+use crate::search::Floor;
+use envelope::{Envelope, slanted};
+use fixes::{COUNT, Fix, Fixes};
+pub(super) use placement::remoteness;
+pub use query::Fronts;
+use query::Journey;
+
+/// Past this, the distances would take over a quarter of a gigabyte.
+const MOST_CELLS: usize = 1 << 22;
+/// Goals and blocked cells are each looked at before the search begins.
+const MOST_LISTED: usize = 1 << 14;
+
+pub struct Landmarks {
+    envelope: Envelope,
+    fixes: Fixes,
+    /// Cells whose neighbours may be nearer a landmark than their fixes say.
+    unsettled: VecDeque<u32>,
+    is_unsettled: Vec<bool>,
+}
+
+/// Whether the landmarks bound a floor's routes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    /// They do, once they are [repaired](Landmarks::repair).
+    Covered,
+    /// It differs so much that new landmarks are the better buy. These are unchanged.
+    TooDifferent,
+}
+
+impl Landmarks {
+    /// Whether they would beat the plain search, on a floor that has no route index.
+    pub fn suit(floor: &Floor, diagonal: Diagonal) -> bool {
+        /// With fewer corners than this to an open cell, jumps are quicker than any steps.
+        const MANY_CORNERS: f32 = 0.4;
+        let is_cluttered = || !floor.is_narrow() && floor.texture().corners > MANY_CORNERS;
+        floor.maze().cells().len() <= MOST_CELLS
+            && (!floor.cost_range().is_uniform() || diagonal != Diagonal::Never && is_cluttered())
+    }
+
+    /// The most memory that [`Self::build`] holds at once.
+    pub fn memory_bound(floor: &Floor) -> usize {
+        Self::bytes_for(floor) + placement::memory_bound(floor)
+    }
+
+    /// A guess at the work of [`Self::build`].
+    pub fn likely_work(floor: &Floor, diagonal: Diagonal) -> u64 {
+        let each = match diagonal {
+            Diagonal::Never => 30,
+            _ if floor.cost_range().is_uniform() => 40,
+            _ => 80,
+        };
+        each * floor.maze().cells().len() as u64
+    }
+
+    /// `None` if `cancelled`, which is asked every millisecond or so, said to stop.
+    pub fn build(floor: &Floor, diagonal: Diagonal, cancelled: &dyn Fn() -> bool) -> Option<Self> {
+        let mut allowance = Allowance::new(cancelled, Self::memory_bound(floor));
+        let (envelope, fixes) = placement::place(floor, diagonal, &mut allowance)?;
+        Some(Self {
+            envelope,
+            unsettled: VecDeque::with_capacity(fixes.len()),
+            is_unsettled: vec![false; fixes.len()],
+            fixes,
+        })
+    }
+
+    /// The memory that they hold once built, which never grows.
+    pub fn bytes_for(floor: &Floor) -> usize {
+        let cells = floor.maze().cells().len();
+        cells * (size_of::<Fix>() + Envelope::BYTES_PER_CELL + size_of::<u32>() + size_of::<bool>())
+    }
+
+    /// Takes on another version of the maze, and goes on serving those that it served before.
+    pub fn cover(&mut self, floor: &Floor) -> Coverage {
+        let (unsettled, is_unsettled) = (&mut self.unsettled, &mut self.is_unsettled);
+        self.envelope.widen(floor, |cell| {
+            if !std::mem::replace(&mut is_unsettled[cell], true) {
+                unsettled.push_back(cell as u32);
+            }
+        })
+    }
+
+    /// Until they are, they answer nothing.
+    pub fn are_repaired(&self) -> bool {
+        self.unsettled.is_empty()
+    }
+
+    /// Spreads what [`Self::cover`] found, for about this much work, and returns the work done.
+    pub fn repair(&mut self, most_work: u64) -> u64 {
+        const WORK_PER_CELL: u64 = 5;
+        let (envelope, mut work) = (&self.envelope, 0);
+        while work < most_work
+            && let Some(cell) = self.unsettled.pop_front()
+        {
+            let cell = cell as usize;
+            let here = self.fixes[cell];
+            self.is_unsettled[cell] = false;
+            for step in envelope.exits(cell) {
+                let next = envelope.strides.after(cell, step);
+                let weights = [cell, next].map(|entered| envelope.weight(entered));
+                let [back, onward] = if step.is_diagonal() {
+                    weights.map(slanted)
+                } else {
+                    weights
+                };
+                let lower = |old: [u16; COUNT], via: [u16; COUNT], weight| {
+                    std::array::from_fn(|lane| old[lane].min(via[lane].saturating_add(weight)))
+                };
+                let old = self.fixes[next];
+                let new = Fix {
+                    to: lower(old.to, here.to, back),
+                    from: lower(old.from, here.from, onward),
+                };
+                if new != old {
+                    self.fixes[next] = new;
+                    if !std::mem::replace(&mut self.is_unsettled[next], true) {
+                        self.unsettled.push_back(next as u32);
+                    }
+                }
+            }
+            work += WORK_PER_CELL;
+        }
+        work
+    }
+
+    /// A cheapest route on a floor that they were built for or have covered. `None` if the caller
+    /// has to search instead, as it does once this much work is done.
+    pub fn solve(
+        &self,
+        floor: &Floor,
+        task: &Task,
+        most_work: u64,
+        notepad: &mut Notepad,
+    ) -> Option<Solution> {
+        const METHOD: &str = "landmark index";
+        let Task {
+            start,
+            goals,
+            algorithm,
+            diagonal,
+            blocked,
+            nearest,
+        } = task;
+        if *algorithm != Algorithm::Auto
+            || *diagonal != self.envelope.diagonal
+            || goals.len() + blocked.len() > MOST_LISTED
+        {
+            return None;
+        }
+        notepad.within(most_work, |notepad, budget| {
+            let journey = self.search(floor, *start, goals, blocked, notepad, budget)?;
+            let visited = journey.visited;
+            if journey.cost.is_infinite() {
+                return (!nearest).then(|| Solution::no_route(*start, METHOD, visited));
+            }
+            let (route, end) = journey.retrace()?;
+            Some(Solution {
+                method: METHOD,
+                visited,
+                ..Solution::found(*start, route, end, journey.cost)
+            })
+        })
+    }
+
+    /// As [`Self::solve`], for the cost alone, which is infinite if there is no route.
+    pub fn cost(
+        &self,
+        floor: &Floor,
+        from: Cell,
+        to: Cell,
+        most_work: u64,
+        notepad: &mut Notepad,
+    ) -> Option<f64> {
+        notepad.within(most_work, |notepad, budget| {
+            Some(self.search(floor, from, &[to], &[], notepad, budget)?.cost)
+        })
+    }
+
+    fn search<'a>(
+        &'a self,
+        floor: &'a Floor,
+        start: Cell,
+        goals: &[Cell],
+        blocked: &[Cell],
+        notepad: &'a mut Notepad,
+        budget: &mut Budget,
+    ) -> Option<Journey<'a>> {
+        self.are_repaired().then_some(())?;
+        let mut journey = Journey::new(self, floor, start, goals, blocked, &mut notepad.fronts)?;
+        match self.envelope.diagonal {
+            Diagonal::Never => journey.search::<3>(budget)?,
+            _ => journey.search::<5>(budget)?,
+        }
+        Some(journey)
+    }
+}

@@ -1,0 +1,142 @@
+//! The index that holds a floor's routes themselves: a tree, or else a hierarchy.
+
+use super::Notepad;
+use super::allowance::Allowance;
+use super::hierarchy::Hierarchy;
+use super::tree::Tree;
+use crate::maze::{Algorithm, Cell, Diagonal, Route, Solution, Task, Verdict, path, referee};
+use crate::search::Floor;
+
+/// Finds cheapest routes with little or no search, on the floor and under the diagonal rule that
+/// it was built for.
+pub struct RouteIndex {
+    diagonal: Diagonal,
+    /// What every open cell costs, if that is the same for all.
+    even_cost: Option<f64>,
+    technique: Technique,
+}
+
+enum Technique {
+    Tree(Tree),
+    Hierarchy(Box<Hierarchy>),
+}
+
+/// What a technique finds, knowing nothing of blocked cells or entry costs.
+pub(super) struct Shortest {
+    /// With its end. `None` if no goal can be reached.
+    pub route: Option<(Route, Cell)>,
+    pub visited: usize,
+}
+
+impl RouteIndex {
+    /// The most memory that [`Self::build`] holds at once.
+    pub fn memory_bound(floor: &Floor) -> usize {
+        Tree::memory_bound(floor.maze()).max(Hierarchy::memory_bound(floor.maze()))
+    }
+
+    /// A guess at the work of [`Self::build`], from one quick pass over the floor.
+    /// `None` if it is unlikely to give an index.
+    pub fn likely_work(floor: &Floor, diagonal: Diagonal) -> Option<u64> {
+        if !serves(diagonal) {
+            None
+        } else if Tree::may_suit(floor) {
+            Some(Tree::likely_work(floor))
+        } else {
+            Hierarchy::likely_work(floor, diagonal)
+        }
+    }
+
+    /// `None` if `cancelled`, which is asked every millisecond or so, said to stop, or if no index
+    /// suits the floor.
+    pub fn build(floor: &Floor, diagonal: Diagonal, cancelled: &dyn Fn() -> bool) -> Option<Self> {
+        if !serves(diagonal) {
+            return None;
+        }
+        let mut allowance = Allowance::new(cancelled, Hierarchy::building_bytes(floor.maze()));
+        // A diagonal step with both sides open crosses a loop of four cells, so a tree has none.
+        let technique = match Tree::build(floor, &mut allowance) {
+            Some(tree) => Technique::Tree(tree),
+            None => Technique::Hierarchy(Hierarchy::build(floor, diagonal, &mut allowance)?.into()),
+        };
+        let costs = floor.cost_range();
+        Some(Self {
+            diagonal,
+            even_cost: costs.is_uniform().then_some(costs.least),
+            technique,
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        match &self.technique {
+            Technique::Tree(tree) => tree.bytes(),
+            Technique::Hierarchy(hierarchy) => hierarchy.bytes(),
+        }
+    }
+
+    /// A cheapest route, or `None` if the caller has to search instead. It takes about a
+    /// millisecond at worst, besides writing the route.
+    pub fn solve(&self, floor: &Floor, task: &Task, notepad: &mut Notepad) -> Option<Solution> {
+        let Task {
+            start,
+            goals,
+            algorithm,
+            diagonal,
+            blocked,
+            nearest,
+        } = task;
+        let nearest_is_cheapest = self.even_cost.is_some() || goals.len() == 1;
+        if *algorithm != Algorithm::Auto || *diagonal != self.diagonal || !nearest_is_cheapest {
+            return None;
+        }
+        let maze = floor.maze();
+        let (method, Shortest { route, visited }) = match &self.technique {
+            Technique::Tree(tree) => ("tree index", tree.solve(maze, *start, goals)?),
+            Technique::Hierarchy(hierarchy) => {
+                ("hierarchy index", hierarchy.solve(*start, goals, notepad)?)
+            }
+        };
+        let Some((route, end)) = route else {
+            return (!nearest).then(|| Solution::no_route(*start, method, visited));
+        };
+        let cost = if let (Some(each), []) = (self.even_cost, &**blocked) {
+            each * route.length()
+        } else {
+            // Blocking cells makes no route cheaper, so one that misses them is still a cheapest.
+            let ruling = referee(maze, task, &route.letters);
+            (ruling.verdict == Verdict::ReachesGoal).then_some(ruling.cost)?
+        };
+        Some(Solution {
+            method,
+            visited,
+            ..Solution::found(*start, route, end, cost)
+        })
+    }
+
+    /// The cost between two open cells, infinite if no route joins them, or `None` if the caller
+    /// has to search instead.
+    pub fn cost(&self, floor: &Floor, from: Cell, to: Cell, notepad: &mut Notepad) -> Option<f64> {
+        let maze = floor.maze();
+        match (&self.technique, self.even_cost) {
+            (Technique::Hierarchy(hierarchy), each) => {
+                Some(each? * hierarchy.length(from, to, notepad)?)
+            }
+            (Technique::Tree(tree), Some(each)) => {
+                notepad.work += Tree::QUERY_WORK;
+                let steps = tree.steps(maze, from, to);
+                Some(steps.map_or(f64::INFINITY, |steps| each * steps as f64))
+            }
+            (Technique::Tree(tree), None) => {
+                let Some((route, _)) = tree.solve(maze, from, &[to])?.route else {
+                    return Some(f64::INFINITY);
+                };
+                notepad.work += Tree::QUERY_WORK + route.steps as u64;
+                let entered = path(from, &route.letters).skip(1);
+                Some(entered.fold(0.0, |cost, cell| cost + maze.cost(cell)))
+            }
+        }
+    }
+}
+
+fn serves(diagonal: Diagonal) -> bool {
+    matches!(diagonal, Diagonal::Never | Diagonal::BothSidesOpen)
+}

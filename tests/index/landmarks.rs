@@ -1,0 +1,211 @@
+//! Landmarks give cheapest routes under any costs and rule, on every version that they have covered.
+
+use fastrand::Rng;
+use labyrinth::internal::index::{Coverage, Landmarks, Notepad};
+use labyrinth::internal::maze::{Cell, Change, Diagonal, Edit, Grid, Style, Task};
+use labyrinth::internal::search::Floor;
+
+use crate::cases::{
+    any_diagonal, any_maze, any_task, for_seeds, generated, large_maze, open_cells, scattered,
+    with_any_features,
+};
+use crate::judge::{Answer, Rules, is_close};
+use crate::routes::floor_of;
+use crate::support::{DIAGONALS, ask, cells_of, draw, open_floor};
+
+pub const AMPLE: u64 = 1 << 24;
+
+pub fn landmarks(floor: &Floor, diagonal: Diagonal) -> Landmarks {
+    Landmarks::build(floor, diagonal, &|| false).unwrap()
+}
+
+pub fn with_whole_costs(rng: &mut Rng, maze: Grid) -> Grid {
+    let costs = maze.cells().iter().map(|_| rng.u8(1..=9).into()).collect();
+    maze.with_costs(costs)
+}
+
+fn between(floor: &Floor, start: Cell, goal: Cell, diagonal: Diagonal) -> Task {
+    ask(floor.maze(), |query| {
+        (query.start, query.goals, query.diagonal) = (Some(start), vec![goal], diagonal);
+    })
+}
+
+/// Requires the right cost from one start to many goals.
+fn check_costs(rng: &mut Rng, index: &Landmarks, floor: &Floor, diagonal: Diagonal) {
+    let (maze, notepad) = (floor.maze(), &mut Notepad::default());
+    let start = open_cells(rng, maze, 1)[0];
+    let task = between(floor, start, start, diagonal);
+    let costs = Rules::of(maze, &task).costs_from(start);
+    for goal in open_cells(rng, maze, 12) {
+        let cost = index.cost(floor, start, goal, AMPLE, notepad).unwrap();
+        let cheapest = costs.get(&goal).copied().unwrap_or(f64::INFINITY);
+        assert!(
+            is_close(cost, cheapest),
+            "{start} to {goal}: {cheapest}, not {cost}"
+        );
+    }
+}
+
+/// Costs, walls between cells, several goals, blocked cells, `nearest`, any rule.
+#[test]
+fn any_task_is_answered_rightly_or_needs_a_search() {
+    let (mut notepad, mut answered) = (Notepad::default(), Vec::new());
+    for_seeds(500, |rng| {
+        let maze = any_maze(rng);
+        let (floor, task) = (floor_of(&maze), any_task(rng, &maze));
+        let index = landmarks(&floor, task.diagonal);
+        if let Some(solution) = index.solve(&floor, &task, AMPLE, &mut notepad) {
+            Answer::to(&maze, &task).check(&maze, &task, &solution);
+            answered.push(task);
+        } else {
+            let costs = floor.cost_range();
+            assert!(task.nearest || costs.most > 1e15 * costs.least, "{task:?}");
+        }
+    });
+    let count = |has: fn(&Task) -> bool| answered.iter().filter(|task| has(task)).count();
+    assert!(count(|task| task.goals.len() > 1) > 100);
+    assert!(count(|task| !task.blocked.is_empty()) > 100);
+}
+
+#[test]
+fn every_family_with_any_costs() {
+    let mut notepad = Notepad::default();
+    for_seeds(24, |rng| {
+        let maze = large_maze(rng);
+        let maze = with_any_features(rng, maze);
+        let (floor, task) = (floor_of(&maze), any_task(rng, &maze));
+        let index = landmarks(&floor, task.diagonal);
+        check_costs(rng, &index, &floor, task.diagonal);
+        if let Some(solution) = index.solve(&floor, &task, AMPLE, &mut notepad) {
+            Answer::to(&maze, &task).check(&maze, &task, &solution);
+        }
+    });
+}
+
+/// Sixteen bits cannot hold its distances, so the far ones are cut off.
+#[test]
+fn a_maze_too_long_for_its_distances() {
+    for_seeds(4, |rng| {
+        let costs = (0..3 * 700).map(|_| *rng.choice(&[1.0, 300.0, 500.0]).unwrap());
+        let floor = floor_of(&open_floor(3, 700).with_costs(costs.collect()));
+        let diagonal = any_diagonal(rng, floor.maze());
+        check_costs(rng, &landmarks(&floor, diagonal), &floor, diagonal);
+    });
+}
+
+fn any_edit(rng: &mut Rng, maze: &Grid, diagonal: Diagonal) -> Edit {
+    let (height, width) = rng
+        .choice([(1, 1), (1, 1), (1, 9), (9, 1), (3, 3)])
+        .unwrap();
+    let kinds = if diagonal == Diagonal::Never { 6 } else { 4 };
+    let change = match rng.u8(..kinds) {
+        0 | 1 => Change::Wall(rng.u8(..3) == 0),
+        2 | 3 => Change::Cost(rng.choice([0.01, 0.4, 1.0, 2.0, 7.5, 40.0]).unwrap()),
+        4 => Change::EastWall(rng.bool()),
+        _ => Change::SouthWall(rng.bool()),
+    };
+    Edit {
+        cell: Cell::new(
+            rng.u32(..=maze.height() - height),
+            rng.u32(..=maze.width() - width),
+        ),
+        height,
+        width,
+        change,
+    }
+}
+
+#[test]
+fn old_and_new_versions_are_all_served_after_random_edits() {
+    for_seeds(40, |rng| {
+        let (height, width) = (rng.u32(12..22), rng.u32(12..30));
+        let mut maze = match rng.choice([Style::Corridors, Style::Rooms, Style::Scattered]) {
+            Some(Style::Scattered) | None => scattered(rng, height, width),
+            Some(style) => generated(style, height, width, rng.u64(..)),
+        };
+        maze = match rng.u8(..3) {
+            0 => with_any_features(rng, maze),
+            1 => with_whole_costs(rng, maze),
+            _ => maze,
+        };
+        let diagonal = any_diagonal(rng, &maze);
+        let mut versions = vec![floor_of(&maze)];
+        let mut index = landmarks(&versions[0], diagonal);
+        for _ in 0..8 {
+            maze.apply(&[any_edit(rng, &maze, diagonal)]);
+            let floor = floor_of(&maze);
+            assert_eq!(index.cover(&floor), Coverage::Covered);
+            versions.push(floor);
+            // Now and then, the next edit comes while this one is still spreading.
+            index.repair(rng.u64(..200));
+            if rng.u8(..4) > 0 {
+                index.repair(AMPLE);
+                check_costs(rng, &index, &versions[versions.len() - 1], diagonal);
+                let earlier = rng.choice(&versions).unwrap();
+                check_costs(rng, &index, earlier, diagonal);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_new_door_is_used_but_not_before_it_has_been_taken_in() {
+    let mut maze = draw(
+        "S#G
+         2#2
+         2#2
+         222",
+    );
+    let mut index = landmarks(&floor_of(&maze), Diagonal::Never);
+    maze.apply(&[Edit {
+        cell: Cell::new(0, 1),
+        height: 1,
+        width: 1,
+        change: Change::Wall(false),
+    }]);
+    let (floor, task) = (floor_of(&maze), ask(&maze, |_| {}));
+    let solve = |index: &Landmarks| index.solve(&floor, &task, AMPLE, &mut Notepad::default());
+    assert_eq!(index.cover(&floor), Coverage::Covered);
+    assert_eq!(solve(&index), None);
+    index.repair(AMPLE);
+    assert_eq!(solve(&index).unwrap().route, "EE");
+}
+
+#[test]
+fn a_wall_or_a_higher_cost_needs_no_repair() {
+    let mut index = landmarks(&floor_of(&draw("S23/456/78G")), Diagonal::BothSidesOpen);
+    assert_eq!(
+        index.cover(&floor_of(&draw("S29/4#6/78G"))),
+        Coverage::Covered
+    );
+    assert!(index.are_repaired());
+}
+
+#[test]
+fn another_maze_is_too_different() {
+    let floor = floor_of(&generated(Style::Corridors, 41, 61, 1));
+    let mut index = landmarks(&floor, Diagonal::Never);
+    for other in [open_floor(41, 61), open_floor(61, 41), open_floor(4, 4)] {
+        assert_eq!(index.cover(&floor_of(&other)), Coverage::TooDifferent);
+    }
+    check_costs(&mut Rng::with_seed(1), &index, &floor, Diagonal::Never);
+}
+
+#[test]
+fn a_search_keeps_close_to_its_route_and_stops_when_its_work_runs_out() {
+    let rng = &mut Rng::with_seed(1);
+    let maze = with_whole_costs(rng, open_floor(64, 64));
+    let (floor, notepad) = (floor_of(&maze), &mut Notepad::default());
+    for diagonal in DIAGONALS {
+        let index = landmarks(&floor, diagonal);
+        let (mut visited, mut steps) = (0, 0);
+        for (start, goal) in cells_of(&maze).step_by(199).zip(open_cells(rng, &maze, 20)) {
+            let task = between(&floor, start, goal, diagonal);
+            let solution = index.solve(&floor, &task, AMPLE, notepad).unwrap();
+            (visited, steps) = (visited + solution.visited, steps + solution.steps);
+        }
+        assert!(visited < 5 * steps, "{visited} visits for {steps} steps");
+        let across = between(&floor, Cell::new(0, 0), Cell::new(63, 63), diagonal);
+        assert_eq!(index.solve(&floor, &across, 100, notepad), None);
+    }
+}
