@@ -102,9 +102,10 @@ impl Explorer {
         let row_pages = side * f64::from(1 << walk.heading_bits()) / PAGE as f64 + 2.0;
         let pages = squares * side * row_pages;
         let pages = (pages as usize).min(states.div_ceil(PAGE));
+        let steps = 8 * network.most_cells_within(origins, max_cost) + maze.links().len();
+        let pushes = (origins + steps) << walk.heading_bits();
         Paged::<Node>::bytes_for(states, pages)
-            // A small search may fill a queue whose limit suits the whole maze.
-            + Queue::bytes_for(states.min(pages.saturating_mul(16 * 8 * PAGE)))
+            + Queue::bytes_for(states, pushes)
             + States::bytes_for(maze, walk.blocked.len())
             + Estimate::BYTES
             + size_of::<Self>()

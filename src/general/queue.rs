@@ -35,10 +35,11 @@ impl Queue {
         (states / 16).max(states.clamp(16, 1024) / 2)
     }
 
-    pub fn bytes_for(states: usize) -> usize {
+    /// An upper bound on its memory, in a search that makes at most so many pushes.
+    pub fn bytes_for(states: usize, pushes: usize) -> usize {
         // The ring, what its empty buckets keep, the current bucket, the heap and the list that
         // halves them may each have twice the room that a full queue needs.
-        (10 * Self::capacity_for(states) + 4 * BUCKETS) * size_of::<Entry>()
+        (10 * Self::capacity_for(states).min(pushes) + 4 * BUCKETS) * size_of::<Entry>()
     }
 
     /// Most keys will lie at most `span` above the last that left.

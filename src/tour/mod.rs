@@ -95,7 +95,8 @@ impl Work for Ordering {
         } else {
             Improver::bytes_for(nodes)
         };
-        search + nodes * nodes * size_of::<f64>()
+        // The table of costs, and the path as it grows.
+        search + nodes * (nodes + 4) * size_of::<f64>()
     }
 
     fn advance(&mut self, budget: usize, _: &dyn Spares) -> Result<Option<Self::Output>> {

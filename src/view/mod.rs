@@ -81,7 +81,9 @@ impl View {
     /// An upper bound on the memory that making a view takes.
     pub fn bytes_to_make(lens: &Lens, maze: &Grid) -> usize {
         let costs = usize::from(lens.has_costs(maze)) * size_of::<f64>();
-        maze.bytes() + maze.cells().len() * (2 * costs + 2 + size_of::<u32>())
+        // A disc also takes a few numbers for each row that it reaches.
+        let (cells, rows) = (maze.cells().len(), maze.height() as usize);
+        maze.bytes() + cells * (2 * costs + 2 + size_of::<u32>()) + 4 * rows + 1024
     }
 
     /// An upper bound on its memory, with every layout that it may ever derive.
