@@ -1,5 +1,5 @@
 //! Every kind of call at twice what the server can take. It fails on a wrong answer, an
-//! unexpected status, a crash, or memory past the budget.
+//! unexpected status, a crash, memory past the budget, or light calls turned away for heavy ones.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -19,7 +19,7 @@ use crate::process::Server;
 use crate::table::{Table, duration};
 use crate::wire::{self, Mazes, PUZZLE_ROUTE, Solver, percentile};
 
-const BUDGET: usize = 512 << 20;
+const BUDGET: usize = 256 << 20;
 const STALL_TIMEOUT: Duration = Duration::from_secs(5);
 const CALIBRATION: Duration = Duration::from_secs(15);
 const CONNECTIONS: usize = 16;
@@ -63,7 +63,8 @@ struct Load {
 struct Tally {
     /// For each kind: the calls served, and those told to come back.
     calls: BTreeMap<Kind, [usize; 2]>,
-    small_waits: Vec<f64>,
+    /// How long the served calls of each kind took, in this minute.
+    waits: BTreeMap<Kind, Vec<f64>>,
 }
 
 pub async fn overload(minutes: u64) {
@@ -84,23 +85,20 @@ pub async fn overload(minutes: u64) {
                     "Peak resident memory",
                     "Small solve, median",
                     "p99",
+                    "Edit and solve, median",
+                    "p99",
                 ],
             );
             let mut running = JoinSet::new();
             for minute in 1..=minutes {
                 let peak = load.offer_for_a_minute(2.0 * capacity, &mut running).await;
-                let mut waits = std::mem::take(&mut load.tally.borrow_mut().small_waits);
-                let [median, p99] =
-                    [50, 99].map(|percent| duration(percentile(&mut waits, percent)));
-                table.row(
-                    &[
-                        &minute.to_string(),
-                        &format!("{} MiB", peak >> 20),
-                        &median,
-                        &p99,
-                    ],
-                    &[],
-                );
+                let mut waits = std::mem::take(&mut load.tally.borrow_mut().waits);
+                let mut row = vec![minute.to_string(), format!("{} MiB", peak >> 20)];
+                for kind in [Kind::SmallSolve, Kind::EditThenSolve] {
+                    let waits = waits.get_mut(&kind).expect("some were served");
+                    row.extend([50, 99].map(|percent| duration(percentile(waits, percent))));
+                }
+                table.row(&row.iter().map(String::as_str).collect::<Vec<_>>(), &[]);
             }
             running.join_all().await;
         })
@@ -123,6 +121,10 @@ pub async fn overload(minutes: u64) {
         peak >> 20
     );
     assert!(peak <= BUDGET, "that is past the budget");
+    for kind in [Kind::SmallSolve, Kind::EditThenSolve] {
+        let [served, refused] = load.tally.borrow().calls[&kind];
+        assert!(refused <= served / 100, "{kind:?} did not get its share");
+    }
     assert!(!load.server.log().contains("panicked"));
 }
 
@@ -227,8 +229,12 @@ impl Load {
         assert!(outcome.is_ok() || was_refused, "{kind:?}: {outcome:?}");
         let mut tally = self.tally.borrow_mut();
         tally.calls.entry(kind).or_default()[usize::from(was_refused)] += 1;
-        if kind == Kind::SmallSolve {
-            tally.small_waits.push(began.elapsed().as_secs_f64());
+        if !was_refused {
+            tally
+                .waits
+                .entry(kind)
+                .or_default()
+                .push(began.elapsed().as_secs_f64());
         }
     }
 

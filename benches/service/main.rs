@@ -6,6 +6,7 @@ mod batches;
 mod calls;
 mod game;
 mod load;
+mod rushes;
 mod trace;
 mod wire;
 
@@ -32,7 +33,7 @@ use clap::{Parser, ValueEnum};
 
 #[derive(Parser)]
 struct Arguments {
-    /// What to measure [default: all but load]
+    /// What to measure [default: all but rushes and load]
     cases: Vec<Case>,
     /// A folder of Moving AI maps, each NAME.map beside its NAME.map.scen
     #[arg(long)]
@@ -52,6 +53,7 @@ enum Case {
     Cores,
     Inline,
     Game,
+    Rushes,
     Load,
 }
 
@@ -82,6 +84,7 @@ async fn main() -> Result<(), String> {
             Case::Cores => batches::two_cores_against_one().await,
             Case::Inline => batches::inline_against_peers(&maps()?).await,
             Case::Game => game::play().await,
+            Case::Rushes => rushes::measure().await,
             Case::Load => load::overload(arguments.minutes).await,
         }
     }

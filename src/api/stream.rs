@@ -12,7 +12,7 @@ use tokio_stream::Stream;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::{Request, Status};
 
-use crate::engine::{Lease, task_failure};
+use crate::engine::{Lease, in_this_call, task_failure};
 use crate::error::{Error, ErrorKind, Result};
 
 /// When the caller stops waiting. The server puts it among the request's extensions.
@@ -48,6 +48,11 @@ impl<M> Outbox<M> {
         self.0.send(Box::new(messages.into_iter())).await.ok();
     }
 
+    /// Waits until [`Self::send`] would not.
+    pub async fn ready(&self) {
+        self.0.reserve().await.ok();
+    }
+
     /// Sends messages whose memory stays leased until the stream has moved past them.
     pub async fn send_leased(&self, messages: Vec<M>, lease: Lease)
     where
@@ -71,7 +76,9 @@ impl<M: Send + 'static> Replies<M> {
     {
         let (sender, queued) = mpsc::channel(1);
         let producing = produce(Outbox(sender));
-        let producer = tokio::spawn(async move { deadline.limit(producing).await? });
+        let producer = tokio::spawn(in_this_call(
+            async move { deadline.limit(producing).await? },
+        ));
         Self {
             current: Box::new(std::iter::empty()),
             queued,

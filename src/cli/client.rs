@@ -20,6 +20,7 @@ use crate::api::pb::maze_service_client::MazeServiceClient;
 use crate::api::pb::solver_service_client::SolverServiceClient;
 use crate::engine::{Engine, Limits};
 use crate::maze::DEFAULT_MAX_CELLS;
+use crate::server::certificate_fault;
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 const HEADING: &str = "Where to run";
@@ -103,10 +104,13 @@ impl Remote {
         match endpoint.uri().scheme_str() {
             Some("https") => {
                 let unusable = |error| {
-                    Failure::BadInput(format!(
-                        "cannot set up TLS: {}; check --ca-cert, --client-cert and --client-key",
-                        root_cause(&error)
-                    ))
+                    let cause = root_cause(&error);
+                    Failure::BadInput(match certificate_fault(&cause) {
+                        Some(fault) => format!("--client-cert: the certificate {fault}"),
+                        None => format!(
+                            "cannot set up TLS: {cause}; check --ca-cert, --client-cert and --client-key"
+                        ),
+                    })
                 };
                 endpoint = endpoint.tls_config(self.tls()?).map_err(unusable)?;
             }
@@ -119,15 +123,18 @@ impl Remote {
             _ => return Err(bad_url()),
         }
         let token = self.token.as_deref().map(bearer).transpose()?;
+        let uses_tls = endpoint.uri().scheme_str() == Some("https");
         let channel = endpoint
             .connect_timeout(CONNECT_TIME)
             .connect()
             .await
             .map_err(|error| {
                 let cause = root_cause(&error);
-                Failure::Other(format!(
-                    "cannot connect to {server}: {cause}; check that `labyrinth serve` runs there"
-                ))
+                let cause = match certificate_fault(&cause) {
+                    Some(fault) => format!("its certificate {fault}"),
+                    None => format!("{cause}; check that `labyrinth serve` runs there"),
+                };
+                Failure::Other(format!("cannot connect to {server}: {cause}"))
             })?;
         let authorize = move |mut request: Request<Body>| {
             request
@@ -137,7 +144,16 @@ impl Remote {
         };
         let service = channel
             .map_request(authorize)
-            .map_err(|error| Status::from_error(error.into()));
+            .map_err(move |error| {
+                if !uses_tls {
+                    return Status::from_error(error.into());
+                }
+                // A server's verdict on a client's certificate comes after the handshake.
+                Status::unavailable(format!(
+                    "the connection failed: {}; if the server wants a client certificate, check --client-cert and the server's log",
+                    root_cause(&error)
+                ))
+            });
         Ok(Transport::new(service))
     }
 

@@ -10,6 +10,7 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::{Layer, layer::SubscriberExt, util::SubscriberInitExt};
 
 use super::{Failure, Result, output};
+use crate::engine::memory;
 use crate::server::{Server, Settings};
 
 const EXAMPLES: &str = "\
@@ -62,6 +63,7 @@ impl Serve {
     pub fn run(self) -> Result<bool> {
         let database = self.database.as_deref().map(str::parse).transpose()?;
         let _flush_log_on_drop = self.start_logging();
+        memory::fit_allocator_to(self.settings.limits.max_memory);
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(self.settings.limits.threads())
             .enable_all()

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use std::{mem, vec};
 
-use tokio::sync::mpsc;
+use tokio::{sync::mpsc, time::timeout};
 
 use super::cpu::{SLICE, SLICE_BYTES};
 use super::solve::{Placed, in_query};
@@ -19,6 +19,8 @@ const HANDOVER_STEPS: usize = 1 << 17;
 /// What a worker's answers may hold, their routes aside, while they wait for the reader: three
 /// hand-overs, in the worker, in its outlet and on their way out.
 const BUFFER_BYTES: usize = 32 * HANDOVER_STEPS;
+/// How long a worker keeps its search memory while it waits for the reader.
+const PATIENCE: Duration = Duration::from_millis(100);
 /// A generous guess at a search's memory, to decide how many can run side by side.
 const SEARCH_BYTES_A_CELL: usize = 32;
 
@@ -36,6 +38,8 @@ pub struct Worker {
     /// For every query; sorted.
     blocked: Arc<[Cell]>,
     state: State,
+    /// The memory of its last search, kept for the next, lest newcomers take it in between.
+    spare: Lease,
     answers: Vec<Answer>,
     outlet: mpsc::Sender<Vec<Answer>>,
 }
@@ -72,8 +76,7 @@ impl Engine {
         let held = size_of_val(&*queries) + 8 * (listed.sum::<usize>() + blocked.len());
         let answers =
             (count * BUFFER_BYTES).min(queries.len().saturating_mul(16 * board.cells() + 512));
-        let pinned = count * search_bytes + board.bytes_if_inline();
-        let lease = self.admission.stream(held + answers, pinned).await?;
+        let lease = self.admission.open_stream(held + answers).await?;
 
         let queries = Arc::new(Mutex::new(queries.into_iter().enumerate()));
         let worker = |_| {
@@ -84,6 +87,7 @@ impl Engine {
                 queries: queries.clone(),
                 blocked: blocked.clone(),
                 state: State::Idle,
+                spare: Lease::default(),
                 answers: Vec::new(),
                 outlet,
             };
@@ -105,13 +109,7 @@ impl Worker {
         let engine = self.engine.clone();
         loop {
             (self, ()) = engine.cpu.slices(self, Self::slice).await?;
-            if !self.answers.is_empty()
-                && self
-                    .outlet
-                    .send(mem::take(&mut self.answers))
-                    .await
-                    .is_err()
-            {
+            if !self.answers.is_empty() && !self.hand_over().await {
                 return Ok(());
             }
             let (index, next) = match mem::replace(&mut self.state, State::Idle) {
@@ -121,8 +119,8 @@ impl Worker {
                     (index, placed.map(|placed| self.begin(index, placed)))
                 }
                 State::NeedsMemory(index, placed) => {
-                    let job = engine.job(&self.board, placed.held, placed.solve).await;
-                    (index, job.map(|job| self.search(index, job)))
+                    let lease = self.wait_for_memory(placed.solve.memory_bound()).await;
+                    (index, lease.map(|lease| self.search(index, *placed, lease)))
                 }
                 other => {
                     self.state = other;
@@ -137,6 +135,20 @@ impl Worker {
         }
     }
 
+    /// False if nobody takes the answers any more.
+    async fn hand_over(&mut self) -> bool {
+        if timeout(PATIENCE, self.outlet.reserve()).await.is_err() {
+            self.spare = Lease::default();
+        }
+        self.outlet.send(mem::take(&mut self.answers)).await.is_ok()
+    }
+
+    async fn wait_for_memory(&mut self, bytes: usize) -> Result<Lease> {
+        self.spare = Lease::default();
+        self.engine.make_room_beside(&self.board, bytes)?;
+        self.engine.admission.memory(bytes).await
+    }
+
     /// Works for one slice and hands its answers over. `Some` if it cannot go straight on.
     fn slice(&mut self) -> Option<()> {
         self.work();
@@ -145,16 +157,21 @@ impl Worker {
         {
             place.send(mem::take(&mut self.answers));
         }
-        let has_work = matches!(self.state, State::Idle | State::Searching(..));
-        (!has_work || !self.answers.is_empty()).then_some(())
+        match self.state {
+            // A search is finished first, so that a stalled reader holds none.
+            State::Searching(..) => None,
+            State::Idle if self.answers.is_empty() => None,
+            _ => Some(()),
+        }
     }
 
     fn work(&mut self) {
         let (began, mut steps) = (Instant::now(), 0);
-        let mut now = began;
+        let (mut now, is_backed_up) = (began, !self.answers.is_empty());
         while now - began < SLICE && steps < HANDOVER_STEPS {
             let answer = match &mut self.state {
                 State::NeedsPlacing(..) | State::NeedsMemory(..) | State::Finished => return,
+                State::Idle if is_backed_up => return,
                 State::Idle => self.take_query(),
                 State::Searching(index, job, spent) => {
                     let in_time = self.engine.cpu.check_time(*spent);
@@ -169,7 +186,9 @@ impl Worker {
             if let Some((index, result)) = answer {
                 steps += 16 + result.as_ref().map_or(0, |solution| solution.steps);
                 self.answers.push((index, result));
-                self.state = State::Idle;
+                if let State::Searching(_, job, _) = mem::replace(&mut self.state, State::Idle) {
+                    self.spare = job.into_lease();
+                }
             }
             now = Instant::now();
         }
@@ -202,21 +221,24 @@ impl Worker {
         if let Some(solution) = self.engine.try_indexes(&mut placed) {
             return Some((index, Ok(solution)));
         }
-        let Some(lease) = self
-            .engine
-            .admission
-            .try_memory(placed.solve.memory_bound())
-        else {
-            self.state = State::NeedsMemory(index, Box::new(placed));
-            return None;
-        };
-        self.search(
-            index,
-            Job::new(&self.engine, placed.held, placed.solve, lease),
-        )
+        let lacking = placed
+            .solve
+            .memory_bound()
+            .saturating_sub(self.spare.bytes());
+        if lacking > 0 {
+            let Some(more) = self.engine.admission.try_memory(lacking) else {
+                self.state = State::NeedsMemory(index, Box::new(placed));
+                return None;
+            };
+            self.spare.merge(more);
+        }
+        let lease = mem::take(&mut self.spare);
+        self.search(index, placed, lease)
     }
 
-    fn search(&mut self, index: usize, job: Job<Solve>) -> Option<Answer> {
+    fn search(&mut self, index: usize, placed: Placed, mut lease: Lease) -> Option<Answer> {
+        lease.detach();
+        let job = Job::new(&self.engine, placed.held, placed.solve, lease);
         self.state = State::Searching(index, Box::new(job), Duration::ZERO);
         None
     }

@@ -40,11 +40,6 @@ impl Board {
         self.plain.retire();
         self.views.retire();
     }
-
-    /// The memory that would be freed if its one call ended.
-    pub(super) fn bytes_if_inline(&self) -> usize {
-        if self.is_stored() { 0 } else { self.bytes() }
-    }
 }
 
 impl Engine {

@@ -1,20 +1,39 @@
 //! The stored mazes that are in memory, the least recently used leaving first.
+//!
+//! No call takes noticeably longer for there being more mazes. A use only stamps its slot, which is
+//! filed anew if it comes up for eviction with an old stamp. The cache's size is what admission
+//! has booked as kept, so views and indexes count as they come and go.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Instant;
 
 use super::{Board, lock};
 use crate::error::Error;
 
 pub struct Cache {
-    slots: Mutex<HashMap<String, Arc<Slot>>>,
+    shelf: Mutex<Shelf>,
+    departed: Departed,
+    kept_bytes: Box<dyn Fn() -> usize + Send + Sync>,
     pub max_bytes: usize,
     uses: AtomicU64,
     hits: AtomicU64,
     misses: AtomicU64,
 }
+
+#[derive(Default)]
+struct Shelf {
+    /// Each with the stamp that it is filed under.
+    slots: HashMap<Arc<str>, (u64, Arc<Slot>)>,
+    by_stamp: BTreeMap<u64, Arc<str>>,
+    /// Slots that were handed out to be filled since the last trim.
+    fresh: HashSet<Arc<str>>,
+}
+
+/// Boards that left the cache while a call still had them. Their memory is still booked as kept.
+#[derive(Clone, Default)]
+struct Departed(Arc<Mutex<Vec<Weak<Board>>>>);
 
 pub struct CacheStats {
     pub mazes: usize,
@@ -31,6 +50,7 @@ pub struct Slot {
     /// The database is known to hold at least this version.
     floor: AtomicI64,
     last_used: AtomicU64,
+    departed: Departed,
     /// Held while a new version is made. It keeps the last failure, for those who waited behind it.
     pub updating: Arc<tokio::sync::Mutex<Option<(Instant, Error)>>>,
     pub compacting: AtomicBool,
@@ -55,33 +75,96 @@ impl Slot {
     /// Keeps the later of `board` and the one held.
     pub fn install(&self, board: &Arc<Board>) {
         let mut held = lock(&self.board);
-        if held
-            .as_ref()
-            .is_none_or(|held| held.version < board.version)
-        {
-            retire(held.replace(board.clone()).as_deref());
-        }
+        let leaving = match &*held {
+            Some(held) if Arc::ptr_eq(held, board) => None,
+            Some(held) if held.version >= board.version => Some(board.clone()),
+            _ => held.replace(board.clone()),
+        };
+        drop(held);
+        self.departed.add(leaving);
     }
 
     fn bytes(&self) -> usize {
-        lock(&self.board).as_ref().map_or(0, |board| board.bytes())
+        self.held().map_or(0, |board| board.bytes())
+    }
+
+    /// Whether evicting it would free its memory at once.
+    fn is_unused(self: &Arc<Self>) -> bool {
+        let is_unshared = |board| Arc::strong_count(board) == 1;
+        Arc::strong_count(self) == 1 && lock(&self.board).as_ref().is_none_or(is_unshared)
     }
 }
 
 impl Drop for Slot {
     fn drop(&mut self) {
-        retire(lock(&self.board).as_deref());
+        self.departed.add(lock(&self.board).take());
     }
 }
 
-fn retire(board: Option<&Board>) {
-    board.inspect(|board| board.retire());
+impl Departed {
+    fn add(&self, board: Option<Arc<Board>>) {
+        let Some(board) = board else { return };
+        board.retire();
+        if Arc::strong_count(&board) > 1 {
+            let mut departed = lock(&self.0);
+            departed.retain(|board| board.strong_count() > 0);
+            departed.push(Arc::downgrade(&board));
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        let boards: Vec<_> = lock(&self.0).iter().filter_map(Weak::upgrade).collect();
+        boards.iter().map(|board| board.bytes()).sum()
+    }
+}
+
+impl Shelf {
+    /// The caller drops the slot once the lock is gone, since freeing a maze takes time.
+    fn remove(&mut self, name: &str) -> Option<Arc<Slot>> {
+        let (stamp, slot) = self.slots.remove(name)?;
+        self.by_stamp.remove(&stamp);
+        Some(slot)
+    }
+
+    fn take_oldest_unused(&mut self) -> Option<Arc<Slot>> {
+        let mut from = 0;
+        loop {
+            let (&stamp, name) = self.by_stamp.range(from..).next()?;
+            let name = name.clone();
+            let (filed, slot) = self.slots.get_mut(&name)?;
+            *filed = slot.last_used.load(Relaxed);
+            if *filed != stamp {
+                self.by_stamp.remove(&stamp);
+                self.by_stamp.insert(*filed, name);
+            } else if slot.is_unused() {
+                return self.remove(&name);
+            }
+            from = stamp + 1;
+        }
+    }
+
+    /// Takes out the fresh slots that were left empty, or hold more than the whole cache may.
+    fn take_misfits(&mut self, max_bytes: usize) -> Vec<Arc<Slot>> {
+        let mut misfits = Vec::new();
+        for name in std::mem::take(&mut self.fresh) {
+            match self.slots.get(&name) {
+                Some((_, slot)) if Arc::strong_count(slot) > 1 => _ = self.fresh.insert(name),
+                Some((_, slot)) if !(1..=max_bytes).contains(&slot.bytes()) => {
+                    misfits.extend(self.remove(&name));
+                }
+                _ => {}
+            }
+        }
+        misfits
+    }
 }
 
 impl Cache {
-    pub fn new(max_bytes: usize) -> Self {
+    pub fn new(max_bytes: usize, kept_bytes: impl Fn() -> usize + Send + Sync + 'static) -> Self {
         Self {
-            slots: Mutex::default(),
+            shelf: Mutex::default(),
+            departed: Departed::default(),
+            kept_bytes: Box::new(kept_bytes),
             max_bytes,
             uses: AtomicU64::new(0),
             hits: AtomicU64::new(0),
@@ -90,17 +173,22 @@ impl Cache {
     }
 
     pub fn find(&self, name: &str) -> Option<Arc<Slot>> {
-        lock(&self.slots).get(name).cloned()
+        Some(lock(&self.shelf).slots.get(name)?.1.clone())
     }
 
     /// The slot for `name`, made if need be. Unless it is filled, the next trim takes it away.
     pub fn slot(&self, name: &str) -> Arc<Slot> {
-        let slot = lock(&self.slots)
-            .entry(name.to_owned())
-            .or_default()
-            .clone();
-        self.touch(&slot);
-        slot
+        let (shelf, name) = (&mut *lock(&self.shelf), Arc::<str>::from(name));
+        let (_, slot) = shelf.slots.entry(name.clone()).or_insert_with(|| {
+            let mut slot = Slot::default();
+            slot.departed = self.departed.clone();
+            let stamp = self.touch(&slot);
+            shelf.by_stamp.insert(stamp, name.clone());
+            (stamp, Arc::new(slot))
+        });
+        self.touch(slot);
+        shelf.fresh.insert(name);
+        slot.clone()
     }
 
     /// A board that can be served without asking the database.
@@ -119,59 +207,52 @@ impl Cache {
     }
 
     pub fn remove(&self, name: &str) {
-        lock(&self.slots).remove(name);
+        let _removed = lock(&self.shelf).remove(name);
     }
 
     pub fn retain(&self, mut keep: impl FnMut(&str, &Slot) -> bool) {
-        lock(&self.slots).retain(|name, slot| keep(name, slot));
+        let mut shelf = lock(&self.shelf);
+        let leaving = shelf
+            .slots
+            .iter()
+            .filter(|(name, (_, slot))| !keep(name, slot));
+        let names: Vec<_> = leaving.map(|(name, _)| name.clone()).collect();
+        let _removed: Vec<_> = names.iter().map(|name| shelf.remove(name)).collect();
+        drop(shelf);
     }
 
     pub fn is_empty(&self) -> bool {
-        lock(&self.slots).is_empty()
+        lock(&self.shelf).slots.is_empty()
     }
 
     /// Drops unused empty slots, then the least recently used mazes until the rest fit.
     pub fn trim(&self) {
-        self.shrink_to(self.max_bytes);
+        let misfits = lock(&self.shelf).take_misfits(self.max_bytes);
+        drop(misfits);
+        let excess = || (self.kept_bytes)().saturating_sub(self.max_bytes);
+        while excess() > 0 && self.departed.bytes() < excess() && self.evict_one() {}
     }
 
-    pub fn shrink_to(&self, target: usize) {
-        let mut slots = lock(&self.slots);
-        let mut total = 0;
-        slots.retain(|_, slot| {
-            let bytes = slot.bytes();
-            let fits = bytes <= self.max_bytes;
-            total += if fits { bytes } else { 0 };
-            fits && (bytes > 0 || Arc::strong_count(slot) > 1)
-        });
-        while total > target {
-            let oldest = slots
-                .iter()
-                .min_by_key(|(_, slot)| slot.last_used.load(Relaxed));
-            let Some((name, bytes)) = oldest.map(|(name, slot)| (name.clone(), slot.bytes()))
-            else {
-                break;
-            };
-            total = total.saturating_sub(bytes);
-            slots.remove(&name);
-        }
+    /// Drops the least recently used maze that no call has. False if there is none.
+    pub fn evict_one(&self) -> bool {
+        let evicted = lock(&self.shelf).take_oldest_unused();
+        evicted.is_some()
     }
 
     pub fn stats(&self) -> CacheStats {
-        let sizes: Vec<_> = lock(&self.slots)
-            .values()
-            .map(|slot| slot.bytes())
-            .collect();
+        let is_filled = |(_, slot): &&(u64, Arc<Slot>)| lock(&slot.board).is_some();
+        let mazes = lock(&self.shelf).slots.values().filter(is_filled).count();
         CacheStats {
-            mazes: sizes.iter().filter(|&&bytes| bytes > 0).count(),
-            bytes: sizes.iter().sum(),
+            mazes,
+            bytes: (self.kept_bytes)().saturating_sub(self.departed.bytes()),
             hits: self.hits.load(Relaxed),
             misses: self.misses.load(Relaxed),
         }
     }
 
-    fn touch(&self, slot: &Slot) {
-        slot.last_used
-            .store(self.uses.fetch_add(1, Relaxed), Relaxed);
+    fn touch(&self, slot: &Slot) -> u64 {
+        let stamp = self.uses.fetch_add(1, Relaxed);
+        slot.last_used.fetch_max(stamp, Relaxed);
+        stamp
     }
 }

@@ -1,12 +1,11 @@
 //! Runs work off the async runtime, on a bounded number of threads.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use tokio::{sync::Semaphore, task::JoinError};
+use tokio::task::JoinError;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
+use super::admission::{Caller, Turns};
 use crate::error::{Error, ErrorKind, Result};
 
 /// Up to this size, work is done sooner than a thread could be woken for it.
@@ -17,30 +16,34 @@ pub const SLICE_BYTES: usize = 4 << 20;
 pub const STEP: usize = 1 << 14;
 /// How long a search keeps its thread before others get a turn, or its cancellation is noticed.
 pub const SLICE: Duration = Duration::from_millis(4);
+/// A call's time is counted when a turn ends.
+const LONGEST_TURN: Duration = Duration::from_secs(1);
 
 pub struct Cpu {
-    threads: usize,
     slice_turns: Turns,
     /// Work that cannot pause has turns of its own, so that it never holds up the slices.
     whole_turns: Turns,
     /// So has work that may run for the whole search time.
     long_turns: Turns,
+    threads: u32,
     max_search_time: Duration,
+    max_call_time: Duration,
 }
 
 impl Cpu {
-    pub fn new(threads: usize, max_search_time: Duration) -> Self {
+    pub fn new(threads: usize, max_search_time: Duration, max_call_time: Duration) -> Self {
         Self {
-            threads,
             slice_turns: Turns::new(threads),
             whole_turns: Turns::new(threads),
             long_turns: Turns::new(threads),
+            threads: threads as u32,
             max_search_time,
+            max_call_time,
         }
     }
 
     pub fn is_idle(&self) -> bool {
-        self.slice_turns.free.available_permits() == self.threads
+        self.slice_turns.are_idle()
     }
 
     /// Lends `state` to one short piece of work.
@@ -49,12 +52,11 @@ impl Cpu {
         mut state: S,
         work: impl FnOnce(&mut S) -> T + Send + 'static,
     ) -> Result<(S, T)> {
-        self.slice_turns
-            .run(move || {
-                let output = work(&mut state);
-                (state, output)
-            })
-            .await
+        self.take_turn(&self.slice_turns, move || {
+            let output = work(&mut state);
+            (state, output)
+        })
+        .await
     }
 
     /// Calls `slice` until it gives a result. It keeps its thread while no other work wants a
@@ -66,11 +68,15 @@ impl Cpu {
     ) -> Result<(S, T)> {
         let abandoned = CancellationToken::new();
         let _abandon_on_drop = abandoned.clone().drop_guard();
+        let longest = LONGEST_TURN.min(self.max_call_time);
         loop {
             let (turns, abandoned) = (self.slice_turns.clone(), abandoned.clone());
             let turn = self.slice(state, move |state| {
+                let began = Instant::now();
+                let must_yield =
+                    || turns.are_awaited() || abandoned.is_cancelled() || began.elapsed() > longest;
                 let mut output = slice(state);
-                while output.is_none() && !turns.are_awaited() && !abandoned.is_cancelled() {
+                while output.is_none() && !must_yield() {
                     output = slice(state);
                 }
                 output
@@ -107,7 +113,7 @@ impl Cpu {
         &self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
-        self.whole_turns.run(work).await
+        self.take_turn(&self.whole_turns, work).await
     }
 
     /// Runs long work that cannot pause, but polls its argument to learn that it should give up.
@@ -116,7 +122,8 @@ impl Cpu {
         work: impl FnOnce(&dyn Fn() -> bool) -> T + Send + 'static,
     ) -> Result<T> {
         let (stop, _stop_on_drop) = self.stop_signal();
-        self.long_turns.run(move || work(&stop())).await
+        self.take_turn(&self.long_turns, move || work(&stop()))
+            .await
     }
 
     /// Starts a poll that turns true once the search time has passed, or the guard is dropped.
@@ -138,56 +145,42 @@ impl Cpu {
     }
 
     pub fn out_of_time(&self) -> Error {
-        let message = format!(
-            "the work passed the limit of {}; ask for less or raise --max-search-time",
-            humantime::format_duration(self.max_search_time)
-        );
-        Error::new(ErrorKind::TimedOut, message)
+        past_limit(self.max_search_time, "--max-search-time").because("SEARCH_TOO_LONG")
     }
-}
 
-/// A number of threads, lent out in order of arrival.
-#[derive(Clone)]
-struct Turns {
-    free: Arc<Semaphore>,
-    waiting: Arc<AtomicUsize>,
-}
-
-struct Waiter<'a>(&'a AtomicUsize);
-
-impl Drop for Waiter<'_> {
-    fn drop(&mut self) {
-        self.0.fetch_sub(1, Relaxed);
-    }
-}
-
-impl Turns {
-    fn new(threads: usize) -> Self {
-        Self {
-            free: Arc::new(Semaphore::new(threads)),
-            waiting: Arc::default(),
+    /// All work on the threads passes here, so no call can escape the limit on its whole time.
+    async fn take_turn<T: Send + 'static>(
+        &self,
+        turns: &Turns,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        let caller = Caller::current();
+        if caller.computed() / self.threads > self.max_call_time {
+            return Err(past_limit(self.max_call_time, "--max-call-time").because("CALL_TOO_LONG"));
         }
-    }
-
-    fn are_awaited(&self) -> bool {
-        self.waiting.load(Relaxed) > 0
-    }
-
-    async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-        self.waiting.fetch_add(1, Relaxed);
-        let waiter = Waiter(&self.waiting);
-        let turn = self.free.clone().acquire_owned().await;
-        drop(waiter);
-        let task = tokio::task::spawn_blocking(move || (work(), turn).0);
+        let turn = turns.take().await;
+        let task = tokio::task::spawn_blocking(move || (caller.computing(work), turn).0);
         task.await.map_err(task_failure)
     }
+}
+
+fn past_limit(limit: Duration, flag: &str) -> Error {
+    let cause = format!(
+        "the work passed the limit of {}",
+        humantime::format_duration(limit)
+    );
+    Error::new(ErrorKind::TimedOut, cause)
+        .advise("ask for less")
+        .advise(format!("raise {flag}"))
 }
 
 /// The error for a task that panicked. The panic's own text goes to the log, not to the caller.
 #[expect(clippy::needless_pass_by_value, reason = "made for map_err")]
 pub fn task_failure(error: JoinError) -> Error {
     if error.is_cancelled() {
-        return Error::new(ErrorKind::Unavailable, "the server is stopping; try again");
+        return Error::new(ErrorKind::Unavailable, "the server is stopping")
+            .because("STOPPING")
+            .advise("try again");
     }
     Error::panicked()
 }
@@ -200,7 +193,7 @@ mod tests {
 
     #[tokio::test]
     async fn long_work_lets_others_in_and_ends_when_dropped() {
-        let cpu = Cpu::new(1, Duration::MAX);
+        let cpu = Cpu::new(1, Duration::MAX, Duration::MAX);
         let (slice_ended, mut slices) = mpsc::channel(1);
         // It is bounded only so that a failure ends the test.
         let long = cpu.slices((slice_ended, Instant::now()), |(slice_ended, began)| {

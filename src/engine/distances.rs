@@ -68,11 +68,17 @@ impl Engine {
         let block = self.run(work, move || question.place(its_board.maze(), view));
         let block = Arc::new(block.await??);
 
-        let _place = self.admission.search().await?;
         let (next, rows) = (AtomicUsize::new(0), Mutex::new(rows));
         let sweep = |number| Sweep::new(block.clone(), number);
-        let work = async |()| {
-            let mut job = self.job(board, held.clone(), sweep(0)).await?;
+        let bytes = sweep(0).memory_bound();
+        self.make_room_beside(board, bytes)?;
+        let mut place = self.admission.job(bytes).await?;
+        // One worker is enough to finish. More join it only if memory is to spare.
+        let more = (1..self.workers_for(block.sweeps(), bytes))
+            .map_while(|_| self.admission.try_memory(bytes));
+        let leases: Vec<_> = more.chain([place.split_off(bytes)]).collect();
+        let work = async |lease| {
+            let mut job = Job::new(self, held.clone(), sweep(0), lease);
             loop {
                 let number = next.fetch_add(1, Relaxed);
                 if number >= block.sweeps() {
@@ -84,8 +90,7 @@ impl Engine {
                 block.enter(number, &costs, &mut lock(&rows));
             }
         };
-        let workers = self.workers_for(block.sweeps(), sweep(0).memory_bound());
-        try_join_all((0..workers).map(|_| work(()))).await?;
+        try_join_all(leases.into_iter().map(work)).await?;
         Ok(())
     }
 

@@ -23,7 +23,7 @@ pub struct Job<W> {
 /// What a job holds, which also lends it workspaces.
 struct Memory {
     engine: Arc<Engine>,
-    held: Arc<HeldView>,
+    _held: Arc<HeldView>,
     lease: Lease,
 }
 
@@ -44,7 +44,7 @@ impl<W: Work> Job<W> {
             work,
             memory: Memory {
                 engine: engine.clone(),
-                held,
+                _held: held,
                 lease,
             },
         }
@@ -65,43 +65,59 @@ impl<W: Work> Job<W> {
         engine.cpu.until_done(self, Self::step).await
     }
 
-    /// As [`Self::run_in_slices`], for a job that has no place yet among the large ones. A short one
-    /// needs none.
-    pub(super) async fn run(mut self) -> Result<W::Output> {
-        if self.memory.held.view.positions().cells().len() <= INLINE_CELLS {
-            let began = Instant::now();
-            loop {
-                if let Some(output) = self.step()? {
-                    return Ok(output);
-                }
-                if began.elapsed() > INLINE_TIME || !self.memory.engine.cpu.is_idle() {
-                    break;
-                }
+    /// Steps on the async runtime for a moment, which is all that most searches need.
+    fn run_briefly(&mut self) -> Result<Option<W::Output>> {
+        let began = Instant::now();
+        loop {
+            let output = self.step()?;
+            if output.is_some()
+                || began.elapsed() > INLINE_TIME
+                || !self.memory.engine.cpu.is_idle()
+            {
+                return Ok(output);
             }
         }
-        Box::pin(async {
-            let _place = self.memory.engine.admission.search().await?;
-            Ok(self.run_in_slices().await?.1)
-        })
-        .await
+    }
+
+    /// Its lease, for the next job.
+    pub(super) fn into_lease(self) -> Lease {
+        self.memory.lease
     }
 }
 
 impl Engine {
-    /// Admits work on one of a board's views.
-    pub(super) async fn job<W: Work>(
+    /// Admits work on one of a board's views, and runs it to its end. Short work needs no place.
+    pub(super) async fn finish<W: Work>(
         self: &Arc<Self>,
         board: &Board,
         held: Arc<HeldView>,
         work: W,
-    ) -> Result<Job<W>> {
+    ) -> Result<W::Output> {
         let bytes = work.memory_bound();
-        self.make_room(board.plain.bytes() + bytes)?;
-        let lease = self.admission.memory(bytes).await?;
-        Ok(Job::new(self, held, work, lease))
+        self.make_room_beside(board, bytes)?;
+        let is_small = board.cells() <= INLINE_CELLS;
+        let is_unplaced = is_small && self.admission.may_start_unplaced(bytes);
+        let lease = if is_unplaced {
+            self.admission.memory(bytes).await?
+        } else {
+            Box::pin(self.admission.job(bytes)).await?
+        };
+        let mut job = Job::new(self, held, work, lease);
+        if is_small && let Some(output) = job.run_briefly()? {
+            return Ok(output);
+        }
+        Box::pin(async {
+            let _place = if is_unplaced {
+                Some(self.admission.job(0).await?)
+            } else {
+                None
+            };
+            Ok(job.run_in_slices().await?.1)
+        })
+        .await
     }
 
-    /// As [`Self::job`], for work that feeds a stream of `buffers` bytes. The lease is the stream's.
+    /// Admits work that feeds a stream of `buffers` bytes. The lease is the stream's.
     pub(super) async fn streamed_job<W: Work>(
         self: &Arc<Self>,
         board: &Board,
@@ -110,10 +126,19 @@ impl Engine {
         buffers: usize,
     ) -> Result<(Job<W>, Lease)> {
         let bytes = work.memory_bound();
-        self.make_room(board.plain.bytes() + bytes + buffers)?;
-        let pinned = bytes + board.bytes_if_inline();
-        let stream_lease = self.admission.stream(buffers, pinned).await?;
-        let lease = self.admission.unreserved_memory(bytes).await?;
-        Ok((Job::new(self, held, work, lease), stream_lease))
+        self.make_room_beside(board, bytes + buffers)?;
+        let mut stream = self.admission.open_stream(bytes + buffers).await?;
+        Ok((Job::new(self, held, work, stream.split_off(bytes)), stream))
+    }
+
+    /// Refuses `bytes` if they can never fit beside the board. A board that is in use cannot be
+    /// evicted, so those of its views that would stand in their way go here.
+    pub(super) fn make_room_beside(&self, board: &Board, bytes: usize) -> Result<()> {
+        let (needed, capacity) = (board.plain.bytes() + bytes, self.admission.capacity());
+        self.admission.check_fits(needed)?;
+        if needed > capacity / 2 {
+            board.views.shrink_to(capacity - needed);
+        }
+        Ok(())
     }
 }

@@ -4,6 +4,7 @@ use std::{num::NonZeroUsize, thread, time::Duration};
 
 use clap::{Args, Parser, builder::RangedU64ValueParser};
 
+use super::memory;
 use crate::error::{Error, Result};
 use crate::maze::{DEFAULT_MAX_CELLS, HIGHEST_MAX_CELLS};
 
@@ -50,11 +51,15 @@ pub struct Limits {
     #[arg(long, env = "LABYRINTH_MAX_SEARCH_TIME", value_name = "TIME", default_value = "60s", value_parser = humantime::parse_duration)]
     pub max_search_time: Duration,
 
+    /// Computing time for a whole call, such as a matrix or a tour, with every thread at work
+    #[arg(long, env = "LABYRINTH_MAX_CALL_TIME", value_name = "TIME", default_value = "1h", value_parser = humantime::parse_duration)]
+    pub max_call_time: Duration,
+
     /// Large jobs running at once, streams aside
     #[arg(long, env = "LABYRINTH_MAX_SEARCHES", value_name = "COUNT", default_value = "64", value_parser = count())]
     pub max_searches: usize,
 
-    /// Open traces, batches and fields
+    /// Open streams, watches aside
     #[arg(long, env = "LABYRINTH_MAX_STREAMS", value_name = "COUNT", default_value = "256", value_parser = count())]
     pub max_streams: usize,
 
@@ -62,17 +67,21 @@ pub struct Limits {
     #[arg(long, env = "LABYRINTH_MAX_WRITES", value_name = "COUNT", default_value = "256", value_parser = count())]
     pub max_writes: usize,
 
-    /// Calls that may wait, for a second at most, when the server is full
+    /// Calls that may wait for memory, or for one kind of place, when the server is full
     #[arg(
         long,
         env = "LABYRINTH_MAX_QUEUE",
         value_name = "COUNT",
-        default_value = "64"
+        default_value = "4096"
     )]
     pub max_queue: usize,
 
-    /// Memory for requests, searches, replies and the cache together
-    #[arg(long, env = "LABYRINTH_MAX_MEMORY", value_name = "SIZE", default_value = "4GiB", value_parser = size)]
+    /// How long a call may wait for memory or a place
+    #[arg(long, env = "LABYRINTH_MAX_WAIT", value_name = "TIME", default_value = "10s", value_parser = humantime::parse_duration)]
+    pub max_wait: Duration,
+
+    /// Memory for the whole process [default: 4GiB, or 3/4 of the container's or the machine's if that is less]
+    #[arg(long, env = "LABYRINTH_MAX_MEMORY", value_name = "SIZE", default_value_t = memory::default_budget(), hide_default_value = true, value_parser = size)]
     pub max_memory: usize,
 
     /// Memory for stored mazes and their indexes; at most two fifths of --max-memory is used
@@ -114,6 +123,8 @@ impl Limits {
             max_matrix: plenty,
             max_agents: plenty,
             max_search_time: Duration::MAX,
+            max_call_time: Duration::MAX,
+            max_wait: Duration::MAX,
             max_memory: usize::MAX,
             ..Defaults::try_parse_from(["labyrinth"])?.limits
         })

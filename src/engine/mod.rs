@@ -11,6 +11,7 @@ pub mod fleet;
 mod indexes;
 pub mod job;
 mod limits;
+pub mod memory;
 mod solve;
 mod stored;
 pub mod tour;
@@ -20,10 +21,10 @@ pub mod watch;
 mod workspaces;
 
 use std::sync::{
-    Arc, Mutex, MutexGuard, PoisonError, atomic::AtomicU64, atomic::Ordering::Relaxed,
+    Arc, Mutex, MutexGuard, PoisonError, Weak, atomic::AtomicU64, atomic::Ordering::Relaxed,
 };
 
-pub use admission::{Admission, Lease};
+pub use admission::{Admission, Caller, Lease, Stay, in_this_call};
 pub use batch::{Answer, Answers};
 pub use board::Board;
 pub use cpu::task_failure;
@@ -52,6 +53,8 @@ pub struct Stats {
     pub visits: u64,
     pub admitted_bytes: usize,
     pub open_streams: usize,
+    pub open_watches: usize,
+    pub waiting_calls: usize,
     pub cache: cache::CacheStats,
 }
 
@@ -67,16 +70,26 @@ impl Engine {
             // Loading a maze takes several times its size.
             one_maze: budget / 5,
         };
-        let engine = Arc::new(Self {
-            admission: Admission::new(budget, &limits),
-            watches: watch::Watches::new(&limits),
-            cpu: cpu::Cpu::new(limits.threads(), limits.max_search_time),
-            workspaces: workspaces::Workspaces::new(spare_workspaces, 4 * limits.threads()),
-            store: Store::new(database, quota),
-            cache: cache::Cache::new(limits.max_cache_size.min(budget / 2)),
-            index_turn: Arc::default(),
-            visits: AtomicU64::new(0),
-            limits,
+        let engine = Arc::new_cyclic(|engine: &Weak<Self>| {
+            let engine = engine.clone();
+            let evict = move || engine.upgrade().is_some_and(|it| it.cache.evict_one());
+            let admission = Admission::new(budget, &limits, evict);
+            let cache_bytes = limits.max_cache_size.min(budget / 2);
+            Self {
+                cache: cache::Cache::new(cache_bytes, admission.kept_bytes()),
+                admission,
+                watches: watch::Watches::new(&limits),
+                cpu: cpu::Cpu::new(
+                    limits.threads(),
+                    limits.max_search_time,
+                    limits.max_call_time,
+                ),
+                workspaces: workspaces::Workspaces::new(spare_workspaces, 4 * limits.threads()),
+                store: Store::new(database, quota),
+                index_turn: Arc::default(),
+                visits: AtomicU64::new(0),
+                limits,
+            }
         });
         tokio::spawn(stored::follow_writes(Arc::downgrade(&engine)));
         engine
@@ -87,6 +100,8 @@ impl Engine {
             visits: self.visits.load(Relaxed),
             admitted_bytes: self.admission.admitted_bytes(),
             open_streams: self.admission.open_streams(),
+            open_watches: self.watches.count(),
+            waiting_calls: self.admission.waiting_calls(),
             cache: self.cache.stats(),
         }
     }
@@ -98,7 +113,6 @@ impl Engine {
         bytes: usize,
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<(T, Lease)> {
-        self.make_room(bytes)?;
         let lease = self.admission.memory(bytes).await?;
         self.run(bytes, move || Ok((work()?, lease))).await?
     }
@@ -131,8 +145,6 @@ impl Engine {
         bytes: usize,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
-        let place = self.admission.search().await?;
-        let work = move || (work(), place).0;
         if bytes <= cpu::SLICE_BYTES {
             return Ok(self.cpu.slice((), |()| work()).await?.1);
         }
@@ -142,29 +154,18 @@ impl Engine {
     /// A generated maze, and the lease that covers it.
     pub async fn generate(&self, recipe: Recipe) -> Result<(Grid, Lease)> {
         let max_cells = self.limits.max_cells;
-        let lease = self
-            .admission
-            .memory(recipe.memory_bound(max_cells)?)
-            .await?;
-        let _place = self.admission.search().await?;
+        let lease = self.admission.job(recipe.memory_bound(max_cells)?).await?;
         let work = self
             .cpu
             .abandonable(move |stop| (generate(&recipe, max_cells, stop), lease));
-        let (maze, lease) = work.await?;
-        Ok((maze?.ok_or_else(|| self.cpu.out_of_time())?, lease))
+        let (maze, mut lease) = work.await?;
+        let maze = maze?.ok_or_else(|| self.cpu.out_of_time())?;
+        let lease = lease.split_off(maze.bytes());
+        Ok((maze, lease))
     }
 
-    /// Refuses a call that needs `bytes` in all if they can never fit, and shrinks the cache if
-    /// that alone would stand in their way.
     fn make_room(&self, bytes: usize) -> Result<()> {
-        self.admission.check_fits(bytes)?;
-        let capacity = self.admission.capacity();
-        if bytes > capacity / 8 {
-            // A quarter is left for the call's request.
-            self.cache
-                .shrink_to((capacity - bytes).saturating_sub(capacity / 4));
-        }
-        Ok(())
+        self.admission.check_fits(bytes)
     }
 
     fn count_visits(&self, visits: usize) {

@@ -132,8 +132,8 @@ impl Engine {
         if let Some(solution) = self.try_indexes(&mut placed) {
             return Ok(solution);
         }
-        let job = self.job(board, placed.held, placed.solve).await?;
-        let solution = job.run().await.map_err(in_query)?;
+        let solution = self.finish(board, placed.held, placed.solve).await;
+        let solution = solution.map_err(in_query)?;
         self.count_visits(solution.visited);
         Ok(solution)
     }

@@ -55,10 +55,7 @@ impl Engine {
             Some((0..count).collect())
         } else {
             let ordering = Ordering::new(rows, request.end);
-            self.job(board, board.plain.clone(), ordering)
-                .await?
-                .run()
-                .await?
+            self.finish(board, board.plain.clone(), ordering).await?
         };
         let Some(order) = order else {
             return Ok((impossible, Vec::new()));

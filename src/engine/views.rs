@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use tokio::sync::OnceCell;
 
-use super::{Board, Engine, Lease, indexes::Indexes, lock, task_failure};
+use super::{Board, Engine, Lease, in_this_call, indexes::Indexes, lock, task_failure};
 use crate::error::Result;
 use crate::view::{Changes, Lens, MOST_VIEWS, View};
 
@@ -160,7 +160,9 @@ impl Engine {
         });
         if board.is_stored() {
             // It is made even for callers whose deadlines are shorter than that takes.
-            return tokio::spawn(make).await.map_err(task_failure)?;
+            return tokio::spawn(in_this_call(make))
+                .await
+                .map_err(task_failure)?;
         }
         make.await
     }
@@ -191,19 +193,13 @@ impl Engine {
         version: i64,
         indexes: Option<Box<Indexes>>,
     ) -> Result<Arc<HeldView>> {
-        let bytes = view.memory_bound();
-        if indexes.is_some() || lease.bytes() < bytes {
-            lease.shrink_to(view.positions().bytes());
-            lease = match indexes {
-                Some(_) => {
-                    self.admission
-                        .unreserved_memory(bytes + size_of::<Indexes>())
-                        .await?
-                }
-                None => self.admission.memory(bytes).await?,
-            };
-        } else {
-            lease.shrink_to(bytes);
+        let bytes = view.memory_bound() + indexes.as_ref().map_or(0, |_| size_of::<Indexes>());
+        lease.shrink_to(bytes);
+        if lease.bytes() < bytes {
+            lease.merge(self.admission.memory(bytes - lease.bytes()).await?);
+        }
+        if indexes.is_some() {
+            lease.keep();
         }
         Ok(Arc::new(HeldView {
             view: Arc::new(view),

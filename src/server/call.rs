@@ -25,7 +25,7 @@ const DEADLINE_SLACK: Duration = Duration::from_millis(10);
 pub struct Call {
     metrics: Arc<Metrics>,
     method: &'static str,
-    began: Instant,
+    pub began: Instant,
     pub deadline: Deadline,
     trace_id: Option<String>,
     status: Option<(Code, String)>,

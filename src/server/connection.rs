@@ -17,7 +17,10 @@ use tokio_rustls::TlsAcceptor;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tonic::body::Body;
 
-use super::{Settings, linger::Lingering, reply::Paced, router::Router, stall};
+use super::{
+    Settings, certificate_fault, intake::STREAM_WINDOW, linger::Lingering, reply::Paced,
+    router::Router, stall,
+};
 
 /// So many connections past the limit are kept, briefly, to be told why they are refused.
 const SURPLUS_CONNECTIONS: usize = 32;
@@ -60,15 +63,17 @@ impl Connections {
     pub fn new(router: Arc<Router>, tls: Option<TlsAcceptor>, settings: &Settings) -> Self {
         let mut http = Builder::new(stall::Executor(settings.stall_timeout));
         http.http1().max_buf_size(128 << 10);
-        // These buffers are the memory that a connection holds outside the budget.
+        // A call that waits for memory leaves its window unread, which admission limits. Were the
+        // connection's window smaller than theirs together, they would halt the calls beside them.
+        let windows = STREAM_WINDOW.saturating_mul(settings.max_calls_per_connection as usize);
         http.http2()
             .timer(TokioTimer::new())
             .max_concurrent_streams(settings.max_calls_per_connection)
             .max_pending_accept_reset_streams(
                 PENDING_RESETS * settings.max_calls_per_connection as usize,
             )
-            .initial_stream_window_size(512 << 10)
-            .initial_connection_window_size(1 << 20)
+            .initial_stream_window_size(STREAM_WINDOW as u32)
+            .initial_connection_window_size(windows.min(i32::MAX as usize) as u32)
             .max_send_buf_size(128 << 10)
             .keep_alive_interval(settings.idle_timeout)
             .keep_alive_timeout(settings.stall_timeout);
@@ -145,7 +150,13 @@ impl Shared {
         );
         match self.stopping.run_until_cancelled(handshake).await {
             Some(Ok(Ok(stream))) => self.serve(stream, is_surplus).await,
-            Some(Ok(Err(error))) => tracing::info!(%error, "a TLS handshake failed"),
+            Some(Ok(Err(error))) => {
+                let words = error.to_string();
+                let fault =
+                    certificate_fault(&words).map(|it| it.prefaced("the client's certificate "));
+                let error = fault.map_or(words, |fault| fault.message());
+                tracing::info!(error, "a TLS handshake failed");
+            }
             _ => {}
         }
     }

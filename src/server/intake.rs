@@ -5,17 +5,24 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::{BufMut, Bytes};
-use futures_util::FutureExt;
+use futures_util::{FutureExt, stream};
 use http::Request;
 use http_body::Frame;
-use http_body_util::{BodyExt, Full};
+use http_body_util::{BodyExt, Full, Limited, StreamBody};
+use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
+use tokio_util::task::AbortOnDropHandle;
 use tonic::{Code, Status, body::Body};
+use tower_http::timeout::TimeoutBody;
 
 use crate::api::{census::Census, decoded_size, status::status_with};
 use crate::engine::{Engine, Lease};
 use crate::error::{Error, ErrorKind, Result};
 
+/// How much of a request HTTP/2 lets its sender send before any of it is read.
+pub const STREAM_WINDOW: usize = 512 << 10;
+/// Hundreds of questions to reflection.
+const OPEN_BODY_BYTES: usize = 64 << 10;
 /// A compressed flag, and the length in four bytes.
 const PREFIX: usize = 5;
 /// The message exists here, in tonic's buffer, and decoded.
@@ -71,7 +78,30 @@ pub async fn take_in(
     ))
 }
 
-async fn admit(length: usize, is_awaited: bool, engine: &Engine) -> Result<Lease> {
+/// The body of a call that needs no token and takes no lease. It is read as it comes, up to a
+/// limit, since the transport would buffer a whole window of it.
+pub fn eagerly(body: Body, stall_timeout: Duration) -> Body {
+    let mut body = Box::pin(TimeoutBody::new(
+        stall_timeout,
+        Limited::new(body, OPEN_BODY_BYTES),
+    ));
+    let (sender, mut frames) = mpsc::unbounded_channel();
+    let reader = AbortOnDropHandle::new(tokio::spawn(async move {
+        while let Some(frame) = body.frame().await {
+            let is_last = frame.is_err();
+            if sender.send(frame).is_err() || is_last {
+                break;
+            }
+        }
+    }));
+    Body::new(StreamBody::new(stream::poll_fn(move |context| {
+        _ = &reader;
+        frames.poll_recv(context)
+    })))
+}
+
+/// The memory for a message of `length` bytes.
+fn message_bytes(length: usize, engine: &Engine) -> Result<usize> {
     let limit = engine.limits.max_request_size;
     if length > limit {
         let cause = format!("the request is past the limit of {limit} bytes");
@@ -80,8 +110,7 @@ async fn admit(length: usize, is_awaited: bool, engine: &Engine) -> Result<Lease
             .advise("send the maze as a grid or an image")
             .advise("raise --max-request-size"));
     }
-    let bytes = CALL_BYTES + COPIES * length;
-    engine.admission.body(bytes, is_awaited).await
+    Ok(CALL_BYTES + COPIES * length)
 }
 
 /// The first message with its prefix.
@@ -94,7 +123,11 @@ async fn receive(sender: &mut Sender, engine: &Engine) -> Result<(Bytes, Lease),
         first = [first, sender.next().await?].concat().into();
     };
     let total = PREFIX + length;
-    let lease = admit(length, first.len() < total, engine).await?;
+    let unread = total.saturating_sub(first.len()).min(STREAM_WINDOW);
+    let lease = engine
+        .admission
+        .body(message_bytes(length, engine)?, unread)
+        .await?;
     if first.len() >= total {
         return Ok((first.slice(..total), lease));
     }
@@ -116,9 +149,10 @@ async fn inflate(frame: Bytes, mut compressed: Lease, engine: &Engine) -> Result
     };
     let declared = u32::from_le_bytes(*frame[PREFIX..].last_chunk().ok_or_else(damaged)?);
     let length = declared as usize;
-    // Else a large request would wait for the share that it holds itself.
+    let bytes = message_bytes(length, engine)?;
+    // It starts again, at its full size, and must not wait for the share that it holds itself.
     compressed.leave_share();
-    let lease = admit(length, false, engine).await?;
+    let lease = engine.admission.body(bytes, 0).await?;
     let work = move || {
         let mut plain = Vec::with_capacity(PREFIX + length + 1);
         plain.put_u8(0);

@@ -111,8 +111,18 @@ impl Collector for EngineFigures {
         )?;
         put(
             "labyrinth_open_streams",
-            "Open traces, batches and fields",
+            "Open streams, watches aside",
             &gauge(stats.open_streams),
+        )?;
+        put(
+            "labyrinth_open_watches",
+            "Open watches of stored mazes",
+            &gauge(stats.open_watches),
+        )?;
+        put(
+            "labyrinth_waiting_calls",
+            "Calls that wait for memory or a place",
+            &gauge(stats.waiting_calls),
         )?;
         put(
             "labyrinth_admitted_memory_bytes",

@@ -21,6 +21,7 @@ use tokio::{net::TcpListener, sync::watch, time::Instant};
 use tonic_health::pb::health_check_response::ServingStatus;
 
 pub use settings::Settings;
+pub use tls::certificate_fault;
 
 use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result};

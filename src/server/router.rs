@@ -13,13 +13,13 @@ use tonic_health::pb::health_server::HealthServer;
 use tonic_web::GrpcWebLayer;
 use tower::util::BoxCloneSyncService;
 use tower::{Layer, Service, ServiceExt, service_fn};
-use tower_http::{cors::CorsLayer, timeout::TimeoutBody};
+use tower_http::cors::CorsLayer;
 
 use super::access::{Permission, Tokens};
 use super::metrics::{self, Metrics};
 use super::{call::Call, health::Health, intake, origins::Origins, pages};
 use crate::api::{DESCRIPTORS, SCHEMA, Services, census::Census, status::status_with};
-use crate::engine::{Engine, Limits};
+use crate::engine::{Caller, Engine, Limits, Stay};
 use crate::error::{Error, ErrorKind};
 
 /// The largest request to the health and reflection services.
@@ -44,12 +44,26 @@ const READS: &[&str] = &[
     "WatchMaze",
 ];
 
+/// The calls that do one search or one write. Any other, a new one included, leaves room for them.
+const BRIEF: &[&str] = &[
+    "CheckRoute",
+    "DeleteMaze",
+    "EditMaze",
+    "GenerateMaze",
+    "GetMaze",
+    "ListMazes",
+    "ParseMaze",
+    "PutMaze",
+    "Solve",
+];
+
 type GrpcService = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;
 
 struct Route {
     /// The method's name in metrics and logs.
     label: &'static str,
     service: GrpcService,
+    stay: Stay,
     /// What it needs, and its request's lists. Health and reflection are open to all.
     guard: Option<(Permission, Arc<Census>)>,
 }
@@ -161,7 +175,8 @@ impl Router {
         let label = route.map_or("unknown", |route| route.label);
         let call = Call::new(self.metrics.clone(), label, request.headers());
         let deadline = call.deadline;
-        call.run(async move {
+        let caller = Caller::new(route.map_or(Stay::Brief, |route| route.stay), call.began);
+        call.run(caller.scope(deadline.0, async move {
             let route = route.ok_or_else(|| {
                 let error = Error::invalid("no such method").because("UNKNOWN_METHOD");
                 status_with(Code::Unimplemented, &error.advise("reflection lists them"))
@@ -183,11 +198,11 @@ impl Router {
                     request.extensions_mut().insert(deadline);
                 }
             } else {
-                request = request.map(|body| Body::new(TimeoutBody::new(self.stall_timeout, body)));
+                request = request.map(|body| intake::eagerly(body, self.stall_timeout));
             }
             let Ok(response) = route.service.clone().oneshot(request).await;
             Ok(response)
-        })
+        }))
         .await
     }
 }
@@ -220,6 +235,14 @@ fn permission_for(method: &str) -> Permission {
     }
 }
 
+fn stay_of(method: &str) -> Stay {
+    match method {
+        "WatchMaze" => Stay::Standing,
+        _ if BRIEF.contains(&method) => Stay::Brief,
+        _ => Stay::Long,
+    }
+}
+
 fn guarded_routes<S: Grpc>(service: S, limits: &Limits) -> Vec<(String, Route)> {
     let schema = SCHEMA
         .get_service_by_name(S::NAME)
@@ -231,6 +254,7 @@ fn guarded_routes<S: Grpc>(service: S, limits: &Limits) -> Vec<(String, Route)> 
         let route = Route {
             label,
             service: service.clone(),
+            stay: stay_of(label),
             guard: Some((permission_for(label), Arc::new(census))),
         };
         (format!("/{}/{label}", S::NAME), route)
@@ -244,6 +268,7 @@ fn open_routes<S: Grpc>(service: S, methods: &[&'static str]) -> Vec<(String, Ro
         let route = Route {
             label,
             service: service.clone(),
+            stay: Stay::Brief,
             guard: None,
         };
         (format!("/{}/{label}", S::NAME), route)

@@ -39,13 +39,54 @@ pub fn acceptor(settings: &Settings) -> Result<Option<TlsAcceptor>> {
         .expect("ring supports them")
         .with_client_cert_verifier(verifier)
         .with_single_cert(chain, key)
-        .map_err(unusable(
-            "--tls-key",
-            "the key of the first certificate in --tls-cert",
-        ))?;
+        .map_err(|error| match certificate_fault(&error.to_string()) {
+            Some(fault) => fault.prefaced("the certificate ").within("--tls-cert"),
+            None => unusable(
+                "--tls-key",
+                "the key of the first certificate in --tls-cert",
+            )(error),
+        })?;
     // Metrics scrapers and some browsers speak only HTTP/1.1.
     config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
     Ok(Some(Arc::new(config).into()))
+}
+
+/// What is wrong with a certificate, as the rest of a sentence about it. It goes by rustls's words,
+/// which are all that reaches a client through its transport.
+pub fn certificate_fault(words: &str) -> Option<Error> {
+    const REMAKE: &str = "make it as under \"Certificates\" in docs/operations.md";
+    let fault = words.strip_prefix("invalid peer certificate: ")?;
+    let has = |clue| fault.contains(clue);
+    let (cause, advice) = if has("CaUsedAsEndEntity") {
+        (
+            "is marked as an authority (CA:TRUE), as `openssl req -x509` does by default".into(),
+            "make it with -addext basicConstraints=CA:FALSE and a subjectAltName",
+        )
+    } else if has("UnsupportedCertVersion") {
+        (
+            "is X.509 version 1, as `openssl x509 -req` makes when it is given no extensions"
+                .into(),
+            "make it with a subjectAltName, which makes it version 3",
+        )
+    } else if has("not valid for name") {
+        (
+            format!("is for other names ({fault})"),
+            "use a name that its subjectAltName lists, since its common name does not count",
+        )
+    } else if has("UnknownIssuer") || has("BadSignature") {
+        (
+            "is not signed by a trusted authority".into(),
+            "trust its authority with the client's --ca-cert or the server's --tls-client-ca",
+        )
+    } else {
+        (format!("cannot be used ({fault})"), "replace it")
+    };
+    Some(
+        Error::invalid(cause)
+            .because("BAD_CERTIFICATE")
+            .advise(advice)
+            .advise(REMAKE),
+    )
 }
 
 fn certificates(path: &Path, flag: &'static str) -> Result<Vec<CertificateDer<'static>>> {
@@ -58,5 +99,10 @@ fn certificates(path: &Path, flag: &'static str) -> Result<Vec<CertificateDer<'s
 }
 
 fn unusable<E: Display>(flag: &'static str, wanted: &'static str) -> impl Fn(E) -> Error {
-    move |cause| Error::invalid(format!("{cause}; give {wanted}")).within(flag)
+    move |cause| {
+        Error::invalid(cause.to_string())
+            .because("BAD_TLS_FILE")
+            .advise(format!("give {wanted}"))
+            .within(flag)
+    }
 }

@@ -1,1 +1,206 @@
-//! A server under load.
+//! A busy server keeps to its memory, and serves what it has room for.
+
+use futures_util::future::join_all;
+use serde_json::{Value, json};
+use tokio::task::JoinSet;
+use tonic::Code::{DeadlineExceeded, ResourceExhausted};
+
+use crate::support::{Client, Server, cell, encode, endless_matrix, eventually, floor, long_trace};
+
+/// A server at which no wait ends just because the machine is slow.
+fn patient_server(flags: &[&str]) -> Server {
+    Server::start(&[&["--max-wait", "10m", "--threads", "2"], flags].concat())
+}
+
+fn stored(name: &str) -> Value {
+    json!({"stored": {"name": name}})
+}
+
+fn dijkstra_to(row: usize, col: usize) -> Value {
+    json!({"algorithm": "ALGORITHM_DIJKSTRA", "start": cell(0, 0), "goals": [cell(row, col)]})
+}
+
+/// Makes the same call so many times at once, and reads every reply.
+async fn all_succeed(client: &Client, count: usize, method: &str, request: Value) {
+    let request = encode(method, request);
+    let call = async |_| {
+        client
+            .open_encoded(method, request.clone())
+            .await?
+            .drain()
+            .await
+    };
+    for outcome in join_all((0..count).map(call)).await {
+        outcome.unwrap();
+    }
+}
+
+/// Starts more matrices than there is room for. They run until the set is dropped.
+async fn flood_with_matrices(server: &Server) -> JoinSet<()> {
+    let client = server.client();
+    client.put("wide", floor(600)).await;
+    let mut matrix = endless_matrix();
+    matrix["maze"] = stored("wide");
+    let (request, mut flood) = (encode("ComputeMatrix", matrix), JoinSet::new());
+    for _ in 0..40 {
+        let (client, request) = (client.clone(), request.clone());
+        flood.spawn(async move { _ = client.open_encoded("ComputeMatrix", request).await });
+    }
+    eventually("many wait", async || server.metric("waiting_calls") >= 20).await;
+    flood
+}
+
+#[tokio::test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+async fn freed_memory_goes_back_to_the_system() {
+    let server = patient_server(&["--max-memory", "256MiB"]);
+    let client = server.client();
+    client.call("ParseMaze", json!({"maze": floor(10)})).await;
+    let before = server.memory("RssAnon");
+    for side in [2000, 1800, 1600, 1400] {
+        all_succeed(&client, 8, "ParseMaze", json!({"maze": floor(side)})).await;
+    }
+    eventually("it has shrunk", async || {
+        server.memory("RssAnon") < before + (12 << 20)
+    })
+    .await;
+    assert!(server.memory("VmHWM") < 256 << 20);
+}
+
+#[tokio::test]
+async fn a_burst_waits_its_turn() {
+    let server = patient_server(&["--max-memory", "128MiB"]);
+    let client = server.client();
+    client.put("a", floor(400)).await;
+    let request = json!({"maze": stored("a"), "query": dijkstra_to(60, 60)});
+    all_succeed(&client, 250, "Solve", request).await;
+}
+
+#[tokio::test]
+async fn requests_that_wait_do_not_block_their_connection() {
+    let server = patient_server(&["--max-memory", "256MiB"]);
+    let request = json!({"maze": floor(1600), "query": dijkstra_to(0, 1)});
+    all_succeed(&server.client(), 20, "Solve", request).await;
+}
+
+#[tokio::test]
+async fn a_wait_ends_at_its_limit_or_before_the_deadline() {
+    for (max_wait, deadline) in [("100ms", "10M"), ("10m", "8S")] {
+        let server = Server::start(&["--max-streams", "1", "--max-wait", max_wait]);
+        let _held = server
+            .client()
+            .open("SolveTrace", long_trace())
+            .await
+            .unwrap();
+        let client = server.client().with_header("grpc-timeout", deadline);
+        let small = json!({"maze": floor(2)});
+        client
+            .refuses("SolveTrace", small, ResourceExhausted, &["--max-streams"])
+            .await;
+    }
+}
+
+#[tokio::test]
+async fn a_large_batch_leaves_room_for_other_streams() {
+    let server = Server::start(&[
+        "--max-memory",
+        "256MiB",
+        "--max-queue",
+        "0",
+        "--threads",
+        "2",
+    ]);
+    let client = server.client();
+    let batch = json!({"maze": floor(1200), "queries": vec![dijkstra_to(1199, 1199); 2000]});
+    let _running = client.open("SolveBatch", batch).await.unwrap();
+    for (method, request) in [
+        (
+            "SolveBatch",
+            json!({"maze": floor(256), "queries": [{}, {}]}),
+        ),
+        ("SolveTrace", json!({"maze": floor(256), "batchSize": 4096})),
+        ("ComputeField", json!({"maze": floor(256)})),
+    ] {
+        all_succeed(&server.client(), 1, method, request).await;
+    }
+}
+
+#[tokio::test]
+async fn an_admitted_batch_finishes_in_a_flood() {
+    let server = patient_server(&["--max-memory", "128MiB"]);
+    // Long routes, so that it cannot end before it is read.
+    let query = json!({"algorithm": "ALGORITHM_GREEDY", "includePath": true});
+    let batch = json!({"maze": floor(600), "queries": vec![query; 600]});
+    let mut replies = server.client().open("SolveBatch", batch).await.unwrap();
+    let first = replies.next().await.unwrap().unwrap();
+    assert!(first["results"][0]["solution"].is_object());
+    let _flood = flood_with_matrices(&server).await;
+    assert_eq!(server.metric("open_streams"), 1);
+    assert!(replies.drain().await.unwrap() > 0);
+}
+
+#[tokio::test]
+async fn a_games_ticks_go_on_in_a_flood() {
+    let server = patient_server(&["--max-memory", "128MiB"]);
+    let client = server.client().with_header("grpc-timeout", "1M");
+    client.put("level", floor(256)).await;
+    let _flood = flood_with_matrices(&server).await;
+    for col in 0..5 {
+        client
+            .edit("level", json!([{"cell": cell(200, col), "wall": true}]))
+            .await;
+        let solution = client.solve(stored("level"), dijkstra_to(100, 100)).await;
+        assert_eq!(solution["steps"], 200);
+    }
+}
+
+#[tokio::test]
+async fn a_lone_caller_is_not_refused_for_the_cache_or_an_index() {
+    let server = patient_server(&["--max-memory", "64MiB"]);
+    let client = server.client().with_header("grpc-timeout", "1M");
+    for name in (0..16).map(|number| format!("m{number}")) {
+        client.put(&name, floor(1000)).await;
+        assert_eq!(
+            client.solve(stored(&name), dijkstra_to(0, 1)).await["route"],
+            "E"
+        );
+        all_succeed(&client, 1, "GetMaze", json!({"name": name})).await;
+    }
+}
+
+#[tokio::test]
+async fn the_cache_keeps_what_was_used_last() {
+    let server = Server::start(&["--max-cache-size", "1MiB"]);
+    let client = server.client();
+    client.put("hot", floor(100)).await;
+    for number in 0..60 {
+        client.put(&format!("m{number}"), floor(100)).await;
+        client.solve(stored("hot"), dijkstra_to(0, 1)).await;
+    }
+    assert_eq!(server.metric("cache_misses_total"), 0);
+    eventually("it fits", async || server.metric("cache_bytes") <= 1 << 20).await;
+    client.solve(stored("m0"), dijkstra_to(0, 1)).await;
+    assert_eq!(server.metric("cache_misses_total"), 1);
+}
+
+#[tokio::test]
+async fn a_whole_call_has_a_time_limit() {
+    let server = Server::start(&["--max-call-time", "100ms"]);
+    let stops: Vec<_> = (0..600).map(|it| cell(it, it * 7 % 600)).collect();
+    for (method, request) in [
+        ("ComputeMatrix", endless_matrix()),
+        (
+            "SolveTour",
+            json!({"maze": floor(600), "stops": stops, "diagonal": "DIAGONAL_ALWAYS"}),
+        ),
+        (
+            "SolveBatch",
+            json!({"maze": floor(600), "queries": vec![dijkstra_to(599, 599); 5000]}),
+        ),
+    ] {
+        server
+            .client()
+            .refuses(method, request, DeadlineExceeded, &["--max-call-time"])
+            .await;
+    }
+}

@@ -183,8 +183,8 @@ async fn unfinished_requests_fill_only_their_share_of_memory() {
     let server = Server::start(&["--max-memory", "32MiB", "--max-queue", "0"]);
     let stall = |_| {
         let mut stream = TcpStream::connect(server.address()).unwrap();
-        write!(stream, "{}", web_headers("Solve", 1005)).unwrap();
-        stream.write_all(&[0, 0, 0, 3, 232]).unwrap();
+        write!(stream, "{}", web_headers("Solve", 65541)).unwrap();
+        stream.write_all(&[0, 0, 1, 0, 0]).unwrap();
         stream
     };
     let _stalled: Vec<_> = (0..100).map(stall).collect();

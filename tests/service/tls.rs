@@ -157,3 +157,87 @@ fn a_handshake_that_never_comes_is_given_up() {
         .unwrap();
     assert!(stream.read_to_end(&mut Vec::new()).is_ok());
 }
+
+/// A folder in which `script` has run.
+#[cfg(unix)]
+fn made_by(script: &str) -> (TempDir, impl Fn(&str) -> String + use<>) {
+    let folder = tempfile::tempdir().unwrap();
+    let mut shell = std::process::Command::new("sh");
+    let made = shell.args(["-ec", script]).current_dir(&folder).output();
+    let made = made.unwrap();
+    assert!(made.status.success(), "{made:?}");
+    let path = folder.path().to_owned();
+    (folder, move |name| path.join(name).display().to_string())
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs OpenSSL 3"]
+fn the_manuals_recipe_works() {
+    let manual = include_str!("../../docs/operations.md");
+    let recipe = manual.split_once("### Certificates").unwrap().1;
+    let recipe = recipe.split("```").nth(1).unwrap().trim_start_matches("sh");
+    let (_folder, file) = made_by(recipe);
+    let [ca, cert, key] = ["ca.pem", "server.pem", "server.key"].map(&file);
+    let server = Server::start(&[
+        "--tls-cert",
+        &cert,
+        "--tls-key",
+        &key,
+        "--tls-client-ca",
+        &ca,
+    ]);
+    let [cert, key] = ["client.pem", "client.key"].map(file);
+    let flags = [
+        "--ca-cert",
+        &ca,
+        "--client-cert",
+        &cert,
+        "--client-key",
+        &key,
+    ];
+    let ran = run(
+        &[&["health", "--server", &server.url], &flags[..]].concat(),
+        "",
+    );
+    assert_eq!(ran.out.trim(), "SERVING", "{ran:?}");
+}
+
+#[test]
+fn a_version_1_certificate_is_named() {
+    let own = Certificates::new();
+    let mut der = CertificateDer::from_pem_file(&own.cert).unwrap().to_vec();
+    // Its version, counted from 0. A server does not check its own certificate's signature.
+    let version = der.windows(5).position(|it| it == [0xa0, 3, 2, 1, 2]);
+    der[version.unwrap() + 4] = 0;
+    let encoded = base64::Engine::encode(&base64::prelude::BASE64_STANDARD, der);
+    let pem = format!("-----BEGIN CERTIFICATE-----\n{encoded}\n-----END CERTIFICATE-----\n");
+    std::fs::write(&own.cert, pem).unwrap();
+    let ran = run(
+        &["serve", "--tls-cert", &own.cert, "--tls-key", &own.key],
+        "",
+    );
+    assert_mentions(&ran.err, &["--tls-cert: ", "version 1"]);
+}
+
+#[test]
+fn a_certificates_fault_is_named() {
+    let check = |certificates: &Certificates, host: &str, ca: &str| {
+        let server = certificates.serve(&[]);
+        let url = server.url.replace("127.0.0.1", host);
+        run(&["health", "--server", &url, "--ca-cert", ca], "").err
+    };
+    let (own, other) = (Certificates::new(), Certificates::new());
+    assert_mentions(&check(&own, "localhost", &own.ca), &["for other names"]);
+    assert_mentions(&check(&own, "127.0.0.1", &other.ca), &["trusted authority"]);
+
+    let mut authority = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
+    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    let key = KeyPair::generate().unwrap();
+    std::fs::write(&own.cert, authority.self_signed(&key).unwrap().pem()).unwrap();
+    std::fs::write(&own.key, key.serialize_pem()).unwrap();
+    assert_mentions(
+        &check(&own, "127.0.0.1", &own.cert),
+        &["is marked as an authority", "CA:FALSE"],
+    );
+}

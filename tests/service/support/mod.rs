@@ -64,7 +64,8 @@ pub fn long_trace() -> Value {
 
 /// A `ComputeMatrix` request that takes far longer than any test waits.
 pub fn endless_matrix() -> Value {
-    let (sources, targets) = (vec![cell(0, 0); 100_000], [cell(599, 599)]);
+    let [sources, targets] =
+        [0, 599].map(|row| (0..500).map(|col| cell(row, col)).collect::<Vec<_>>());
     json!({"maze": floor(600), "sources": sources, "targets": targets, "diagonal": "DIAGONAL_ALWAYS"})
 }
 
