@@ -16,13 +16,13 @@ for (const [what, file, remedy, route] of [
   [
     "endpoints in code",
     "m = [[0,0,0],[0,1,0],[0,0,0]]\nstart = (0, 0)\nend = (0, 2)",
-    /row, col/,
+    /row first/,
     "EE",
   ],
   [
     "endpoints as x and y",
     '{"start": [0, 0], "goal": [0, 2], "m": [[0,0],[0,1],[0,0]]}',
-    /x, y/,
+    /column first/,
     "SS",
   ],
 ] as const) {

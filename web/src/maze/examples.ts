@@ -68,11 +68,11 @@ const SHELVES = `...${"######.".repeat(4)}...`;
 const WAREHOUSE = `${AISLE}\n${`${AISLE}\n${SHELVES}\n${SHELVES}\n`.repeat(5)}${AISLE}\n${AISLE}`;
 
 /** The warehouse, with markers placed on its open cells in a random order. */
-function warehouse(name: string, place: (cells: number[]) => Partial<Board>): Source {
+function warehouse(name: string, place: (cells: number[], board: Board) => Partial<Board>): Source {
   return async (signal) => {
     const board = await fromText(name, WAREHOUSE)(signal);
     const open = [...board.cells.keys()].filter((cell) => !board.cells[cell]);
-    return { ...board, ...place(shuffled(open, seeded(7))) };
+    return { ...board, ...place(shuffled(open, seeded(7)), board) };
   };
 }
 
@@ -103,12 +103,14 @@ export const EXAMPLES = {
     label: "Picture",
     hint: "A route over a picture of a maze",
     source: async (signal) => fromFiles([new File([await roundMaze(5)], "A round maze")])(signal),
-    settings: { ...ALONE, diagonal: "both-sides-open", smooth: true, radius: 7 },
+    settings: { ...ALONE, diagonal: "both-sides-open", smooth: true, radius: 7, showVisits: false },
   },
   errands: {
     label: "Errands",
     hint: "The cheapest tour of twelve shelves",
-    source: warehouse("Errands", (cells) => ({ stops: cells.slice(0, 12) })),
+    source: warehouse("Errands", (cells, board) => ({
+      stops: cells.filter((cell) => board.cells[cell + board.width]).slice(0, 12),
+    })),
     settings: { ...ALONE, mode: "tour", tourEnd: "first-stop" },
   },
   warehouse: {

@@ -5,7 +5,7 @@ import { mazes } from "../api/client.ts";
 import { Refusal } from "../api/problem.ts";
 import type { MazeSchema, ReadOptionsSchema } from "../gen/labyrinth/v1/maze_pb.ts";
 import { Format, type GenerateMazeRequestSchema } from "../gen/labyrinth/v1/maze_service_pb.ts";
-import { type Board, isSameSize, toBoard, toGrid } from "./board.ts";
+import { type Board, cellAt, isSameSize, type RowCol, toBoard, toGrid } from "./board.ts";
 
 export type Source = (signal: AbortSignal) => Promise<Board>;
 export type Legend = MessageInitShape<typeof ReadOptionsSchema>;
@@ -65,6 +65,24 @@ export function fromFiles(files: readonly File[], read?: Legend): Source {
 function isMap(name: string, bytes: Uint8Array): boolean {
   if (/\.json$/i.test(name)) return new TextDecoder().decode(bytes).includes('"tilesets"');
   return /\.(ya?ml|tmx|tmj)$/i.test(name);
+}
+
+/** With these endpoints, where there are any, in place of its own. */
+export function withEndpoints(source: Source, start: RowCol | undefined, goals: RowCol[]): Source {
+  return async (signal) => {
+    const board = await source(signal);
+    const inside = ({ row, col }: RowCol): number => {
+      const cell = cellAt(board, row, col);
+      if (cell !== undefined) return cell;
+      const detail = `It has no row ${row}, column ${col}, counting from 0.`;
+      throw new Refusal("An endpoint is outside the maze", detail);
+    };
+    return {
+      ...board,
+      start: start ? inside(start) : board.start,
+      goals: goals.length > 0 ? goals.map(inside) : board.goals,
+    };
+  };
 }
 
 /** A stored maze, to be followed. */

@@ -1,6 +1,7 @@
 // The fields that say how to read a maze.
 
 import { ReadOptions_Format as Format } from "../gen/labyrinth/v1/maze_pb.ts";
+import type { RowCol } from "../maze/board.ts";
 import type { Legend } from "../maze/sources.ts";
 import { isKeyOf } from "../settings.ts";
 import type { Dialog } from "./dialog.ts";
@@ -33,8 +34,7 @@ export class LegendFields {
 
   reset(): void {
     for (const input of this.dialog.form.querySelectorAll("input")) {
-      if (input.dataset.field?.startsWith("read."))
-        Object.assign(input, { value: "", checked: false });
+      if (input.type !== "file") Object.assign(input, { value: "", checked: false });
     }
     this.format.value = "";
     find("details", HTMLDetailsElement, this.dialog.form).open = false;
@@ -45,6 +45,7 @@ export class LegendFields {
     control.closest("details")?.setAttribute("open", "");
     if (!(control instanceof HTMLInputElement)) this.format.value = value;
     else if (control.type === "checkbox") control.checked = value === "true";
+    else if (control.name === "goals-at") control.value = `${control.value} ${value}`.trim();
     else if (!LISTS.includes(control.name)) control.value = value;
     else {
       for (const name of LISTS) {
@@ -64,6 +65,11 @@ export class LegendFields {
     const threshold = input("threshold").value ? input("threshold").valueAsNumber : undefined;
     const format = FORMATS[isKeyOf(FORMATS, this.format.value) ? this.format.value : ""].wire;
     return { walls, open, terrain, start, goal, sheet, costs, arrows, threshold, format };
+  }
+
+  cells(name: string): RowCol[] {
+    const pairs = this.dialog.input(name).value.matchAll(/(\d+)\s*,\s*(\d+)/g);
+    return Array.from(pairs, ([, row, col]) => ({ row: Number(row), col: Number(col) }));
   }
 
   private symbols(name: string): string[] {

@@ -1,8 +1,7 @@
 // Opens text or files: from the dialog, by pasting, or by dropping them on the page.
 
 import type { Problem } from "../api/problem.ts";
-import { fromCode, setsEndpoints } from "../maze/code.ts";
-import { fromFiles, fromText } from "../maze/sources.ts";
+import { fromFiles, fromText, withEndpoints } from "../maze/sources.ts";
 import type { Session } from "../session.ts";
 import { Dialog } from "./dialog.ts";
 import { button, find } from "./dom.ts";
@@ -33,8 +32,9 @@ export function mountOpenDialog(session: Session): void {
   const open = (pasted = text.value): Promise<void> => {
     [isTried, incomplete] = [true, []];
     const read = legend.read();
+    const source = files().length > 0 ? fromFiles(files(), read) : fromText(name, pasted, read);
     return dialog.load(
-      files().length > 0 ? fromFiles(files(), read) : fromText(name, pasted, read),
+      withEndpoints(source, legend.cells("start-at")[0], legend.cells("goals-at")),
     );
   };
   const take = (taken: File[]): void => {
@@ -67,25 +67,12 @@ export function mountOpenDialog(session: Session): void {
       void open();
     },
   };
-  dialog.offersFor = ({ reason, place, remedies }: Problem): Offer[] => {
+  dialog.offersFor = ({ place, remedies }: Problem): Offer[] => {
     const lacksFiles = remedies?.some(({ set }) => set.some((it) => it.field === "attachments"));
     incomplete = lacksFiles ? files() : [];
-    if (files().length > 1 || files()[0]?.size > MAX_EDITABLE_BYTES) return [];
-    const edit = (label: string, then: () => unknown): Offer => ({
-      label,
-      act: () => makeEditable().then(then),
-    });
-    const showLine = place ? [edit(`Go to line ${place.line}`, () => select(text, place))] : [];
-    if (reason !== "ENDPOINT_IN_CODE") return showLine;
-    const use = (rowFirst: boolean) => () =>
-      setsEndpoints(text.value)
-        ? dialog.load(fromCode(name, text.value, rowFirst, legend.read()))
-        : place && select(text, place);
-    return [
-      edit("Use as (row, column)", use(true)),
-      edit("Use as (x, y)", use(false)),
-      ...showLine,
-    ];
+    if (!place || files().length > 1 || files()[0]?.size > MAX_EDITABLE_BYTES) return [];
+    const act = (): Promise<void> => makeEditable().then(() => select(text, place));
+    return [{ label: `Go to line ${place.line}`, act }];
   };
 
   button("#open", () => {

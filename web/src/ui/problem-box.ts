@@ -49,7 +49,7 @@ export class ProblemBox {
     const { root } = this;
     const ways = (problem.remedies ?? []).map((remedy) => waysOut(remedy, controls));
     const advice = ways.flatMap((way) => way.advice ?? []).join(", or ");
-    const offers = [...own, ...ways.flatMap((way) => way.offers)];
+    const offers = [...ways.flatMap((way) => way.offers), ...own];
     if (problem.cure && problem.cure !== "token") offers.push({ label: "Try again", act: retry });
     this.retry = retry;
     root.hidden = false;

@@ -47,8 +47,13 @@ export function mountTools({ tool, mode, anchor, board }: Session): void {
     const { terrainNames = [], noExit = [], links = [] } = board.value ?? {};
     return terrainNames.length + noExit.length + links.length > 0;
   });
-  effect(() => {
-    isExtended.value = hasExtras.value || EXTRA_TOOLS.includes(tool.value);
+  const areNeeded = computed(() => hasExtras.value || EXTRA_TOOLS.includes(tool.value));
+  areNeeded.subscribe((are) => {
+    isExtended.value ||= are;
+  });
+  // They go away only with the maze, and never under a stroke.
+  computed(() => board.value?.name).subscribe(() => {
+    isExtended.value = areNeeded.value;
   });
   isExtended.subscribe((is) => {
     more.ariaExpanded = String(is);
