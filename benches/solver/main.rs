@@ -11,6 +11,7 @@ mod single;
 mod sizes;
 mod stored;
 mod table;
+mod twins;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -28,6 +29,7 @@ const CASES: &[Case] = &[
     ("matrix", matrix::matrix),
     ("perfect", sizes::perfect),
     ("scaling", sizes::scaling),
+    ("twins", twins::twins),
     ("stored-four-way", stored::four_way),
     ("stored-eight-way", stored::eight_way),
     ("indexes", stored::indexes),

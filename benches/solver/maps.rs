@@ -53,10 +53,25 @@ pub fn moving_ai(folder: &Path) -> Result<Vec<Map>, String> {
 pub fn generated() -> Vec<Map> {
     let mazes = [
         ("corridors", styled(Style::Corridors, 511)),
-        ("wide corridors", widened(&styled(Style::Corridors, 115), 8)),
+        (
+            "corridors 2 wide",
+            widened(&styled(Style::Corridors, 341), 2),
+        ),
+        (
+            "corridors 8 wide",
+            widened(&styled(Style::Corridors, 115), 8),
+        ),
+        (
+            "corridors 32 wide",
+            widened(&styled(Style::Corridors, 33), 32),
+        ),
+        ("loops 2 wide", widened(&styled(Style::Loops, 341), 2)),
         ("loops", styled(Style::Loops, 511)),
         ("rooms", styled(Style::Rooms, 511)),
-        ("scattered", styled(Style::Scattered, 512)),
+        ("10% scattered", filled(Style::Scattered, 512, Some(0.1))),
+        ("25% scattered", styled(Style::Scattered, 512)),
+        ("small dungeon", dungeon(64)),
+        ("dungeon", dungeon(256)),
         ("islands", islands(768)),
     ];
     let with_queries = |(name, maze): (&str, Grid)| Map {
@@ -77,12 +92,16 @@ pub fn puzzle() -> Grid {
 
 /// A square maze, with its start and goal marked.
 pub fn styled(style: Style, side: u32) -> Grid {
+    filled(style, side, None)
+}
+
+fn filled(style: Style, side: u32, density: Option<f64>) -> Grid {
     let recipe = Recipe {
         height: side,
         width: side,
         style,
         seed: 1,
-        density: None,
+        density,
     };
     generate(&recipe, DEFAULT_MAX_CELLS, &|| false)
         .unwrap()
@@ -120,6 +139,31 @@ pub fn islands(side: u32) -> Grid {
             let span = col.saturating_sub(half) as usize..side.min(col + half) as usize;
             cells[(line * side) as usize..][span].fill(WALL);
         }
+    }
+    Grid::new(side, side, cells)
+}
+
+/// Round halls in solid rock, each joined by a passage to the nearest before it, like a game's level.
+fn dungeon(side: u32) -> Grid {
+    let mut rng = Rng::with_seed(1);
+    let mut cells = vec![WALL; (side * side) as usize];
+    let mut dig = |centre: Cell, radius: u32| {
+        for row in centre.row - radius..=centre.row + radius {
+            let half = (radius * (radius + 1) - row.abs_diff(centre.row).pow(2)).isqrt();
+            let first = (row * side + centre.col - half) as usize;
+            cells[first..=first + 2 * half as usize].fill(OPEN);
+        }
+    };
+    let mut halls: Vec<Cell> = Vec::new();
+    for _ in 0..side * side / 400 {
+        let hall = Cell::new(rng.u32(9..side - 9), rng.u32(9..side - 9));
+        dig(hall, rng.u32(3..9));
+        let gap = |other: &&Cell| other.row.abs_diff(hall.row) + other.col.abs_diff(hall.col);
+        let other = *halls.iter().min_by_key(gap).unwrap_or(&hall);
+        let span = |a: u32, b: u32| a.min(b)..=a.max(b);
+        span(hall.row, other.row).for_each(|row| dig(Cell::new(row, hall.col), 1));
+        span(hall.col, other.col).for_each(|col| dig(Cell::new(other.row, col), 1));
+        halls.push(hall);
     }
     Grid::new(side, side, cells)
 }

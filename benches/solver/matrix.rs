@@ -1,4 +1,4 @@
-//! A matrix of costs from 100 cells to 100 others.
+//! A matrix of costs from 10 cells to 100 others.
 
 use labyrinth::internal::maze::{Cell, Diagonal, Grid};
 use labyrinth::internal::search::{Distances, Floor, Workspace};
@@ -10,7 +10,7 @@ use crate::table::{Table, duration};
 
 pub fn matrix(maps: &[Map]) {
     on_mazes(
-        "A 100x100 matrix, against dijkstra_all from each source",
+        "A 10x100 matrix, against dijkstra_all from each source",
         maps,
         Grid::clone,
     );
@@ -22,7 +22,8 @@ fn on_mazes(title: &str, maps: &[Map], prepare: fn(&Grid) -> Grid) {
     for map in maps {
         let floor = Floor::new(prepare(&map.maze)).unwrap();
         let grid = PeerGrid::new(floor.maze());
-        let (sources, targets): (Vec<_>, Vec<_>) = map.pairs.iter().copied().unzip();
+        let sources: Vec<_> = map.pairs.iter().step_by(10).map(|pair| pair.0).collect();
+        let targets: Vec<_> = map.pairs.iter().map(|pair| pair.1).collect();
         let mut workspace = Workspace::default();
         let (mut our_costs, mut peer_costs) = (Vec::new(), Vec::new());
         let keep = |row: Vec<f64>, matrix: &mut Vec<f64>| {
@@ -50,7 +51,7 @@ fn on_mazes(title: &str, maps: &[Map], prepare: fn(&Grid) -> Grid) {
 
 fn row(floor: &Floor, source: Cell, targets: &[Cell], workspace: &mut Workspace) -> Vec<f64> {
     let used = std::mem::take(workspace);
-    let mut distances = Distances::new(floor, source, targets, Diagonal::Never, used);
+    let mut distances = Distances::avoiding(floor, source, targets, Diagonal::Never, &[], used);
     loop {
         if let Some(row) = distances.advance(floor, SLICE) {
             *workspace = distances.into_workspace();

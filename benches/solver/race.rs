@@ -88,8 +88,12 @@ impl Solver {
     }
 
     pub fn solve(&mut self, pair: Pair) -> Solution {
+        self.answer(self.task(pair))
+    }
+
+    pub fn answer(&mut self, task: Task) -> Solution {
         let workspace = self.workspace.take().unwrap_or_default();
-        let mut search = Search::new(&self.floor, self.task(pair), workspace).unwrap();
+        let mut search = Search::new(&self.floor, task, workspace).unwrap();
         loop {
             if let Some(solution) = search.advance(&self.floor, SLICE, &mut ()) {
                 self.workspace = Some(search.into_workspace());

@@ -30,7 +30,7 @@ pub fn puzzle(_: &[Map]) {
         ],
     );
     let title = "The puzzle by BFS, against the best of bfs, bfs_bidirectional and astar";
-    let mut table = Table::new(title, &["Grid", "Labyrinth", "Peer", "Ratio"]);
+    let mut table = Table::new(title, &["Maze", "Labyrinth", "Peer", "Ratio"]);
     let peer = bfs.min(bidirectional).min(astar);
     for (name, ours) in [("already loaded", ours), ("new each time", with_set_up)] {
         table.row(&[name, &duration(ours), &duration(peer)], &[peer / ours]);
@@ -40,7 +40,7 @@ pub fn puzzle(_: &[Map]) {
 pub fn perfect(_: &[Map]) {
     let title = "A 4096x4096 perfect maze, corner to corner, set-up included";
     let headings = [
-        "Grid",
+        "Maze",
         "Method",
         "Bytes a cell",
         "Labyrinth",
@@ -49,7 +49,7 @@ pub fn perfect(_: &[Map]) {
         "Ratio",
     ];
     let mut table = Table::new(title, &headings);
-    // A generated maze with even sides has one thick wall each way, which breaks its lattice.
+    // A generated maze with even sides has one thick wall each way, so it has to be checked for loops.
     let mazes = [
         ("corridors, padded", padded(&styled(Style::Corridors, 4095))),
         ("uniform, padded", padded(&styled(Style::Uniform, 4095))),
@@ -101,7 +101,7 @@ pub fn perfect(_: &[Map]) {
 pub fn scaling(_: &[Map]) {
     let title = "Growth up to the size limit: one query, corner to corner, set-up included";
     let headings = [
-        "Grid",
+        "Maze",
         "Method",
         "Side",
         "Time",

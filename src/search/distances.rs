@@ -47,18 +47,8 @@ impl Distances {
             + Scratch::bytes_to_bar(floor.cells(), blocked)
     }
 
-    /// The source and the targets are open cells. Targets may repeat.
-    pub fn new(
-        floor: &Floor,
-        source: Cell,
-        targets: &[Cell],
-        diagonal: Diagonal,
-        workspace: Workspace,
-    ) -> Self {
-        Self::avoiding(floor, source, targets, diagonal, &[], workspace)
-    }
-
-    /// As [`Self::new`], where these cells, which are sorted, count as walls. The source never does.
+    /// The source and the targets are open cells. Targets may repeat. The blocked cells, which are
+    /// sorted, count as walls, but for the source.
     pub fn avoiding(
         floor: &Floor,
         source: Cell,

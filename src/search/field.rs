@@ -19,23 +19,13 @@ impl Field {
         BestFirst::needs_in_any_order(floor).bytes()
     }
 
-    /// The goals are open cells. Cells that cost more than `max_cost` count as unreachable.
-    pub fn new(
-        floor: &Floor,
-        goals: &[Cell],
-        diagonal: Diagonal,
-        max_cost: f64,
-        workspace: Workspace,
-    ) -> Self {
-        Self::avoiding(floor, goals, diagonal, &[], max_cost, workspace)
-    }
-
     /// The memory beyond [`Self::memory_bound`] that these goals and blocked cells take.
     pub fn bytes_for(floor: &Floor, goals: &[Cell], blocked: &[Cell]) -> usize {
         size_of_val(goals) + Scratch::bytes_to_bar(floor.cells(), blocked)
     }
 
-    /// As [`Self::new`], where these cells, which are sorted, count as walls.
+    /// The goals are open cells. The blocked cells, which are sorted, count as walls. Cells that
+    /// cost more than `max_cost` count as unreachable.
     pub fn avoiding(
         floor: &Floor,
         goals: &[Cell],

@@ -25,7 +25,7 @@ fn distances_agree_with_the_judge() {
         );
 
         let used = std::mem::take(&mut workspace);
-        let mut distances = Distances::new(&floor, source, &targets, diagonal, used);
+        let mut distances = Distances::avoiding(&floor, source, &targets, diagonal, &[], used);
         let row = finish(|| distances.advance(&floor, budget));
         workspace = distances.into_workspace();
 
@@ -109,8 +109,14 @@ fn distances_stop_at_the_last_target() {
     let floor = Floor::new(open_floor(500, 500)).unwrap();
     let (source, targets) = (Cell::new(0, 0), [Cell::new(0, 3), Cell::new(2, 0)]);
     for diagonal in [Diagonal::Never, Diagonal::Always] {
-        let mut distances =
-            Distances::new(&floor, source, &targets, diagonal, Workspace::default());
+        let mut distances = Distances::avoiding(
+            &floor,
+            source,
+            &targets,
+            diagonal,
+            &[],
+            Workspace::default(),
+        );
         assert_eq!(distances.advance(&floor, 100), Some(vec![3.0, 2.0]));
     }
 }
@@ -177,7 +183,14 @@ fn a_fields_moves_lead_to_a_goal_at_the_judges_cost() {
 fn a_field_charges_for_the_cells_entered_and_includes_its_limit() {
     let floor = Floor::new(draw("1532#1")).unwrap();
     let goals = [Cell::new(0, 3)];
-    let mut field = Field::new(&floor, &goals, Diagonal::Never, 5.0, Workspace::default());
+    let mut field = Field::avoiding(
+        &floor,
+        &goals,
+        Diagonal::Never,
+        &[],
+        5.0,
+        Workspace::default(),
+    );
     assert!(field.advance(&floor, usize::MAX));
     let cells: Vec<_> = cells_of(floor.maze())
         .map(|cell| field.at(&floor, cell))

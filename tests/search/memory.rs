@@ -62,18 +62,26 @@ fn distances_and_fields_stay_within_their_bounds() {
         let (maze, count) = (floor.maze(), rng.choice([1, 5, 2000]).unwrap());
         let (cells, diagonal) = (open_cells(rng, maze, count), any_diagonal(rng, maze));
         let field = || {
-            Field::new(
+            Field::avoiding(
                 &floor,
                 &cells,
                 diagonal,
+                &[],
                 f64::INFINITY,
                 Workspace::default(),
             )
             .advance(&floor, usize::MAX)
         };
         let row = || {
-            Distances::new(&floor, cells[0], &cells, diagonal, Workspace::default())
-                .advance(&floor, usize::MAX)
+            Distances::avoiding(
+                &floor,
+                cells[0],
+                &cells,
+                diagonal,
+                &[],
+                Workspace::default(),
+            )
+            .advance(&floor, usize::MAX)
         };
         assert!(field() && row().is_some());
         assert!(measure(field).1 <= Field::memory_bound(&floor, diagonal));

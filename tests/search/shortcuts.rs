@@ -1,6 +1,8 @@
 //! The methods that do far less than search the maze: that they are right, and that they do less.
 
-use labyrinth::internal::maze::{Cell, Diagonal, Grid, OPEN, Outcome, Solution, Style, Task, WALL};
+use labyrinth::internal::maze::{
+    Algorithm, Cell, Diagonal, Grid, OPEN, Outcome, Solution, Style, Task, WALL,
+};
 use labyrinth::internal::search::{Floor, Search, Workspace};
 
 use crate::allocator::measure;
@@ -105,7 +107,16 @@ fn jumps_hand_over_within_their_memory_where_nearly_every_cell_is_a_corner() {
     });
     let mut task = between(floor.maze(), [Cell::new(0, 0); 2], Diagonal::Always);
     task.goals = vec![goal];
-    assert_eq!(judged(&floor, &task).outcome, Outcome::NoRoute);
+    let named = Task {
+        algorithm: Algorithm::Jps,
+        ..task.clone()
+    };
+    let (both, plain) = (judged(&floor, &task), judged(&floor, &named));
+    assert_eq!(both.outcome, Outcome::NoRoute);
+    assert!(
+        both.visited > plain.visited + 5000,
+        "{both:?} and {plain:?}"
+    );
     let (_, peak, _) = measure(|| solve(&floor, &task));
     assert!(peak <= Search::memory_bound(&floor, &task));
 }
