@@ -7,6 +7,7 @@ mod matrix;
 mod peers;
 mod prepared_peer;
 mod race;
+mod rules;
 mod single;
 mod sizes;
 mod stored;
@@ -32,7 +33,11 @@ const CASES: &[Case] = &[
     ("twins", twins::twins),
     ("stored-four-way", stored::four_way),
     ("stored-eight-way", stored::eight_way),
+    ("stored-costs", stored::costs),
     ("indexes", stored::indexes),
+    ("general", rules::general),
+    ("smoothing", rules::smoothing),
+    ("tours", rules::tours),
 ];
 
 fn main() -> ExitCode {

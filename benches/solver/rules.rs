@@ -17,7 +17,10 @@ const STEP: u64 = 1 << 36;
 const SLANT: u64 = (STEP as f64 * std::f64::consts::SQRT_2) as u64;
 
 fn complete<W: Work>(mut work: W) -> W::Output {
-    std::iter::repeat_with(|| work.advance(SLICE, &()).unwrap()).flatten().next().unwrap()
+    std::iter::repeat_with(|| work.advance(SLICE, &()).unwrap())
+        .flatten()
+        .next()
+        .unwrap()
 }
 
 fn solve(view: &Arc<View>, (start, goal): Pair, rules: &Query) -> Solution {
@@ -37,7 +40,10 @@ fn few_pairs(map: &Map) -> Vec<Pair> {
 }
 
 fn open_floor_cost(from: Cell, to: Cell, moves: usize) -> u64 {
-    let (rows, cols) = (u64::from(from.row.abs_diff(to.row)), u64::from(from.col.abs_diff(to.col)));
+    let (rows, cols) = (
+        u64::from(from.row.abs_diff(to.row)),
+        u64::from(from.col.abs_diff(to.col)),
+    );
     STEP * rows.max(cols) + rows.min(cols) * if moves == 4 { STEP } else { SLANT - STEP }
 }
 
@@ -50,24 +56,47 @@ fn peer_with_turns(maze: &Grid, (start, goal): Pair, moves: usize) -> f64 {
     let successors = |&(at, facing): &(Cell, Option<Move>)| {
         let passes = move |&step: &Move| {
             let to = step.from(at);
-            maze.is_open(to) && (!step.is_diagonal() || (maze.is_open(Cell::new(at.row, to.col)) && maze.is_open(Cell::new(to.row, at.col))))
+            maze.is_open(to)
+                && (!step.is_diagonal()
+                    || (maze.is_open(Cell::new(at.row, to.col))
+                        && maze.is_open(Cell::new(to.row, at.col))))
         };
-        Move::ALL.into_iter().take(moves).filter(passes).map(move |step| {
-            let turn = facing.map_or(0, |old| (old.quarters_to(step) * STEP as f64) as u64);
-            ((step.from(at), Some(step)), turn + if step.is_diagonal() { SLANT } else { STEP })
-        })
+        Move::ALL
+            .into_iter()
+            .take(moves)
+            .filter(passes)
+            .map(move |step| {
+                let turn = facing.map_or(0, |old| (old.quarters_to(step) * STEP as f64) as u64);
+                (
+                    (step.from(at), Some(step)),
+                    turn + if step.is_diagonal() { SLANT } else { STEP },
+                )
+            })
     };
-    in_steps(astar(&(start, None), successors, |it| open_floor_cost(it.0, goal, moves), |it| it.0 == goal))
+    in_steps(astar(
+        &(start, None),
+        successors,
+        |it| open_floor_cost(it.0, goal, moves),
+        |it| it.0 == goal,
+    ))
 }
 
 /// Its estimate is the lesser of the way on foot and the least that any link leaves.
 fn peer_with_links(maze: &Grid, (start, goal): Pair) -> f64 {
     let price = |link: &Link| link.cost as u64 * STEP;
-    let by_link = maze.links().iter().map(|it| price(it) + open_floor_cost(it.target, goal, 4)).min();
+    let by_link = maze
+        .links()
+        .iter()
+        .map(|it| price(it) + open_floor_cost(it.target, goal, 4))
+        .min();
     let successors = |&at: &Cell| {
         let steps = Move::ALL.into_iter().take(4);
-        let steps = steps.filter(move |&step| maze.is_open(step.from(at)) && !maze.bars_exit(at, step));
-        let links = maze.links_from(at).iter().map(|link| (link.target, price(link)));
+        let steps =
+            steps.filter(move |&step| maze.is_open(step.from(at)) && !maze.bars_exit(at, step));
+        let links = maze
+            .links_from(at)
+            .iter()
+            .map(|link| (link.target, price(link)));
         steps.map(move |step| (step.from(at), STEP)).chain(links)
     };
     let estimate = |&at: &Cell| open_floor_cost(at, goal, 4).min(by_link.unwrap_or(u64::MAX));
@@ -77,52 +106,121 @@ fn peer_with_links(maze: &Grid, (start, goal): Pair) -> f64 {
 /// One open cell in fifty bars one exit, and there are sixteen links that cost 10.
 fn with_one_way_moves(map: &Map) -> Grid {
     let mut rng = Rng::with_seed(1);
-    let barred = map.maze.cells().iter().map(|_| if rng.u8(..50) == 0 { 1 << rng.u8(..4) } else { 0 });
+    let barred = map.maze.cells().iter().map(|_| {
+        if rng.u8(..50) == 0 {
+            1 << rng.u8(..4)
+        } else {
+            0
+        }
+    });
     let maze = map.maze.clone().with_no_exit(barred.collect());
     let mut end = || map.pairs[5 * rng.usize(..map.pairs.len() / 5) + 1].0;
-    maze.with_links((0..16).map(|_| Link { source: end(), target: end(), cost: 10.0 }).collect())
+    maze.with_links(
+        (0..16)
+            .map(|_| Link {
+                source: end(),
+                target: end(),
+                cost: 10.0,
+            })
+            .collect(),
+    )
 }
 
 pub fn general(maps: &[Map]) {
-    let headings = ["Map", "A query, in turn", "Turns, four-way", "Turns, eight-way", "One-way and links"];
-    let mut table = Table::new("The general search, times faster than pathfinding's astar", &headings);
+    let headings = [
+        "Map",
+        "A query, in turn",
+        "Turns, four-way",
+        "Turns, eight-way",
+        "One-way and links",
+    ];
+    let mut table = Table::new(
+        "The general search, times faster than pathfinding's astar",
+        &headings,
+    );
     for map in maps {
         let (view, pairs) = (Arc::new(View::new(map.maze.clone())), few_pairs(map));
-        let [four, eight] = [(4, Diagonal::Never), (8, Diagonal::BothSidesOpen)].map(|(moves, diagonal)| {
-            let mut rules = Query::default();
-            (rules.diagonal, rules.profile.turn_cost) = (diagonal, 1.0);
-            race(&pairs, [&mut |pair| cost(&solve(&view, pair, &rules)), &mut |pair| peer_with_turns(&map.maze, pair, moves)])
-        });
+        let [four, eight] =
+            [(4, Diagonal::Never), (8, Diagonal::BothSidesOpen)].map(|(moves, diagonal)| {
+                let mut rules = Query::default();
+                (rules.diagonal, rules.profile.turn_cost) = (diagonal, 1.0);
+                race(
+                    &pairs,
+                    [&mut |pair| cost(&solve(&view, pair, &rules)), &mut |pair| {
+                        peer_with_turns(&map.maze, pair, moves)
+                    }],
+                )
+            });
         let view = Arc::new(View::new(with_one_way_moves(map)));
-        let links = race(&pairs, [&mut |pair| cost(&solve(&view, pair, &Query::default())), &mut |pair| peer_with_links(view.positions(), pair)]);
+        let links = race(
+            &pairs,
+            [
+                &mut |pair| cost(&solve(&view, pair, &Query::default())),
+                &mut |pair| peer_with_links(view.positions(), pair),
+            ],
+        );
         let times = [four, eight, links].map(|it| duration(it[0])).join(", ");
-        table.row(&[&map.name, &times], &[four, eight, links].map(|[ours, peer]| peer / ours));
+        table.row(
+            &[&map.name, &times],
+            &[four, eight, links].map(|[ours, peer]| peer / ours),
+        );
     }
     table.sum_up();
 }
 
 pub fn smoothing(maps: &[Map]) {
-    let mut table = Table::new("Smoothing an eight-way route", &["Map", "Mean length over the route's"]);
+    let mut table = Table::new(
+        "Smoothing an eight-way route",
+        &["Map", "Mean length over the route's"],
+    );
     let mut rules = Query::default();
     (rules.diagonal, rules.smooth) = (Diagonal::BothSidesOpen, true);
     for map in maps {
         let view = Arc::new(View::new(map.maze.clone()));
         let solutions = map.pairs.iter().map(|&pair| solve(&view, pair, &rules));
-        let shares: Vec<_> = solutions.filter(|it| it.cost > 0.0).map(|it| it.length / it.cost).collect();
-        table.row(&[&map.name, &format!("{:.3}", shares.iter().sum::<f64>() / shares.len() as f64)], &[]);
+        let shares: Vec<_> = solutions
+            .filter(|it| it.cost > 0.0)
+            .map(|it| it.length / it.cost)
+            .collect();
+        table.row(
+            &[
+                &map.name,
+                &format!("{:.3}", shares.iter().sum::<f64>() / shares.len() as f64),
+            ],
+            &[],
+        );
     }
 }
 
 /// Stops on a lattice, in a random order, where no round trip costs less than one for each.
 pub fn tours(_: &[Map]) {
-    let mut table = Table::new("Ordering a tour's stops", &["Stops", "Time", "Cost over the cheapest"]);
+    let mut table = Table::new(
+        "Ordering a tour's stops",
+        &["Stops", "Time", "Cost over the cheapest"],
+    );
     for (rows, cols) in [(4, 4), (5, 10), (10, 20), (25, 40)] {
-        let mut stops: Vec<(u32, u32)> = (0..rows * cols).map(|at| (at / cols, at % cols)).collect();
+        let mut stops: Vec<(u32, u32)> =
+            (0..rows * cols).map(|at| (at / cols, at % cols)).collect();
         Rng::with_seed(1).shuffle(&mut stops);
-        let cost = |a: &(u32, u32), b: &(u32, u32)| f64::from(a.0.abs_diff(b.0) + a.1.abs_diff(b.1));
-        let costs: Vec<Vec<_>> = stops.iter().map(|from| stops.iter().map(|to| cost(from, to)).collect()).collect();
-        let (order, seconds) = timed(|| complete(Ordering::new(costs.clone(), TourEnd::FirstStop)).unwrap());
-        let total: f64 = TourEnd::FirstStop.legs(&order).map(|(from, to)| costs[from][to]).sum();
-        table.row(&[&stops.len().to_string(), &duration(seconds), &format!("{:.3}", total / stops.len() as f64)], &[]);
+        let cost =
+            |a: &(u32, u32), b: &(u32, u32)| f64::from(a.0.abs_diff(b.0) + a.1.abs_diff(b.1));
+        let costs: Vec<Vec<_>> = stops
+            .iter()
+            .map(|from| stops.iter().map(|to| cost(from, to)).collect())
+            .collect();
+        let (order, seconds) =
+            timed(|| complete(Ordering::new(costs.clone(), TourEnd::FirstStop)).unwrap());
+        let total: f64 = TourEnd::FirstStop
+            .legs(&order)
+            .map(|(from, to)| costs[from][to])
+            .sum();
+        table.row(
+            &[
+                &stops.len().to_string(),
+                &duration(seconds),
+                &format!("{:.3}", total / stops.len() as f64),
+            ],
+            &[],
+        );
     }
 }

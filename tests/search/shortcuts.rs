@@ -82,7 +82,7 @@ fn jumps_along_lines_longer_than_a_scan_agree_with_the_judge() {
         let mut sides = [16, 1000];
         rng.shuffle(&mut sides);
         let mut cells = vec![OPEN; 16_000];
-        let wall = rng.usize(..cells.len() - 16 * sides[1] as usize + 1);
+        let wall = rng.usize(..=cells.len() - 16 * sides[1] as usize);
         for place in 0..rng.usize(..16) {
             cells[wall + place * sides[1] as usize + rng.usize(..sides[1] as usize / 16)] = WALL;
         }

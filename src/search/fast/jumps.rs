@@ -55,7 +55,7 @@ fn needs(floor: &Floor, task: &Task) -> Needs {
             Buffer::Parents,
             JumpPoints::slots_for(floor.maze()) * size_of::<u32>(),
         )
-        .with(Buffer::JumpPoints, JumpPoints::bytes_for(floor.cells()))
+        .with(Buffer::JumpPoints, JumpPoints::bytes_for(floor.maze()))
         .with(Buffer::Own, copy + size_of_val(&*task.goals))
 }
 

@@ -54,11 +54,12 @@ fn suits(floor: &Floor, task: &Task) -> bool {
         && floor.lattice().is_some_and(lie_apart)
 }
 
-fn needs(floor: &Floor, _: &Task) -> Needs {
+fn needs(floor: &Floor, task: &Task) -> Needs {
     let maze = floor.maze();
     let junctions = maze.height().div_ceil(2) as usize * maze.width().div_ceil(2) as usize;
-    // The list of moves may have twice the room that it needs.
-    Corridors::needs(junctions, widest_frontier(junctions)).with(Buffer::Own, 2 * (junctions + 2))
+    // The list of moves may have twice the room that it needs, and so may the route.
+    let lists = 2 * junctions + RouteWriter::bytes_for(floor.cells(), task.diagonal) + 512;
+    Corridors::needs(junctions, widest_frontier(junctions)).with(Buffer::Own, lists)
 }
 
 /// A visit takes one entry from a queue and adds at most three, so this is never passed.
@@ -96,21 +97,22 @@ impl Junctions {
         }
     }
 
-    /// The first junction of the route; the move into it, if the start lies outside it; the moves
-    /// from junction to junction; and the move out of the last, if the goal lies outside that.
+    /// Follows the arrivals both ways from where the two sides met.
     fn retrace(&self, marks: &[u8], strides: &Strides, (near_side, step): (usize, Move)) -> Way {
-        let mut moves = Vec::with_capacity(64);
-        let follow = |mut junction: usize, moves: &mut Vec<Move>, flip: fn(Move) -> Move| {
-            while marks[junction] & ORIGIN == 0 {
-                moves.push(flip(arrival(marks[junction])));
-                junction = strides.before(junction, arrival(marks[junction]));
-            }
-            junction
-        };
-        let first = follow(near_side, &mut moves, |step| step);
+        let mut moves = Vec::with_capacity(256);
+        let (mut first, mut last) = (near_side, strides.after(near_side, step));
+        while marks[first] & ORIGIN == 0 {
+            let step = arrival(marks[first]);
+            first = strides.before(first, step);
+            moves.push(step);
+        }
         moves.reverse();
         moves.push(step);
-        let last = follow(strides.after(near_side, step), &mut moves, Move::opposite);
+        while marks[last] & ORIGIN == 0 {
+            let step = arrival(marks[last]);
+            last = strides.before(last, step);
+            moves.push(move_from_bits(step as u8 ^ 1));
+        }
         let toward = |end: usize, junction| self.ends[end].iter().find(|it| it.0 == junction)?.1;
         Way {
             first,
@@ -135,7 +137,7 @@ impl Running for Junctions {
             (self.corridors).advance(&passages, &mut scratch.marks, &mut scratch.queues, meter)?;
         Some(progress.map(|meeting| {
             let way = self.retrace(scratch.marks.as_slice(), &passages.strides, meeting);
-            let mut route = RouteWriter::builder(floor, task.diagonal);
+            let mut route = RouteBuilder::with_capacity(2 * way.moves.len() + 2);
             if lattice.is_plain() {
                 way.write_in_full(&mut route);
             } else {
@@ -161,16 +163,9 @@ impl Way {
     fn write_in_full(&self, route: &mut RouteBuilder) {
         self.entrance
             .into_iter()
-            .for_each(|step| route.push::<false>(step));
-        for &step in &self.moves {
-            // Masking shows the compiler that the move is straight.
-            let step = move_from_bits(step as u8 & 3);
-            route.push::<false>(step);
-            route.push::<false>(step);
-        }
-        self.exit
-            .into_iter()
-            .for_each(|step| route.push::<false>(step));
+            .for_each(|step| route.run(step, 1));
+        self.moves.iter().for_each(|&step| route.run(step, 2));
+        self.exit.into_iter().for_each(|step| route.run(step, 1));
     }
 
     fn pull_taut(&self, lattice: &Lattice, task: &Task, route: &mut RouteBuilder) {
@@ -210,7 +205,7 @@ impl Way {
         let [steps, sidesteps] = [ahead, aside].map(|axis| goal[axis].abs_diff(place[axis]));
         let slants = may_slant * steps.min(sidesteps);
         write_leg(route, heading, turn, steps, slants);
-        route.repeat::<false>(turn, (sidesteps - slants) as usize);
+        route.run(turn, (sidesteps - slants) as usize);
     }
 }
 
@@ -218,9 +213,9 @@ impl Way {
 #[inline]
 fn write_leg(route: &mut RouteBuilder, heading: Move, turn: Move, steps: u32, slants: u32) {
     if slants > 0 {
-        route.repeat::<false>(between(heading, turn), slants as usize);
+        route.run(between(heading, turn), slants as usize);
     }
-    route.repeat::<false>(heading, (steps - slants) as usize);
+    route.run(heading, (steps - slants) as usize);
 }
 
 /// 0 for a straight move that changes the row, and 1 for one that changes the column.

@@ -9,10 +9,12 @@ mod leaps;
 mod nearby;
 pub mod pocket;
 mod tile_flood;
+mod tile_search;
 
 pub use corridors::CORRIDORS;
 pub use dial::{DIAL, Dial};
 pub use jumps::JUMPS;
 pub use junctions::JUNCTIONS;
 pub use nearby::NEARBY;
-pub use tile_flood::{TILE_FLOOD, TileFlood};
+pub use tile_flood::TileFlood;
+pub use tile_search::TILE_FLOOD;

@@ -1,8 +1,8 @@
 //! The jump points that a search has landed on, in a list that only grows, and a ring of buckets
 //! that threads through those still waiting (Dial, CACM 12, 1969).
 //!
-//! A table of slots says where in the list a cell was last put. It is never cleared: a slot counts
-//! only if the entry there names its cell (Briggs and Torczon, ACM LOPLAS 2, 1993).
+//! A table of slots says where in the list a cell was last put. It is far larger than the cache,
+//! so a slot is read only if a bit says that it has been written.
 //!
 //! Invariant: no key lies below the current bucket, or a whole ring above it.
 
@@ -76,8 +76,8 @@ pub struct JumpPoints {
     count: usize,
     most: usize,
     taken: usize,
-    /// Slots count on from those of earlier searches, so that a stale one seldom leads anywhere.
-    first_slot: u32,
+    /// A bit for each slot, set only for the cells in the list.
+    written: Vec<u64>,
     width: usize,
     /// The bucket last taken from, counted from a key of 0.
     current: u64,
@@ -90,8 +90,9 @@ impl JumpPoints {
         (cells * 7 / 16 + 512).min(1 << 28)
     }
 
-    pub fn bytes_for(cells: usize) -> usize {
-        Self::most(cells) * size_of::<JumpPoint>() + size_of::<BucketRing>()
+    pub fn bytes_for(maze: &Grid) -> usize {
+        let list = Self::most(maze.cells().len()) * size_of::<JumpPoint>();
+        list + size_of::<BucketRing>() + Self::slots_for(maze).div_ceil(64) * size_of::<u64>()
     }
 
     pub fn slots_for(maze: &Grid) -> usize {
@@ -105,15 +106,20 @@ impl JumpPoints {
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.list) + self.ring.as_deref().map_or(0, size_of_val)
+        held(&self.list) + held(&self.written) + self.ring.as_deref().map_or(0, size_of_val)
     }
 
     /// Leaves only the start, which waits with this key.
     pub fn reset(&mut self, maze: &Grid, slots: &mut Vec<u32>, start: Cell, key: u64) {
-        self.first_slot = self.first_slot.wrapping_add(self.count as u32);
+        for point in &self.list[..self.count] {
+            self.written[Self::slot(self.width, point.cell) / 64] = 0;
+        }
         self.width = maze.width() as usize;
         lengthen(slots, Self::slots_for(maze));
-        slots[Self::slot(self.width, start)] = self.first_slot;
+        lengthen(&mut self.written, Self::slots_for(maze).div_ceil(64));
+        let slot = Self::slot(self.width, start);
+        (slots[slot], self.written[slot / 64]) = (0, 1 << (slot % 64));
+
         let ring = self.ring.get_or_insert_with(|| {
             Box::new(BucketRing {
                 heads: [NONE; BUCKETS],
@@ -165,20 +171,23 @@ impl JumpPoints {
     }
 
     /// Adds each point that reaches its cell more cheaply than any before it, with its key. Whether
-    /// it does is a coin toss, so nothing branches on it. No two of the points share a cell.
+    /// it does is a coin toss, so nothing branches on it.
     #[inline]
     pub fn land(&mut self, slots: &mut [u32], points: impl Iterator<Item = (JumpPoint, u64)>) {
         let Some(ring) = self.ring.as_deref_mut() else {
             return;
         };
-        let (list, mut count, last) = (&mut self.list[..], self.count, self.count - 1);
+        let (list, written, mut count) = (&mut self.list[..], &mut self.written[..], self.count);
         for (point, key) in points {
-            let slot = &mut slots[Self::slot(self.width, point.cell)];
-            let rival = &mut list[(slot.wrapping_sub(self.first_slot) as usize).min(last)];
-            let is_here = (rival.cell.row == point.cell.row) & (rival.cell.col == point.cell.col);
-            let wins = !is_here | (point.length < rival.length);
-            rival.origin |= OUTDONE * u32::from(is_here & wins);
-            *slot = select_unpredictable(wins, self.first_slot.wrapping_add(count as u32), *slot);
+            let slot = Self::slot(self.width, point.cell);
+            let is_known = written[slot / 64] >> (slot % 64) & 1 != 0;
+            written[slot / 64] |= 1 << (slot % 64);
+            let known = slots[select_unpredictable(is_known, slot, 0)] as usize;
+            let rival = &mut list[select_unpredictable(is_known, known, 0)];
+            let is_shorter = point.length < rival.length;
+            let wins = !is_known | is_shorter;
+            rival.origin |= OUTDONE * u32::from(is_known & wins);
+            slots[slot] = select_unpredictable(wins, count, known) as u32;
 
             let bucket = (key >> SHIFT) as usize % BUCKETS;
             let next = ring.heads[bucket];

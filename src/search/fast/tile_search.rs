@@ -1,0 +1,208 @@
+//! A [`TileFlood`] toward one goal, and the way back through its layers.
+
+use std::hint::select_unpredictable;
+
+use super::TileFlood;
+use crate::maze::{Cell, Diagonal, Move, RouteBuilder, Task};
+use crate::search::frontier::{Tile, TileLayers};
+use crate::search::layout::{EAST_EDGE, Tiles, WEST_EDGE};
+use crate::search::method::{Method, Running, Slice};
+use crate::search::moves::move_from_bits;
+use crate::search::route::{RouteWriter, Trail};
+use crate::search::{Floor, Progress};
+
+pub const TILE_FLOOD: Method = Method {
+    name: "bit-parallel A*",
+    may_suit: |floor, diagonal| !floor.is_tiny() && !floor.is_thin() && diagonal == Diagonal::Never,
+    suits,
+    is_optimal: |_, _| true,
+    needs: |floor, _| TileFlood::needs(floor),
+    start: |floor, task, scratch| {
+        Box::new(TileSearch {
+            flood: TileFlood::toward_goal(floor, task, &mut scratch.tiles),
+            writing: None,
+        })
+    },
+    fallback: None,
+};
+
+fn suits(floor: &Floor, task: &Task) -> bool {
+    let Task {
+        start,
+        goals,
+        diagonal,
+        blocked,
+        algorithm: _,
+        nearest: _,
+    } = task;
+    let is_apart_and_free = |goal: &Cell| {
+        goal != start && floor.maze().is_open(*goal) && blocked.binary_search(goal).is_err()
+    };
+    matches!(&goals[..], [goal] if is_apart_and_free(goal))
+        && floor.steps_cost_the_same(*diagonal)
+        && !floor.is_narrow()
+}
+
+struct TileSearch {
+    flood: TileFlood,
+    /// The route so far, the cell that it has been written back to, and the move last written.
+    writing: Option<(RouteBuilder, Cell, Move)>,
+}
+
+impl Running for TileSearch {
+    fn resume(&mut self, slice: Slice) -> Option<Progress<Trail>> {
+        let Slice {
+            floor,
+            task,
+            scratch,
+            meter,
+            ..
+        } = slice;
+        let (mut route, mut cell, mut step) = match self.writing.take() {
+            Some(writing) => writing,
+            None => match self.flood.advance(floor, &mut scratch.tiles, meter) {
+                Progress::Paused => return Some(Progress::Paused),
+                Progress::Exhausted => return Some(Progress::Exhausted),
+                Progress::Reached(_) => (
+                    RouteWriter::builder(floor, task.diagonal),
+                    task.goals[0],
+                    Move::S,
+                ),
+            },
+        };
+        let layout = floor.tiles();
+        while cell != task.start {
+            if !meter.has_budget() {
+                self.writing = Some((route, cell, step));
+                return Some(Progress::Paused);
+            }
+            meter.charge(8);
+            let before = cell;
+            (cell, step) = retrace_in_tile(layout, task, &scratch.tiles, (cell, step), &mut route);
+            if cell != before {
+                continue;
+            }
+            step = arrival(layout, task, &scratch.tiles, cell, step);
+            route.push::<true>(step);
+            cell = step.opposite().from(cell);
+        }
+        route.turn_round();
+        Some(Progress::Reached(Trail::Written(
+            route.finish(),
+            task.goals[0],
+        )))
+    }
+}
+
+/// Writes the way back from a cell for as long as it makes no detour and stays in the cell's tile,
+/// keeping to the move last written where it can. Returns the cell and the move that it ends with.
+#[expect(
+    clippy::needless_bitwise_bool,
+    reason = "which way it goes is a coin toss"
+)]
+#[inline]
+fn retrace_in_tile(
+    layout: &Tiles,
+    task: &Task,
+    layers: &TileLayers,
+    (cell, step): (Cell, Move),
+    route: &mut RouteBuilder,
+) -> (Cell, Move) {
+    let ((tile, mut bit), goal) = (layout.locate(cell), task.goals[0]);
+    if !task.blocked.is_empty() {
+        return (cell, step);
+    }
+    let parity = if layers.tiles[tile].odd & bit == 0 {
+        !0
+    } else {
+        0
+    };
+    let layer = |tile: usize| layers.tiles[tile].seen & (layers.tiles[tile].odd ^ parity);
+    // Level with the goal, a step from either side is no detour. The start's is the likelier.
+    let is_before = |own: u32, start: u32, goal: u32| (own, start) < (goal, goal);
+    let own = layer(tile);
+    // Each is the move, the cells that it enters within the layer, the rotation back, and the edge.
+    let vertical = if is_before(cell.row, task.start.row, goal.row) {
+        (
+            Move::S,
+            own << 8 | layer(tile - layout.stride) >> 56,
+            56,
+            0xff,
+        )
+    } else {
+        (
+            Move::N,
+            own >> 8 | layer(tile + layout.stride) << 56,
+            8,
+            0xff << 56,
+        )
+    };
+    let horizontal = if is_before(cell.col, task.start.col, goal.col) {
+        (
+            Move::E,
+            (own & !EAST_EDGE) << 1 | (layer(tile - 1) & EAST_EDGE) >> 7,
+            63,
+            WEST_EDGE,
+        )
+    } else {
+        (
+            Move::W,
+            (own & !WEST_EDGE) >> 1 | (layer(tile + 1) & WEST_EDGE) << 7,
+            1,
+            EAST_EDGE,
+        )
+    };
+    let (mut is_vertical, mut rows, mut cols) = (matches!(step, Move::S | Move::N), 0, 0);
+    while (vertical.1 | horizontal.1) & bit != 0 {
+        is_vertical = (vertical.1 & bit != 0) & (is_vertical | (horizontal.1 & bit == 0));
+        let (step, _, back, edge) = select_unpredictable(is_vertical, vertical, horizontal);
+        route.push::<true>(move_from_bits(step as u8 & 3));
+        (rows, cols) = (
+            rows + i32::from(is_vertical),
+            cols + i32::from(!is_vertical),
+        );
+        bit = (bit & !edge).rotate_left(back);
+    }
+    let cell = Cell::new(
+        (cell.row).wrapping_add_signed(-rows * vertical.0.delta().0),
+        (cell.col).wrapping_add_signed(-cols * horizontal.0.delta().1),
+    );
+    (
+        cell,
+        if is_vertical {
+            vertical.0
+        } else {
+            horizontal.0
+        },
+    )
+}
+
+/// The last move of a shortest route to a reached cell other than the start. If several will
+/// do, it is `likely`.
+#[inline]
+fn arrival(layout: &Tiles, task: &Task, scratch: &TileLayers, cell: Cell, likely: Move) -> Move {
+    let state = |cell| {
+        let (tile, bit) = layout.locate(cell);
+        let Tile { seen, odd, .. } = scratch.tiles[tile];
+        (seen & bit != 0, odd & bit != 0)
+    };
+    let (goal, (_, odd)) = (task.goals[0], state(cell));
+    let leads_here = |step: Move| {
+        let from = step.opposite().from(cell);
+        let is_detour = match step {
+            Move::S => cell.row > goal.row,
+            Move::N => cell.row < goal.row,
+            Move::E => cell.col > goal.col,
+            _ => cell.col < goal.col,
+        };
+        from.row != u32::MAX
+            && from.col != u32::MAX
+            && state(from) == (true, odd ^ is_detour)
+            && !task.is_blocked(from)
+    };
+    let turned = |by: usize| Move::ALL[likely as usize ^ by];
+    let found = [likely, turned(2), turned(3)]
+        .into_iter()
+        .find(|&step| leads_here(step));
+    found.unwrap_or(likely.opposite())
+}
