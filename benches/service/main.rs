@@ -6,8 +6,10 @@ mod batches;
 mod calls;
 mod game;
 mod load;
+mod profiles;
 mod rushes;
 mod trace;
+mod twins;
 mod wire;
 
 // Each of these has more than this benchmark uses.
@@ -53,6 +55,8 @@ enum Case {
     Cores,
     Inline,
     Game,
+    Profiles,
+    Twins,
     Rushes,
     Load,
 }
@@ -72,6 +76,8 @@ async fn main() -> Result<(), String> {
         Case::Cores,
         Case::Inline,
         Case::Game,
+        Case::Profiles,
+        Case::Twins,
     ];
     for case in if arguments.cases.is_empty() {
         &usual[..]
@@ -84,6 +90,8 @@ async fn main() -> Result<(), String> {
             Case::Cores => batches::two_cores_against_one().await,
             Case::Inline => batches::inline_against_peers(&maps()?).await,
             Case::Game => game::play().await,
+            Case::Profiles => profiles::against_applied().await,
+            Case::Twins => twins::matrix_against_batch(&maps()?).await,
             Case::Rushes => rushes::measure().await,
             Case::Load => load::overload(arguments.minutes).await,
         }

@@ -1,6 +1,5 @@
 //! Many queries on one maze, shared out among the cores.
 
-use std::iter::Enumerate;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use std::{mem, vec};
@@ -8,6 +7,7 @@ use std::{mem, vec};
 use tokio::{sync::mpsc, time::timeout};
 
 use super::cpu::{SLICE, SLICE_BYTES};
+use super::indexes::{BatchIndexes, samples_first};
 use super::solve::{Placed, in_query};
 use super::{Board, Engine, Lease, job::Job, lock};
 use crate::error::{ErrorKind, Result};
@@ -27,6 +27,8 @@ const SEARCH_BYTES_A_CELL: usize = 32;
 /// A query's place in the batch, and what came of it.
 pub type Answer = (usize, Result<Solution>);
 
+type Numbered = (usize, Result<Query>);
+
 /// One worker's answers, a slice's worth at a time.
 pub type Answers = mpsc::Receiver<Vec<Answer>>;
 
@@ -34,9 +36,10 @@ pub type Answers = mpsc::Receiver<Vec<Answer>>;
 pub struct Worker {
     engine: Arc<Engine>,
     board: Arc<Board>,
-    queries: Arc<Mutex<Enumerate<vec::IntoIter<Result<Query>>>>>,
+    queries: Arc<Mutex<vec::IntoIter<Numbered>>>,
     /// For every query; sorted.
     blocked: Arc<[Cell]>,
+    indexes: Arc<BatchIndexes>,
     state: State,
     /// The memory of its last search, kept for the next, lest newcomers take it in between.
     spare: Lease,
@@ -47,6 +50,8 @@ pub struct Worker {
 enum State {
     Idle,
     NeedsPlacing(usize, Box<Question>),
+    NeedsIndex(usize, Box<Placed>),
+    Placed(usize, Box<Placed>),
     NeedsMemory(usize, Box<Placed>),
     Searching(usize, Box<Job<Solve>>, Duration),
     Finished,
@@ -78,7 +83,8 @@ impl Engine {
             (count * BUFFER_BYTES).min(queries.len().saturating_mul(16 * board.cells() + 512));
         let lease = self.admission.open_stream(held + answers).await?;
 
-        let queries = Arc::new(Mutex::new(queries.into_iter().enumerate()));
+        let indexes = Arc::new(BatchIndexes::new(queries.len()));
+        let queries = Arc::new(Mutex::new(samples_first(queries)));
         let worker = |_| {
             let (outlet, answers) = mpsc::channel(1);
             let worker = Worker {
@@ -86,6 +92,7 @@ impl Engine {
                 board: board.clone(),
                 queries: queries.clone(),
                 blocked: blocked.clone(),
+                indexes: indexes.clone(),
                 state: State::Idle,
                 spare: Lease::default(),
                 answers: Vec::new(),
@@ -116,11 +123,21 @@ impl Worker {
                 State::Finished => return Ok(()),
                 State::NeedsPlacing(index, question) => {
                     let placed = engine.place(&self.board, *question).await;
-                    (index, placed.map(|placed| self.begin(index, placed)))
+                    (
+                        index,
+                        placed.map(|placed| State::Placed(index, Box::new(placed))),
+                    )
+                }
+                State::NeedsIndex(index, placed) => {
+                    self.indexes.build(&engine, &placed).await;
+                    (index, Ok(State::Placed(index, placed)))
                 }
                 State::NeedsMemory(index, placed) => {
                     let lease = self.wait_for_memory(placed.solve.memory_bound()).await;
-                    (index, lease.map(|lease| self.search(index, *placed, lease)))
+                    (
+                        index,
+                        lease.map(|lease| self.searching(index, *placed, lease)),
+                    )
                 }
                 other => {
                     self.state = other;
@@ -128,7 +145,7 @@ impl Worker {
                 }
             };
             match next {
-                Ok(answer) => self.answers.extend(answer),
+                Ok(state) => self.state = state,
                 Err(error) if error.kind() == ErrorKind::Busy => return Err(error),
                 Err(error) => self.answers.push((index, Err(error))),
             }
@@ -170,9 +187,11 @@ impl Worker {
         let (mut now, is_backed_up) = (began, !self.answers.is_empty());
         while now - began < SLICE && steps < HANDOVER_STEPS {
             let answer = match &mut self.state {
-                State::NeedsPlacing(..) | State::NeedsMemory(..) | State::Finished => return,
-                State::Idle if is_backed_up => return,
-                State::Idle => self.take_query(),
+                State::Idle if !is_backed_up => self.take_query(),
+                State::Placed(..) => match mem::replace(&mut self.state, State::Idle) {
+                    State::Placed(index, placed) => self.begin(index, *placed),
+                    _ => None,
+                },
                 State::Searching(index, job, spent) => {
                     let in_time = self.engine.cpu.check_time(*spent);
                     let result = in_time.and_then(|()| job.step().map_err(in_query));
@@ -182,11 +201,14 @@ impl Worker {
                     *spent += now.elapsed();
                     result.transpose().map(|result| (*index, result))
                 }
+                _ => return,
             };
             if let Some((index, result)) = answer {
                 steps += 16 + result.as_ref().map_or(0, |solution| solution.steps);
                 self.answers.push((index, result));
-                if let State::Searching(_, job, _) = mem::replace(&mut self.state, State::Idle) {
+                if let State::Searching(_, job, spent) = mem::replace(&mut self.state, State::Idle)
+                {
+                    self.indexes.note_search(spent);
                     self.spare = job.into_lease();
                 }
             }
@@ -218,8 +240,13 @@ impl Worker {
     }
 
     fn begin(&mut self, index: usize, mut placed: Placed) -> Option<Answer> {
-        if let Some(solution) = self.engine.try_indexes(&mut placed) {
+        let found = self.engine.consult_indexes_now(&mut placed);
+        if let Some(solution) = found.or_else(|| self.indexes.consult(&mut placed)) {
             return Some((index, Ok(solution)));
+        }
+        if self.indexes.should_build(&placed) {
+            self.state = State::NeedsIndex(index, Box::new(placed));
+            return None;
         }
         let lacking = placed
             .solve
@@ -233,13 +260,13 @@ impl Worker {
             self.spare.merge(more);
         }
         let lease = mem::take(&mut self.spare);
-        self.search(index, placed, lease)
+        self.state = self.searching(index, placed, lease);
+        None
     }
 
-    fn search(&mut self, index: usize, placed: Placed, mut lease: Lease) -> Option<Answer> {
+    fn searching(&self, index: usize, placed: Placed, mut lease: Lease) -> State {
         lease.detach();
         let job = Job::new(&self.engine, placed.held, placed.solve, lease);
-        self.state = State::Searching(index, Box::new(job), Duration::ZERO);
-        None
+        State::Searching(index, Box::new(job), Duration::ZERO)
     }
 }

@@ -73,22 +73,20 @@ impl Engine {
         let bytes = sweep(0).memory_bound();
         self.make_room_beside(board, bytes)?;
         let mut place = self.admission.job(bytes).await?;
+        let left = self.look_up_block(&held, &block, &rows).await?;
         // One worker is enough to finish. More join it only if memory is to spare.
-        let more = (1..self.workers_for(block.sweeps(), bytes))
+        let more = (1..self.workers_for(left.len(), bytes))
             .map_while(|_| self.admission.try_memory(bytes));
         let leases: Vec<_> = more.chain([place.split_off(bytes)]).collect();
         let work = async |lease| {
             let mut job = Job::new(self, held.clone(), sweep(0), lease);
-            loop {
-                let number = next.fetch_add(1, Relaxed);
-                if number >= block.sweeps() {
-                    return Result::<()>::Ok(());
-                }
+            while let Some(&number) = left.get(next.fetch_add(1, Relaxed)) {
                 job.work = sweep(number);
                 let costs;
                 (job, costs) = job.run_in_slices().await?;
                 block.enter(number, &costs, &mut lock(&rows));
             }
+            Result::<()>::Ok(())
         };
         try_join_all(leases.into_iter().map(work)).await?;
         Ok(())

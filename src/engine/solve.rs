@@ -93,13 +93,6 @@ impl Engine {
             .await?
     }
 
-    /// The whole solution, if an index gives it. It may also leave the search less to do.
-    pub(super) fn try_indexes(self: &Arc<Self>, placed: &mut Placed) -> Option<Solution> {
-        let (floor, task) = placed.solve.on_floor()?;
-        let found = self.look_up(&placed.held, floor, task)?;
-        placed.solve.take_answer(found)
-    }
-
     pub async fn solve(self: &Arc<Self>, board: &Arc<Board>, query: Query) -> Result<Solution> {
         let placed = self.place_query(board, query).await?;
         self.solve_placed(board, placed).await
@@ -127,9 +120,10 @@ impl Engine {
     async fn solve_placed(
         self: &Arc<Self>,
         board: &Arc<Board>,
-        mut placed: Placed,
+        placed: Placed,
     ) -> Result<Solution> {
-        if let Some(solution) = self.try_indexes(&mut placed) {
+        let (placed, found) = self.consult_indexes(placed).await?;
+        if let Some(solution) = found {
             return Ok(solution);
         }
         let solution = self.finish(board, placed.held, placed.solve).await;
