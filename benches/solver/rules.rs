@@ -51,56 +51,66 @@ fn in_steps<T>(found: Option<(T, u64)>) -> f64 {
     found.map_or(f64::INFINITY, |(_, cost)| cost as f64 / STEP as f64)
 }
 
-/// States are a cell and a heading, and a quarter turn costs a step.
+/// The peer's states are plain numbers, which hash soonest: a cell's offset, then a heading of 0 to
+/// 7, or 8 at the start. A quarter turn costs a step.
 fn peer_with_turns(maze: &Grid, (start, goal): Pair, moves: usize) -> f64 {
-    let successors = |&(at, facing): &(Cell, Option<Move>)| {
+    let state = |cell: Cell, heading: usize| (maze.offset(cell) * 9 + heading) as u32;
+    let cell = |state: u32| maze.cell_at(state as usize / 9);
+    let turns =
+        Move::ALL.map(|old| Move::ALL.map(|new| (old.quarters_to(new) * STEP as f64) as u64));
+    let successors = |&from: &u32| {
+        let (at, turns) = (cell(from), turns.get(from as usize % 9).unwrap_or(&[0; 8]));
         let passes = move |&step: &Move| {
             let to = step.from(at);
-            maze.is_open(to)
-                && (!step.is_diagonal()
-                    || (maze.is_open(Cell::new(at.row, to.col))
-                        && maze.is_open(Cell::new(to.row, at.col))))
+            let sides = [Cell::new(at.row, to.col), Cell::new(to.row, at.col)];
+            maze.is_open(to) && (!step.is_diagonal() || sides.iter().all(|&it| maze.is_open(it)))
         };
         Move::ALL
             .into_iter()
             .take(moves)
             .filter(passes)
             .map(move |step| {
-                let turn = facing.map_or(0, |old| (old.quarters_to(step) * STEP as f64) as u64);
+                let length = if step.is_diagonal() { SLANT } else { STEP };
                 (
-                    (step.from(at), Some(step)),
-                    turn + if step.is_diagonal() { SLANT } else { STEP },
+                    state(step.from(at), step as usize),
+                    turns[step as usize] + length,
                 )
             })
     };
-    in_steps(astar(
-        &(start, None),
-        successors,
-        |it| open_floor_cost(it.0, goal, moves),
-        |it| it.0 == goal,
-    ))
+    let estimate = |&it: &u32| open_floor_cost(cell(it), goal, moves);
+    in_steps(astar(&state(start, 8), successors, estimate, |&it| {
+        cell(it) == goal
+    }))
 }
 
 /// Its estimate is the lesser of the way on foot and the least that any link leaves.
 fn peer_with_links(maze: &Grid, (start, goal): Pair) -> f64 {
+    let (state, cell) = (
+        |cell| maze.offset(cell) as u32,
+        |state: u32| maze.cell_at(state as usize),
+    );
     let price = |link: &Link| link.cost as u64 * STEP;
     let by_link = maze
         .links()
         .iter()
         .map(|it| price(it) + open_floor_cost(it.target, goal, 4))
         .min();
-    let successors = |&at: &Cell| {
-        let steps = Move::ALL.into_iter().take(4);
+    let successors = |&from: &u32| {
+        let (at, steps) = (cell(from), Move::ALL.into_iter().take(4));
         let steps =
             steps.filter(move |&step| maze.is_open(step.from(at)) && !maze.bars_exit(at, step));
         let links = maze
             .links_from(at)
             .iter()
-            .map(|link| (link.target, price(link)));
-        steps.map(move |step| (step.from(at), STEP)).chain(links)
+            .map(|link| (state(link.target), price(link)));
+        steps
+            .map(move |step| (state(step.from(at)), STEP))
+            .chain(links)
     };
-    let estimate = |&at: &Cell| open_floor_cost(at, goal, 4).min(by_link.unwrap_or(u64::MAX));
-    in_steps(astar(&start, successors, estimate, |&at| at == goal))
+    let estimate = |&it: &u32| open_floor_cost(cell(it), goal, 4).min(by_link.unwrap_or(u64::MAX));
+    in_steps(astar(&state(start), successors, estimate, |&it| {
+        it == state(goal)
+    }))
 }
 
 /// One open cell in fifty bars one exit, and there are sixteen links that cost 10.

@@ -174,6 +174,22 @@ impl Explorer {
         budget: &mut usize,
         observer: &mut O,
     ) -> Option<Option<Settled>> {
+        match self.states.heading_bits {
+            0 => self.next_among::<0, O>(network, budget, observer),
+            2 => self.next_among::<2, O>(network, budget, observer),
+            _ => self.next_among::<3, O>(network, budget, observer),
+        }
+    }
+
+    /// [`Self::next`], compiled for each number of heading `BITS`.
+    #[expect(clippy::option_option, reason = "as for `next`")]
+    #[inline]
+    fn next_among<const BITS: u32, O: Observer>(
+        &mut self,
+        network: &Network,
+        budget: &mut usize,
+        observer: &mut O,
+    ) -> Option<Option<Settled>> {
         let maze = network.maze();
         loop {
             if *budget == 0 {
@@ -181,7 +197,7 @@ impl Explorer {
             }
             *budget -= 1;
             if let Some(from) = self.unexpanded.take() {
-                self.expand(network, from, observer);
+                self.expand::<BITS, O>(network, from, observer);
             }
             let popped = match self.order {
                 Order::Cheapest | Order::Greedy if self.rescan.is_some() => {
@@ -198,15 +214,18 @@ impl Explorer {
                 self.rescan = Some(0);
                 continue;
             };
-            let (node, is_new) = (self.nodes.get(state), !self.is_visited(state));
-            let cell = maze.cell_at(self.states.offset(state));
+            let (node, is_new) = (
+                self.nodes.get(state),
+                !is_visited::<BITS>(&self.nodes, state),
+            );
+            let cell = maze.cell_at(state >> BITS);
             if node.is_settled() {
                 // Depth-first search has backed up to here.
                 self.unexpanded = Some((state, cell)).filter(|_| self.order == Order::Depth);
                 continue;
             }
             self.nodes.get_mut(state).parent |= SETTLED;
-            if is_new || !self.is_outdone(state, node.cost, f64::lt) {
+            if is_new || !is_outdone::<BITS>(&self.states, &self.nodes, state, node.cost, f64::lt) {
                 self.unexpanded = Some((state, cell));
             }
             if is_new {
@@ -223,7 +242,12 @@ impl Explorer {
     }
 
     #[inline]
-    fn expand<O: Observer>(&mut self, network: &Network, from: (usize, Cell), observer: &mut O) {
+    fn expand<const BITS: u32, O: Observer>(
+        &mut self,
+        network: &Network,
+        from: (usize, Cell),
+        observer: &mut O,
+    ) {
         if self.order == Order::Depth {
             return self.descend(network, from, observer);
         }
@@ -237,40 +261,41 @@ impl Explorer {
             max_cost,
             ..
         } = self;
-        let (paid, bits) = (nodes.get(from.0).cost, states.heading_bits);
-        states.successors(network, network.links(), from, |next| {
-            let cost = paid + next.cost;
-            let is_beaten = match order {
-                Order::Cheapest => is_outdone(states, nodes, next.state, cost, f64::le),
-                _ => nodes.get(next.state).cost < f64::INFINITY,
-            };
-            if is_beaten || cost > *max_cost {
-                return;
-            }
-            let node = nodes.get_mut(next.state);
-            if node.is_settled() {
-                return;
-            }
-            *node = reached(from.0, &next, cost);
-            let left = estimate.at(next.cell);
-            match order {
-                Order::Cheapest => push(queue, nodes, cost + left, next.state),
-                Order::Greedy => push(queue, nodes, left, next.state),
-                Order::Breadth | Order::Depth => line.push_back(next.state as u32),
-            }
-            if O::WATCHING
-                && !siblings(nodes, next.state, bits)
-                    .iter()
-                    .any(|it| it.is_settled())
-            {
-                observer.join_frontier(Event {
-                    cell: next.cell,
-                    parent: from.1,
-                    cost,
-                    estimate: left,
-                });
-            }
-        });
+        let paid = nodes.get(from.0).cost;
+        states.successors::<BITS>(
+            network,
+            from,
+            #[inline(always)]
+            |next| {
+                let cost = paid + next.cost;
+                let is_beaten = match order {
+                    Order::Cheapest => is_outdone::<BITS>(states, nodes, next.state, cost, f64::le),
+                    _ => nodes.get(next.state).cost < f64::INFINITY,
+                };
+                if is_beaten || cost > *max_cost {
+                    return;
+                }
+                let node = nodes.get_mut(next.state);
+                if node.is_settled() {
+                    return;
+                }
+                *node = reached(from.0, &next, cost);
+                let left = estimate.at(next.cell);
+                match order {
+                    Order::Cheapest => push(queue, nodes, cost + left, next.state),
+                    Order::Greedy => push(queue, nodes, left, next.state),
+                    Order::Breadth | Order::Depth => line.push_back(next.state as u32),
+                }
+                if O::WATCHING && !is_visited::<BITS>(nodes, next.state) {
+                    observer.join_frontier(Event {
+                        cell: next.cell,
+                        parent: from.1,
+                        cost,
+                        estimate: left,
+                    });
+                }
+            },
+        );
     }
 
     /// Takes the first step that leads somewhere new, or else backs up.
@@ -284,13 +309,12 @@ impl Explorer {
                 .unwrap_or(8)
         };
         let (node, mut first) = (self.nodes.get(from.0), None);
-        self.states
-            .successors(network, network.links(), from, |next| {
-                let is_new = self.nodes.get(next.state).cost == f64::INFINITY;
-                if is_new && first.as_ref().is_none_or(|first| rank(&next) < rank(first)) {
-                    first = Some(next);
-                }
-            });
+        self.states.successors::<0>(network, from, |next| {
+            let is_new = self.nodes.get(next.state).cost == f64::INFINITY;
+            if is_new && first.as_ref().is_none_or(|first| rank(&next) < rank(first)) {
+                first = Some(next);
+            }
+        });
         if let Some(next) = first {
             *self.nodes.get_mut(next.state) = reached(from.0, &next, node.cost + next.cost);
             self.line.push_back(next.state as u32);
@@ -324,17 +348,6 @@ impl Explorer {
         for (state, node) in waiting {
             self.enqueue(state, maze.cell_at(self.states.offset(state)), node.cost);
         }
-    }
-
-    /// Whether any state of this one's cell is settled.
-    #[inline]
-    fn is_visited(&self, state: usize) -> bool {
-        let siblings = siblings(&self.nodes, state, self.states.heading_bits);
-        siblings.iter().fold(0, |flags, node| flags | node.parent) & SETTLED != 0
-    }
-
-    fn is_outdone(&self, state: usize, cost: f64, beats: fn(&f64, &f64) -> bool) -> bool {
-        is_outdone(&self.states, &self.nodes, state, cost, beats)
     }
 
     fn event(&self, maze: &Grid, state: usize) -> Event {
@@ -394,20 +407,30 @@ fn reached(parent: usize, by: &Successor, cost: f64) -> Node {
 /// The nodes of all the states of one state's cell.
 #[inline]
 fn siblings(nodes: &Paged<Node>, state: usize, heading_bits: u32) -> &[Node] {
-    &nodes.page(state)[state % PAGE >> heading_bits << heading_bits..][..1 << heading_bits]
+    &nodes.page(state)[(state % PAGE) >> heading_bits << heading_bits..][..1 << heading_bits]
+}
+
+/// Whether any state of this one's cell is settled.
+#[inline]
+fn is_visited<const BITS: u32>(nodes: &Paged<Node>, state: usize) -> bool {
+    let flags = siblings(nodes, state, BITS).iter().map(|node| node.parent);
+    flags.fold(0, |all, flags| all | flags) & SETTLED != 0
 }
 
 /// Whether arriving in some heading, and then turning on the spot, `beats` this cost. Such a state
 /// leads nowhere more cheaply than that one does, since one turn never costs more than two.
 #[inline]
-fn is_outdone(
+fn is_outdone<const BITS: u32>(
     states: &States,
     nodes: &Paged<Node>,
     state: usize,
     cost: f64,
     beats: impl Fn(&f64, &f64) -> bool,
 ) -> bool {
-    let siblings = siblings(nodes, state, states.heading_bits);
+    let siblings = siblings(nodes, state, BITS);
+    if BITS == 0 {
+        return beats(&{ siblings[0].cost }, &cost);
+    }
     let turns = &states.turns[state & (siblings.len() - 1) & 7];
     let outdoes = |(node, turn): (&Node, &f64)| beats(&(node.cost + turn), &cost);
     siblings

@@ -52,6 +52,7 @@ impl Network {
             + MOST_GROUPS * size_of::<LinkGroup>()
     }
 
+    #[inline]
     pub fn maze(&self) -> &Grid {
         &self.maze
     }
@@ -83,6 +84,7 @@ impl Network {
         )
     }
 
+    #[inline]
     pub(super) fn links(&self) -> &Links {
         self.links.get_or_init(|| Links::of(&self.maze))
     }

@@ -3,7 +3,6 @@
 //! A state is a cell's offset and, where turns cost, the heading in its low bits.
 
 use super::Network;
-use super::network::Links;
 use super::paged::Paged;
 use crate::maze::{Cell, Diagonal, Grid, Move, OPEN, Turning};
 
@@ -108,17 +107,16 @@ impl States {
         state >> self.heading_bits
     }
 
-    /// Calls `take` for each step from a state, whose cell is `cell`.
+    /// Calls `take` for each step from a state, whose cell is `cell`. `BITS` are its heading bits.
     #[inline]
-    pub fn successors(
+    pub fn successors<const BITS: u32>(
         &self,
         network: &Network,
-        links: &Links,
         (state, cell): (usize, Cell),
         mut take: impl FnMut(Successor),
     ) {
-        let (maze, offset) = (network.maze(), self.offset(state));
-        let (headings, costs) = ((1 << self.heading_bits) - 1, maze.costs());
+        let (maze, links, offset) = (network.maze(), network.links(), state >> BITS);
+        let (headings, costs) = ((1 << BITS) - 1, maze.costs());
         let turns = &self.turns[state & headings & 7];
         let mut moves = self.moves(maze, offset, cell);
         while moves != 0 {
@@ -130,9 +128,10 @@ impl States {
             );
             let entered = if self.backward { offset } else { next };
             take(Successor {
-                state: next << self.heading_bits | way & headings,
+                state: next << BITS | way & headings,
                 cell: step.from(cell),
-                cost: costs.map_or(1.0, |costs| costs[entered]) * step.length() + turns[way],
+                cost: costs.map_or(1.0, |costs| costs[entered]) * step.length()
+                    + if BITS > 0 { turns[way] } else { 0.0 },
                 by_link: false,
             });
         }
@@ -150,7 +149,7 @@ impl States {
                 };
                 if maze.is_open(end) && self.barred(maze.offset(end)) & IS_BLOCKED == 0 {
                     take(Successor {
-                        state: maze.offset(end) << self.heading_bits | state & headings,
+                        state: maze.offset(end) << BITS | state & headings,
                         cell: end,
                         cost: link.cost,
                         by_link: true,

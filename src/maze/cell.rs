@@ -13,6 +13,7 @@ pub struct Cell {
 
 impl Cell {
     /// The cell in this row and column.
+    #[inline]
     pub const fn new(row: u32, col: u32) -> Self {
         Self { row, col }
     }
@@ -92,6 +93,7 @@ impl Move {
     };
 
     /// The change in row and in column.
+    #[inline]
     pub const fn delta(self) -> (i32, i32) {
         match self {
             Self::S => (1, 0),
@@ -106,15 +108,18 @@ impl Move {
     }
 
     #[must_use]
+    #[inline]
     pub const fn opposite(self) -> Self {
         Self::ALL[self as usize ^ 1]
     }
 
+    #[inline]
     pub const fn is_diagonal(self) -> bool {
         self as u8 >= 4
     }
 
     /// What the entered cell's cost is multiplied by.
+    #[inline]
     pub const fn length(self) -> f64 {
         if self.is_diagonal() {
             std::f64::consts::SQRT_2
@@ -133,6 +138,7 @@ impl Move {
     }
 
     /// The turn from this heading to another, in quarter turns.
+    #[inline]
     pub const fn quarters_to(self, other: Self) -> f64 {
         const COMPASS: [u8; 8] = [4, 0, 2, 6, 3, 7, 5, 1];
         let eighths = COMPASS[self as usize].abs_diff(COMPASS[other as usize]);
@@ -145,6 +151,7 @@ impl Move {
     }
 
     /// Where the move leads. Past the top or left edge it wraps to a cell outside every maze.
+    #[inline]
     pub const fn from(self, cell: Cell) -> Cell {
         let (down, right) = self.delta();
         Cell::new(

@@ -205,23 +205,28 @@ impl Grid {
         });
     }
 
+    #[inline]
     pub fn height(&self) -> u32 {
         self.height
     }
 
+    #[inline]
     pub fn width(&self) -> u32 {
         self.width
     }
 
+    #[inline]
     pub fn cells(&self) -> &[u8] {
         &self.cells
     }
 
     /// Each cell's entry cost. `None` means 1 everywhere.
+    #[inline]
     pub fn costs(&self) -> Option<&[f64]> {
         self.costs.as_deref()
     }
 
+    #[inline]
     pub fn inner_walls(&self) -> Option<&InnerWalls> {
         self.inner_walls.as_ref()
     }
@@ -230,6 +235,7 @@ impl Grid {
         self.terrain.as_ref()
     }
 
+    #[inline]
     pub fn no_exit(&self) -> Option<&[u8]> {
         self.no_exit.as_deref()
     }
@@ -308,6 +314,7 @@ impl Grid {
         self.cells.capacity() + costs + inner_walls + layers + marked * size_of::<Cell>()
     }
 
+    #[inline]
     pub fn contains(&self, cell: Cell) -> bool {
         cell.row < self.height && cell.col < self.width
     }
@@ -326,16 +333,19 @@ impl Grid {
     }
 
     /// The place in the arrays of a cell inside the maze.
+    #[inline]
     pub fn offset(&self, cell: Cell) -> usize {
         cell.row as usize * self.width as usize + cell.col as usize
     }
 
     /// The inverse of [`Self::offset`].
+    #[inline]
     pub fn cell_at(&self, offset: usize) -> Cell {
         Cell::new(offset as u32 / self.width, offset as u32 % self.width)
     }
 
     /// False for cells outside the maze too.
+    #[inline]
     pub fn is_open(&self, cell: Cell) -> bool {
         self.contains(cell) && self.cells[self.offset(cell)] == OPEN
     }
@@ -345,6 +355,7 @@ impl Grid {
     }
 
     /// The cost of entering a cell inside the maze by a straight step.
+    #[inline]
     pub fn cost(&self, cell: Cell) -> f64 {
         self.costs().map_or(1.0, |costs| costs[self.offset(cell)])
     }
@@ -372,6 +383,7 @@ impl Grid {
     }
 
     /// Whether a cell of the maze may not be left by this move.
+    #[inline]
     pub fn bars_exit(&self, from: Cell, step: Move) -> bool {
         (self.no_exit()).is_some_and(|barred| barred[self.offset(from)] & step.exit_bit() != 0)
     }

@@ -8,8 +8,10 @@ use super::Costs;
 
 const NEIGHBOURS: usize = 8;
 /// The work allowed for each stop, and in all: about a second's worth.
-const WORK_A_NODE: usize = 400_000;
-const MOST_WORK: usize = 120_000_000;
+const WORK_A_NODE: usize = 1_000_000;
+const MOST_WORK: usize = 160_000_000;
+/// The search begins afresh this often, over the number of nodes, since it can settle in a poor valley.
+const ROUNDS_BY_NODES: usize = 800;
 /// A kick's stretches have at most this many nodes, so that it is soon mended.
 const LONGEST_KICKED: usize = 30;
 
@@ -29,6 +31,7 @@ pub struct Improver {
     /// Gains below this are rounding.
     noise: f64,
     work: usize,
+    round: usize,
     dice: fastrand::Rng,
 }
 
@@ -107,6 +110,7 @@ impl Improver {
             sums: vec![[0.0; 2]; count],
             noise: 1e-12 * missing * count as f64,
             work: 0,
+            round: 0,
             dice: fastrand::Rng::with_seed(0),
         };
         this.index_from(1);
@@ -124,11 +128,21 @@ impl Improver {
                 self.cut_after(self.places[node]);
                 continue;
             }
-            self.judge(1.0 - self.work as f64 / allowed as f64);
+            let rounds = (ROUNDS_BY_NODES / self.path.len()).clamp(1, 8);
+            let progress = (rounds * self.work) as f64 / allowed as f64;
+            self.judge(1.0 - progress.fract());
             if self.work >= allowed {
                 return Some(std::mem::take(&mut self.best.1));
             }
-            self.kick();
+            if progress as usize > self.round {
+                (self.round, self.accepted.0) = (progress as usize, f64::INFINITY);
+                let last = self.path.len() - 1;
+                self.dice.shuffle(&mut self.path[1..last]);
+                self.suspects.clone_from(&self.path);
+                self.index_from(1);
+            } else {
+                self.kick();
+            }
         }
         None
     }
