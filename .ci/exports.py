@@ -52,8 +52,8 @@ def lines(index: Json, number: int, parent: str) -> Iterator[str]:
         path, parts = parent, inner["items"]
     elif kind == "impl":
         trait = spelled(inner["trait"])
-        # These two are the compiler's own, and no program can name them.
-        is_nameable = trait not in ("Freeze", "UnsafeUnpin")
+        # These are the compiler's own, and no program can name them.
+        is_nameable = trait not in ("Freeze", "UnsafeUnpin", "StructuralPartialEq")
         if is_nameable and not (inner["blanket_impl"] or inner["is_negative"]):
             yield f"{parent}: {trait}"
     elif kind in ("struct", "enum"):
@@ -83,7 +83,8 @@ def lines(index: Json, number: int, parent: str) -> Iterator[str]:
 
 def main() -> int:
     found = documentation()
-    current = set(lines(found["index"], found["root"], ""))
+    exported = lines(found["index"], found["root"], "")
+    current = {line.removeprefix("::") for line in exported}
     promised = set(PROMISED.read_text().splitlines())
     if sys.argv[1:] == ["--renew"]:
         PROMISED.write_text("".join(f"{line}\n" for line in sorted(promised | current)))
