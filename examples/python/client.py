@@ -1,4 +1,4 @@
-"""Solves the puzzle, follows its trace and handles an error: client.py [HOST:PORT]."""
+"""Solves and traces the puzzle, handles an error, and plans a fleet: client.py [HOST:PORT]."""
 
 import sys
 
@@ -6,6 +6,7 @@ import grpc
 import numpy as np
 from numpy.typing import NDArray
 
+from labyrinth.v1.fleet_pb2 import Agent, SolveFleetRequest
 from labyrinth.v1.maze_pb2 import Cell, Grid, Maze
 from labyrinth.v1.query_pb2 import ALGORITHM_BFS, Query
 from labyrinth.v1.solver_service_pb2 import SolveRequest, SolveTraceRequest
@@ -35,6 +36,19 @@ def to_maze(walls: NDArray[np.integer]) -> Maze:
     return Maze(grid=Grid(height=height, width=width, cells=(walls != 0).tobytes()))
 
 
+def plan_fleet(solver: SolverServiceStub) -> None:
+    """Two agents pass each other in a corridor with one pocket."""
+    west, east = Cell(row=0, col=0), Cell(row=0, col=4)
+    request = SolveFleetRequest(
+        maze=Maze(text=".....\n##.##"),
+        agents=[Agent(start=west, goal=east), Agent(start=east, goal=west)],
+    )
+    request.improve_for.FromMilliseconds(500)
+    # Each plan is whole, and cheaper than the one before.
+    *_, plan = solver.SolveFleet(request)
+    print(f"fleet: {' and '.join(plan.routes)} ({plan.cost} ticks in all)")
+
+
 def main(address: str = "127.0.0.1:50051") -> None:
     # A large maze's route can pass the 4 MiB that a client accepts by default.
     options = [("grpc.max_receive_message_length", 256 << 20)]
@@ -59,6 +73,8 @@ def main(address: str = "127.0.0.1:50051") -> None:
             if error.code() != grpc.StatusCode.INVALID_ARGUMENT:
                 raise
             print(f"refused: {error.details()}")
+
+        plan_fleet(solver)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,79 @@
+//! The cheapest plan so far, which all workers share.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::floor::Spot;
+use super::problem::{Path, cost_of};
+
+pub struct Best {
+    paths: Mutex<Vec<Path>>,
+    /// These two change only while the paths are locked.
+    cost: AtomicU64,
+    version: AtomicU64,
+    lower_bound: AtomicU64,
+}
+
+/// The plan, locked.
+pub struct Held<'a> {
+    best: &'a Best,
+    pub paths: MutexGuard<'a, Vec<Path>>,
+}
+
+impl Best {
+    pub(super) fn new(paths: Vec<Path>, lower_bound: u64) -> Self {
+        Self {
+            cost: cost_of(&paths).into(),
+            paths: Mutex::new(paths),
+            version: 1.into(),
+            lower_bound: lower_bound.into(),
+        }
+    }
+
+    pub fn cost(&self) -> u64 {
+        self.cost.load(Relaxed)
+    }
+
+    pub fn bytes(&self) -> usize {
+        (self.cost() as usize * size_of::<Spot>()) + self.hold().paths.len() * 64
+    }
+
+    /// Counts the changes, from 1.
+    pub fn version(&self) -> u64 {
+        self.version.load(Relaxed)
+    }
+
+    pub fn lower_bound(&self) -> u64 {
+        self.lower_bound.load(Relaxed)
+    }
+
+    pub fn raise_bound(&self, bound: u64) {
+        self.lower_bound.fetch_max(bound, Relaxed);
+    }
+
+    pub fn is_optimal(&self) -> bool {
+        self.cost() <= self.lower_bound()
+    }
+
+    pub fn hold(&self) -> Held<'_> {
+        let paths = self.paths.lock().unwrap_or_else(PoisonError::into_inner);
+        Held { best: self, paths }
+    }
+
+    /// Takes a whole plan, if it is cheaper.
+    pub fn offer(&self, paths: &[Path]) {
+        let (cost, mut held) = (cost_of(paths), self.hold());
+        if cost < self.cost() {
+            held.paths.clone_from_slice(paths);
+            held.changed(self.cost() - cost);
+        }
+    }
+}
+
+impl Held<'_> {
+    /// Records a change to the paths, and returns the new version.
+    pub fn changed(&self, saving: u64) -> u64 {
+        self.best.cost.fetch_sub(saving, Relaxed);
+        self.best.version.fetch_add(1, Relaxed) + 1
+    }
+}

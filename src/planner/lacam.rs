@@ -1,0 +1,198 @@
+//! Searches the fleet's arrangements, depth first, for the one with every agent on its goal.
+//!
+//! LaCAM (Okumura, AAAI 2023): an arrangement's first successor is what PIBT makes of it. Each
+//! return to it forces other steps on more of its agents, so in the end every successor is tried.
+
+use std::iter;
+
+use super::arrangements::Arrangements;
+use super::distances::TRAP;
+use super::floor::{NOWHERE, Spot};
+use super::joint::Ending;
+use super::pibt::Pibt;
+use super::problem::{Agent, Path, Problem, trimmed};
+
+struct Node {
+    /// The root is its own.
+    parent: u32,
+    /// For each of the first agents in its order, which of its options to force next.
+    forced: Vec<u8>,
+    exhausted: bool,
+}
+
+pub struct Lacam {
+    pibt: Pibt,
+    arrangements: Arrangements,
+    nodes: Vec<Node>,
+    /// For each node, the agents by priority: those longest away from their goals first.
+    orders: Vec<Agent>,
+    stack: Vec<u32>,
+    /// The nodes from the goals back to the root, once found, and the paths read from them so far.
+    run: Vec<u32>,
+    paths: Vec<Path>,
+    /// The node with the fewest agents away from their goals, and how many those are.
+    closest: (u32, usize),
+    /// The steps made since it last changed, or since the last retreat.
+    stalled: usize,
+}
+
+impl Lacam {
+    /// With room for this many arrangements, and for the paths through them.
+    pub fn memory_bound(problem: &Problem, room: usize) -> usize {
+        let agents = problem.agents();
+        let lists = agents * (size_of::<Agent>() + size_of::<Spot>());
+        let each = Arrangements::bytes_each(agents) + lists + size_of::<Node>() + 48;
+        Pibt::memory_bound(problem.floor.len(), agents) + room.saturating_mul(each)
+    }
+
+    pub fn new(problem: &Problem, seed: u64) -> Self {
+        let mut search = Self {
+            pibt: Pibt::new(problem, seed),
+            arrangements: Arrangements::new(problem.agents()),
+            nodes: Vec::new(),
+            orders: Vec::new(),
+            stack: Vec::new(),
+            run: Vec::new(),
+            paths: Vec::new(),
+            closest: (0, usize::MAX),
+            stalled: 0,
+        };
+        search.arrangements.insert(&problem.starts);
+        search.add_node(problem, 0, &problem.furthest_first());
+        search
+    }
+
+    pub fn stalled(&self) -> usize {
+        self.stalled
+    }
+
+    /// Goes on from the closest node, or at times from the root, with new priorities.
+    pub fn retreat(&mut self, problem: &Problem) {
+        if self.pibt.rng.u32(..8) == 0 {
+            self.closest = (0, usize::MAX);
+        }
+        let (number, agents) = (self.closest.0, problem.agents());
+        let order = &mut self.orders[number as usize * agents..][..agents];
+        self.pibt.rng.shuffle(order);
+        self.nodes[number as usize].forced.clear();
+        self.stack.push(number);
+        self.stalled = 0;
+    }
+
+    /// It is abandoned, and may be resumed, when it holds `room` arrangements.
+    pub fn advance(&mut self, problem: &Problem, room: usize, budget: usize) -> Option<Ending> {
+        self.pibt.work = 0;
+        let (agents, mut order) = (problem.agents(), Vec::new());
+        while self.pibt.work < budget {
+            if !self.run.is_empty() {
+                let agent = self.paths.len();
+                if agent == agents {
+                    return Some(Ending::Found(std::mem::take(&mut self.paths)));
+                }
+                let spots = self
+                    .run
+                    .iter()
+                    .rev()
+                    .map(|&it| self.arrangements.get(it)[agent]);
+                self.paths.push(trimmed(&spots.collect::<Vec<_>>()));
+                self.pibt.work += self.run.len();
+                continue;
+            }
+            let Some(&number) = self.stack.last() else {
+                return Some(Ending::Impossible);
+            };
+            if self.nodes[number as usize].exhausted {
+                self.stack.pop();
+                self.pibt.work += 1;
+            } else if self.nodes.len() < room {
+                order.clear();
+                order.extend_from_slice(&self.orders[number as usize * agents..][..agents]);
+                self.step(problem, number, &order);
+            } else {
+                return Some(Ending::Abandoned);
+            }
+        }
+        None
+    }
+
+    /// Tries a node's next successor.
+    fn step(&mut self, problem: &Problem, number: u32, order: &[Agent]) {
+        self.pibt.place(self.arrangements.get(number));
+        self.pibt.work += 8;
+        self.stalled += 1;
+        if !(self.force_next(problem, number, order) && self.pibt.complete(problem, order)) {
+            return;
+        }
+        let (next, is_new) = self.arrangements.insert(&self.pibt.next);
+        if is_new {
+            self.add_node(problem, number, order);
+        } else if next != number && self.stack.len() < 2 * self.nodes.len() {
+            // Going on from the earlier visit keeps the circle out of the plan.
+            self.stack.push(next);
+        }
+    }
+
+    /// Adds the node of the newest arrangement.
+    fn add_node(&mut self, problem: &Problem, parent: u32, order: &[Agent]) {
+        let number = self.nodes.len() as u32;
+        let spots = self.arrangements.get(number);
+        // A stable partition, without branches: those away, and then those at home.
+        let is_away = |agent: Agent| spots[agent as usize] != problem.goals[agent as usize];
+        let away = iter::zip(spots, &problem.goals)
+            .filter(|(spot, goal)| spot != goal)
+            .count();
+        let (mut away_place, mut home_place) = (self.orders.len(), self.orders.len() + away);
+        self.orders.resize(self.orders.len() + order.len(), 0);
+        for &agent in order {
+            let is_away = is_away(agent);
+            self.orders[if is_away { away_place } else { home_place }] = agent;
+            away_place += usize::from(is_away);
+            home_place += usize::from(!is_away);
+        }
+        self.nodes.push(Node {
+            parent,
+            forced: Vec::new(),
+            exhausted: false,
+        });
+        self.stack.push(number);
+        if away < self.closest.1 {
+            (self.closest, self.stalled) = ((number, away), 0);
+        }
+        if away == 0 {
+            let parent = |&it: &u32| (it != 0).then(|| self.nodes[it as usize].parent);
+            self.run = iter::successors(Some(number), parent).collect();
+        }
+    }
+
+    /// Forces the node's next combination of steps, and says whether they fit together.
+    ///
+    /// The combinations are counted off like an odometer that gains a wheel whenever it runs over.
+    fn force_next(&mut self, problem: &Problem, number: u32, order: &[Agent]) -> bool {
+        let node = &mut self.nodes[number as usize];
+        let mut fitting = 0;
+        for (&agent, &choice) in order.iter().zip(&node.forced) {
+            let here = self.pibt.now[agent as usize];
+            let exits = problem.floor.padded_exits(here);
+            // Each node goes round the sides from another one, or one direction would be favoured.
+            let side = (u32::from(choice) + (number ^ agent).wrapping_mul(0x9e37_79b9) / 8) % 5;
+            let to = exits.get(side as usize).copied().unwrap_or(here);
+            let legal = to == here || to != NOWHERE && problem.slope(agent, here, to) != TRAP;
+            if !(legal && self.pibt.force(agent, to)) {
+                break;
+            }
+            fitting += 1;
+        }
+        let wheels = node.forced.len();
+        // Every combination that begins with a misfit is skipped.
+        let last = wheels.min(fitting + 1);
+        if let Some(wheel) = node.forced[..last].iter().rposition(|&choice| choice < 4) {
+            node.forced[wheel] += 1;
+            node.forced[wheel + 1..].fill(0);
+        } else if wheels < order.len() {
+            node.forced = vec![0; wheels + 1];
+        } else {
+            (node.forced, node.exhausted) = (Vec::new(), true);
+        }
+        fitting == wheels
+    }
+}

@@ -1,0 +1,201 @@
+//! Chooses a few agents that are in each other's way.
+//!
+//! The walk is that of MAPF-LNS (Li and others, IJCAI 2021). The kind and size of a group are drawn
+//! by what each has lately saved for its work, as in Phan and others (AAAI 2024).
+
+use fastrand::Rng;
+
+use super::floor::NOWHERE;
+use super::problem::{Agent, Path, Problem, spot_at, ticks};
+use super::timetable::Timetable;
+
+#[derive(Clone, Copy)]
+enum Kind {
+    /// A late agent, and those that a quicker path of its would meet.
+    InTheWay,
+    /// A late agent, and those that cross its goal last, with those that hold them up.
+    AcrossTheGoal,
+    /// Those that pass near one spot at about one time.
+    Nearby,
+}
+
+const CHOICES: [(Kind, usize); 11] = [
+    (Kind::InTheWay, 1),
+    (Kind::InTheWay, 2),
+    (Kind::InTheWay, 4),
+    (Kind::InTheWay, 8),
+    (Kind::InTheWay, 16),
+    (Kind::AcrossTheGoal, 2),
+    (Kind::AcrossTheGoal, 4),
+    (Kind::AcrossTheGoal, 8),
+    (Kind::Nearby, 3),
+    (Kind::Nearby, 6),
+    (Kind::Nearby, 12),
+];
+
+#[derive(Clone, Copy, Default)]
+struct Record {
+    saving: f64,
+    work: f64,
+}
+
+#[derive(Default)]
+pub struct Neighbourhoods {
+    records: [Record; CHOICES.len()],
+    chosen: usize,
+}
+
+impl Neighbourhoods {
+    /// Notes how the last group did.
+    pub fn record(&mut self, saving: u64, work: usize) {
+        const MEMORY: f64 = 0.995;
+        let record = &mut self.records[self.chosen];
+        record.saving = record.saving * MEMORY + saving as f64;
+        record.work = record.work * MEMORY + work as f64;
+    }
+
+    /// The next group, in the order in which to plan it.
+    pub fn choose(
+        &mut self,
+        problem: &Problem,
+        timetable: &Timetable,
+        paths: &[Path],
+        rng: &mut Rng,
+    ) -> Vec<Agent> {
+        // Each choice's share of the time goes with the square of its rate of saving.
+        let weights = self
+            .records
+            .map(|Record { saving, work }| (saving + 4.0).powi(2) / (work + 1e3).powi(3));
+        let mut left = rng.f64() * weights.iter().sum::<f64>();
+        let drawn = weights.iter().position(|weight| {
+            left -= weight;
+            left <= 0.0
+        });
+        self.chosen = drawn.unwrap_or(0);
+        let (kind, size) = CHOICES[self.chosen];
+
+        let mut group = Group {
+            problem,
+            timetable,
+            paths,
+            rng,
+            size: size.min(paths.len()),
+            agents: Vec::with_capacity(size),
+        };
+        let late = group.late_agent();
+        group.add(late);
+        match kind {
+            Kind::InTheWay => group.add_obstacles(),
+            Kind::AcrossTheGoal => {
+                group.add_crossers(late);
+                group.add_obstacles();
+            }
+            Kind::Nearby => group.add_nearby(late),
+        }
+        let mut agents = group.agents;
+        // The late agent goes first, so that the others make way for it.
+        let fixed = usize::from(!matches!(kind, Kind::Nearby));
+        rng.shuffle(&mut agents[fixed..]);
+        agents
+    }
+}
+
+struct Group<'a> {
+    problem: &'a Problem,
+    timetable: &'a Timetable,
+    paths: &'a [Path],
+    rng: &'a mut Rng,
+    size: usize,
+    agents: Vec<Agent>,
+}
+
+impl Group<'_> {
+    fn is_full(&self) -> bool {
+        self.agents.len() == self.size
+    }
+
+    fn add(&mut self, agent: Agent) {
+        if !self.is_full() && !self.agents.contains(&agent) {
+            self.agents.push(agent);
+        }
+    }
+
+    /// One of a sample, drawn in proportion to its delay.
+    fn late_agent(&mut self) -> Agent {
+        let (mut chosen, mut total) = (0, 0);
+        for _ in 0..32 {
+            let agent = self.rng.usize(..self.paths.len());
+            let delay = u64::from(ticks(&self.paths[agent]) - self.problem.distances[agent]);
+            total += delay;
+            if total == 0 || self.rng.u64(..total) < delay {
+                chosen = agent as Agent;
+            }
+        }
+        chosen
+    }
+
+    fn add_crossers(&mut self, agent: Agent) {
+        let goal = self.timetable.at(self.problem.goals[agent as usize]);
+        let distance = self.problem.distances[agent as usize];
+        for stay in goal
+            .stays
+            .iter()
+            .rev()
+            .take_while(|stay| stay.until > distance)
+        {
+            self.add(stay.agent);
+        }
+    }
+
+    fn add_obstacles(&mut self) {
+        let mut walker = self.agents[0];
+        for _ in 0..self.size + 2 {
+            if self.is_full() {
+                return;
+            }
+            self.walk(walker);
+            walker = self.agents[self.rng.usize(..self.agents.len())];
+        }
+    }
+
+    /// Heads straight for the goal from some point of the agent's path, and adds those met.
+    fn walk(&mut self, agent: Agent) {
+        let (problem, path) = (self.problem, &self.paths[agent as usize]);
+        let mut tick = self.rng.u32(..=ticks(path)) * u32::from(self.rng.bool());
+        let mut spot = path[tick as usize];
+        while tick < ticks(path) && !self.is_full() {
+            let to = problem.step_nearer(agent, spot, self.rng).unwrap_or(spot);
+            let there = self.timetable.at(to);
+            let oncoming = there
+                .agent_at(tick)
+                .filter(|&other| spot_at(&self.paths[other as usize], tick as usize + 1) == spot);
+            for other in [there.agent_at(tick + 1), oncoming].into_iter().flatten() {
+                self.add(other);
+            }
+            (spot, tick) = (to, tick + 1);
+        }
+    }
+
+    /// Wanders through space and time from a point where the agent loses a tick.
+    fn add_nearby(&mut self, agent: Agent) {
+        let (problem, path) = (self.problem, &self.paths[agent as usize]);
+        let loses = |&tick: &usize| {
+            let (from, to) = (path[tick], spot_at(path, tick + 1));
+            from == to || problem.slope(agent, from, to) > 0
+        };
+        let tick = (self.rng.usize(..path.len())..path.len())
+            .find(loses)
+            .unwrap_or(0);
+        let (mut spot, mut tick) = (path[tick], tick as u32);
+        for _ in 0..8 * self.size {
+            let exits = problem.floor.padded_exits(spot);
+            spot = Some(exits[self.rng.usize(..4)])
+                .filter(|&to| to != NOWHERE)
+                .unwrap_or(spot);
+            tick = tick.saturating_add_signed(self.rng.i32(-1..=1));
+            if let Some(other) = self.timetable.at(spot).agent_at(tick) {
+                self.add(other);
+            }
+        }
+    }
+}

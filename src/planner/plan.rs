@@ -1,0 +1,96 @@
+//! A plan as callers get it.
+
+use super::best::Best;
+use super::problem::{Path, Problem, cost_of};
+use crate::maze::Outcome;
+
+/// Routes on which no two agents collide, or the finding that there are none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Plan {
+    /// [`Outcome::Found`], or [`Outcome::NoRoute`] if no plan exists.
+    pub outcome: Outcome,
+    /// For each agent, a letter a tick: `N`, `S`, `E`, `W`, or `.` for a wait. It ends at the
+    /// agent's last arrival at its goal.
+    pub routes: Vec<String>,
+    /// The sum of the routes' lengths.
+    pub cost: u64,
+    /// No plan costs less. It is at least the sum of the agents' distances.
+    pub lower_bound: u64,
+    /// The length of the longest route.
+    pub makespan: usize,
+    /// True only when the plan is known to be a cheapest one.
+    pub optimal: bool,
+    /// Without a plan: the places of the agents that could not reach their goals even alone. It is
+    /// empty if each could, but they cannot get past each other.
+    pub unreachable: Vec<usize>,
+}
+
+impl Plan {
+    pub(crate) fn none(unreachable: Vec<usize>) -> Self {
+        Self {
+            outcome: Outcome::NoRoute,
+            routes: Vec::new(),
+            cost: 0,
+            lower_bound: 0,
+            makespan: 0,
+            optimal: false,
+            unreachable,
+        }
+    }
+}
+
+impl Best {
+    /// The plan as it stands.
+    pub fn plan(&self, problem: &Problem) -> Plan {
+        (self.writing().advance(problem, usize::MAX)).expect("the budget has no end")
+    }
+
+    /// The same, a few routes at a time.
+    pub fn writing(&self) -> Writing {
+        Writing {
+            paths: self.hold().paths.clone(),
+            lower_bound: self.lower_bound(),
+            routes: Vec::new(),
+        }
+    }
+}
+
+pub struct Writing {
+    paths: Vec<Path>,
+    lower_bound: u64,
+    routes: Vec<String>,
+}
+
+impl Writing {
+    pub fn advance(&mut self, problem: &Problem, budget: usize) -> Option<Plan> {
+        let mut work = 0;
+        while let Some(path) = self.paths.get(self.routes.len()) {
+            if work >= budget {
+                return None;
+            }
+            work += path.len();
+            self.routes.push(route(problem, path));
+        }
+        let (cost, routes) = (cost_of(&self.paths), std::mem::take(&mut self.routes));
+        Some(Plan {
+            outcome: Outcome::Found,
+            makespan: routes.iter().map(String::len).max().unwrap_or(0),
+            routes,
+            cost,
+            lower_bound: self.lower_bound,
+            optimal: cost == self.lower_bound,
+            unreachable: Vec::new(),
+        })
+    }
+}
+
+fn route(problem: &Problem, path: &Path) -> String {
+    let letter = |step: &[_]| {
+        let (from, to) = (problem.floor.cell(step[0]), problem.floor.cell(step[1]));
+        // Looked up by the change in row and in column, since a crowd's steps defeat prediction.
+        let change = 3 * (1 + to.row - from.row) + (1 + to.col - from.col);
+        char::from(b" N W.E S "[change as usize])
+    };
+    path.windows(2).map(letter).collect()
+}

@@ -1,0 +1,138 @@
+//! Plans agents one after another, each round those before it.
+//!
+//! Prioritised planning (Silver, AIIDE 2005), with rip-up and reroute: an agent that finds no path
+//! sends those in its way to the back of the queue. It sees ahead where PIBT cannot, as when a
+//! one-way aisle has to be entered in the order of its goals.
+
+use std::collections::VecDeque;
+
+use fastrand::Rng;
+
+use super::problem::{Agent, Path, Problem, ticks};
+use super::sipp::Sipp;
+use super::timetable::{FOREVER, Timetable};
+
+pub struct Prioritised {
+    timetable: Timetable,
+    paths: Vec<Option<Path>>,
+    /// The sum of their lengths.
+    steps: usize,
+    /// Those without a path. The first is being searched for, and has failed this often.
+    queue: VecDeque<Agent>,
+    failures: usize,
+    is_searching: bool,
+    /// No path is longer.
+    horizon: u32,
+    sipp: Sipp,
+    rng: Rng,
+}
+
+impl Prioritised {
+    fn most_steps(problem: &Problem) -> usize {
+        6 * problem.sum_of_distances() as usize + 64 * problem.agents()
+    }
+
+    fn latest(problem: &Problem) -> usize {
+        (8 * problem.longest_distance() + problem.agents() + 64).min(1 << 30)
+    }
+
+    pub fn memory_bound(problem: &Problem) -> usize {
+        let (steps, latest) = (Self::most_steps(problem), Self::latest(problem));
+        Timetable::memory_bound(problem.floor.len(), steps + latest) + Sipp::memory_bound(latest)
+    }
+
+    pub fn new(problem: &Problem, seed: u64) -> Self {
+        Self {
+            timetable: Timetable::default(),
+            paths: vec![None; problem.agents()],
+            steps: 0,
+            queue: problem.furthest_first().into(),
+            failures: 0,
+            is_searching: false,
+            horizon: 0,
+            sipp: Sipp::default(),
+            rng: Rng::with_seed(seed),
+        }
+    }
+
+    pub fn advance(&mut self, problem: &Problem, budget: usize) -> Option<Vec<Path>> {
+        if !self.timetable.grow(problem.floor.len(), budget) {
+            return None;
+        }
+        let mut work = 0;
+        while work < budget {
+            let Some(&agent) = self.queue.front() else {
+                return self.paths.iter().cloned().collect();
+            };
+            if self.steps > Self::most_steps(problem) {
+                let other = self.rng.u32(..problem.agents() as Agent);
+                work += self.rip_up(other);
+                continue;
+            }
+            if !self.is_searching {
+                let latest = self.horizon + 2 * problem.distances[agent as usize] + 16;
+                let latest = latest.min(Self::latest(problem) as u32);
+                self.sipp.begin(problem, &mut self.timetable, agent, latest);
+            }
+            let found = (self.sipp).advance(
+                problem,
+                &mut self.timetable,
+                &mut self.rng,
+                &mut work,
+                budget,
+            );
+            self.is_searching = found.is_none();
+            if let Some(path) = found? {
+                self.timetable.book(agent, &path);
+                work += 2 * path.len();
+                self.horizon = self.horizon.max(ticks(&path));
+                self.steps += path.len();
+                self.paths[agent as usize] = Some(path);
+                self.queue.pop_front();
+                self.failures = 0;
+            } else {
+                self.failures += 1;
+                for other in self.obstacles(problem, agent) {
+                    work += self.rip_up(other);
+                }
+                work += 16 + 2 * problem.distances[agent as usize] as usize;
+            }
+        }
+        None
+    }
+
+    /// Some of those on a shortest way: the last that end on it and, if that has not helped, the
+    /// first that pass over it.
+    fn obstacles(&mut self, problem: &Problem, agent: Agent) -> Vec<Agent> {
+        let (mut parked, mut passing) = (Vec::new(), Vec::new());
+        let (mut spot, mut tick) = (Some(problem.starts[agent as usize]), 0);
+        while let Some(here) = spot {
+            let bookings = self.timetable.at(here);
+            let last = bookings.stays.last();
+            parked.extend(
+                last.filter(|stay| stay.until == FOREVER)
+                    .map(|stay| stay.agent),
+            );
+            let comer = bookings.stays.get(bookings.begun_by(tick));
+            passing.extend(comer.map(|stay| stay.agent));
+            (spot, tick) = (problem.step_nearer(agent, here, &mut self.rng), tick + 1);
+        }
+        let goal = self.timetable.at(problem.goals[agent as usize]);
+        passing.extend(goal.stays.last().map(|stay| stay.agent));
+        passing.dedup();
+        let some = usize::from(self.failures > 1 || parked.is_empty()) * self.failures;
+        let parked = parked.into_iter().rev().take(2 * self.failures);
+        parked.chain(passing.into_iter().take(some)).collect()
+    }
+
+    /// Returns the work done.
+    fn rip_up(&mut self, agent: Agent) -> usize {
+        let Some(path) = self.paths[agent as usize].take() else {
+            return 1;
+        };
+        self.timetable.cancel(&path);
+        self.steps -= path.len();
+        self.queue.push_back(agent);
+        2 * path.len()
+    }
+}

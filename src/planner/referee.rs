@@ -1,0 +1,213 @@
+//! Plays a fleet's routes tick by tick. It shares no code with the searches that it checks.
+
+use std::fmt;
+
+use super::roster::Roster;
+use crate::error::{Error, Result};
+use crate::maze::{Cell, Grid, Move};
+
+/// A way to break a fleet's rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// Two agents stand on one cell.
+    SharedCell,
+    /// Two agents swap cells.
+    Swap,
+    /// A step leaves the maze, enters a wall, forbidden terrain or a blocked cell, crosses a wall
+    /// between cells, or takes a barred exit.
+    IllegalStep,
+    /// A route ends away from its agent's goal.
+    MissedGoal,
+}
+
+/// What is wrong with a plan. Its text is a sentence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// Which rule is broken.
+    pub kind: FaultKind,
+    /// When. Agents stand on their starts at tick 0, and a route's first letter leads to tick 1.
+    pub tick: usize,
+    /// The place in the fleet of the agent at fault, or of the two that collide, the lower first.
+    pub agents: Vec<usize>,
+    /// The cell that is shared, or else where the first agent stands before the step, or ends.
+    pub cell: Cell,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            kind,
+            tick,
+            agents,
+            cell,
+        } = self;
+        let names: Vec<_> = agents.iter().map(usize::to_string).collect();
+        let names = names.join(" and ");
+        write!(f, "at tick {tick}, ")?;
+        match kind {
+            FaultKind::SharedCell => write!(f, "agents {names} both stand on {cell}"),
+            FaultKind::Swap => write!(f, "agents {names} swap cells, the first from {cell}"),
+            FaultKind::IllegalStep => write!(f, "agent {names} takes a barred step from {cell}"),
+            FaultKind::MissedGoal => write!(f, "agent {names} stops off its goal, on {cell}"),
+        }
+    }
+}
+
+/// A valid plan's measures. Waits after an agent's last arrival are free.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Score {
+    pub cost: u64,
+    pub makespan: usize,
+}
+
+pub struct Referee {
+    roster: Roster,
+    routes: Vec<String>,
+    tick: usize,
+    places: Vec<Cell>,
+    /// The tick of each agent's latest step.
+    arrivals: Vec<usize>,
+    /// The agents whose routes go on.
+    walking: Vec<usize>,
+    /// By cell, its agent plus one.
+    tenants: Vec<u32>,
+}
+
+impl Referee {
+    pub fn memory_bound(maze: &Grid, agents: usize) -> usize {
+        maze.cells().len() * size_of::<u32>() + agents * 64
+    }
+
+    /// Refuses routes that cannot be read.
+    pub fn new(maze: &Grid, roster: Roster, routes: Vec<String>) -> Result<Self> {
+        let agents = roster.agents().len();
+        if routes.len() != agents {
+            return Err(
+                Error::invalid(format!("there are {} for {agents} agents", routes.len()))
+                    .because("BAD_ROUTE")
+                    .advise("give one for each agent, empty if it stays")
+                    .within("routes"),
+            );
+        }
+        for (agent, route) in routes.iter().enumerate() {
+            let is_odd = |&(_, it): &(usize, char)| !matches!(it, 'N' | 'S' | 'E' | 'W' | '.');
+            if let Some((place, letter)) = route.char_indices().find(is_odd) {
+                return Err(Error::invalid(format!(
+                    "{letter:?}, at tick {}, is no step",
+                    place + 1
+                ))
+                .because("BAD_ROUTE")
+                .advise("write N, S, E, W, or . for a wait")
+                .within(format_args!("routes[{agent}]")));
+            }
+        }
+        let places: Vec<_> = roster.agents().iter().map(|&(start, _)| start).collect();
+        let mut tenants = vec![0; maze.cells().len()];
+        for (agent, &start) in (1..).zip(&places) {
+            tenants[maze.offset(start)] = agent;
+        }
+        Ok(Self {
+            roster,
+            routes,
+            tick: 0,
+            places,
+            arrivals: vec![0; agents],
+            walking: (0..agents).collect(),
+            tenants,
+        })
+    }
+
+    /// Plays about `budget` steps, and gives the score or the earliest fault once it has it.
+    pub fn advance(&mut self, maze: &Grid, budget: usize) -> Option<Result<Score, Fault>> {
+        let mut played = 0;
+        while !self.walking.is_empty() {
+            if played >= budget {
+                return None;
+            }
+            played += 4 * self.walking.len();
+            if let Err(fault) = self.retire().and_then(|()| self.play(maze)) {
+                return Some(Err(fault));
+            }
+        }
+        Some(Ok(Score {
+            cost: self.arrivals.iter().map(|&tick| tick as u64).sum(),
+            makespan: self.arrivals.iter().copied().max().unwrap_or(0),
+        }))
+    }
+
+    fn retire(&mut self) -> Result<(), Fault> {
+        let has_ended = |agent: usize| self.routes[agent].len() == self.tick;
+        let is_astray = |agent: usize| self.places[agent] != self.roster.agents()[agent].1;
+        if let Some(&agent) = self
+            .walking
+            .iter()
+            .find(|&&it| has_ended(it) && is_astray(it))
+        {
+            return Err(self.fault(FaultKind::MissedGoal, &[agent], self.places[agent]));
+        }
+        self.walking.retain(|&agent| !has_ended(agent));
+        Ok(())
+    }
+
+    fn play(&mut self, maze: &Grid) -> Result<(), Fault> {
+        self.tick += 1;
+        let mut moves = Vec::new();
+        for &agent in &self.walking {
+            let Some(step) = self.step(agent) else {
+                continue;
+            };
+            let (from, to) = (self.places[agent], step.from(self.places[agent]));
+            let exits = maze.no_exit().map_or(0, |barred| barred[maze.offset(from)]);
+            if !maze.is_open(to)
+                || self.roster.is_blocked(to)
+                || maze.has_wall_between(from, step)
+                || exits & step.exit_bit() != 0
+            {
+                return Err(self.fault(FaultKind::IllegalStep, &[agent], from));
+            }
+            let other = self.tenant(maze, to);
+            if let Some(other) = other.filter(|&it| self.step(it) == Some(step.opposite())) {
+                return Err(self.fault(FaultKind::Swap, &[agent, other], from));
+            }
+            moves.push((agent, to));
+        }
+        for &(agent, _) in &moves {
+            self.tenants[maze.offset(self.places[agent])] = 0;
+        }
+        for (agent, to) in moves {
+            if let Some(other) = self.tenant(maze, to) {
+                let pair = [agent.min(other), agent.max(other)];
+                return Err(self.fault(FaultKind::SharedCell, &pair, to));
+            }
+            self.tenants[maze.offset(to)] = agent as u32 + 1;
+            (self.places[agent], self.arrivals[agent]) = (to, self.tick);
+        }
+        Ok(())
+    }
+
+    /// The step that leads to the current tick, or `None` for a wait.
+    fn step(&self, agent: usize) -> Option<Move> {
+        match self.routes[agent].as_bytes().get(self.tick - 1)? {
+            b'N' => Some(Move::N),
+            b'S' => Some(Move::S),
+            b'E' => Some(Move::E),
+            b'W' => Some(Move::W),
+            _ => None,
+        }
+    }
+
+    fn tenant(&self, maze: &Grid, cell: Cell) -> Option<usize> {
+        (self.tenants[maze.offset(cell)] as usize).checked_sub(1)
+    }
+
+    fn fault(&self, kind: FaultKind, agents: &[usize], cell: Cell) -> Fault {
+        Fault {
+            kind,
+            tick: self.tick,
+            agents: agents.to_vec(),
+            cell,
+        }
+    }
+}
