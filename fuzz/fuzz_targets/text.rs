@@ -2,10 +2,11 @@
 
 #![no_main]
 
-use labyrinth::internal::format::{Layout, ReadOptions, memory_bound, read, write};
-use labyrinth::internal::maze::{MARGIN, Query, Task};
+mod support;
 
-const MAX_CELLS: usize = 1 << 12;
+use labyrinth::internal::format::{Layout, ReadOptions, read, write};
+use labyrinth::internal::maze::MARGIN;
+use support::{MAX_CELLS, admitted};
 
 /// A legend, chosen by one byte.
 fn options(choice: u8) -> ReadOptions {
@@ -18,8 +19,10 @@ fn options(choice: u8) -> ReadOptions {
         1 => options.open.push(symbol),
         2 => options.start = Some(symbol),
         3 => options.goal = Some(symbol),
+        4 => options.terrain.push(symbol),
         _ => {}
     }
+    options.arrows = choice >> 7 == 1;
     options
 }
 
@@ -28,17 +31,14 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         return;
     };
     let options = options(choice);
-    let bound = memory_bound(text, &options, MAX_CELLS);
-    let Ok(maze) = read(text, &options, MAX_CELLS).map(|reading| reading.maze) else {
+    let Some(maze) = admitted(text, &options) else {
         return;
     };
-    assert!(maze.bytes() <= bound.expect("what can be read is admitted"));
-    if let Ok(task) = Task::new(&maze, Query::default()) {
-        assert!(maze.contains(task.start));
-    }
-
     let mut plain = ReadOptions::default();
     plain.costs = maze.costs().is_some();
+    plain.arrows = maze.no_exit().is_some();
+    let terrain = maze.terrain().filter(|it| it.cells.contains(&1));
+    plain.terrain.extend(terrain.map(|it| it.names[1].clone()));
     for layout in [Layout::Art, Layout::List] {
         let Ok(written) = write(&maze, layout) else {
             continue;
@@ -48,8 +48,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         assert_eq!(before.width(), after.width(), "{written}");
         assert_eq!(before.costs(), after.costs(), "{written}");
         assert_eq!(before.inner_walls(), after.inner_walls(), "{written}");
-        // Text has no margin.
-        if !before.cells().contains(&MARGIN) {
+        assert_eq!(before.no_exit(), after.no_exit(), "{written}");
+        // Text has no margin, and no outline.
+        if !before.cells().contains(&MARGIN) && before.openings().is_none() {
             assert_eq!(before.cells(), after.cells(), "{written}");
             assert_eq!(
                 before.default_endpoints(),

@@ -228,7 +228,3 @@ fn read_text(source: Source, legend: Legend, bounds: Bounds) -> Result<Reading> 
     }
     Ok(reading)
 }
-
-pub fn facts(error: &Error) -> &crate::error::Facts {
-    error.facts()
-}

@@ -1,6 +1,6 @@
 //! Each way out that an error gives with its values is followed.
 
-use labyrinth::internal::format::facts;
+use labyrinth::internal::error::facts;
 
 use crate::support::{admitted, followed, options};
 

@@ -1,7 +1,7 @@
 //! Short ways to say what a text should read as.
 
-use labyrinth::internal::error::{Error, ErrorKind, Setting};
-use labyrinth::internal::format::{Format, ReadOptions, facts, memory_bound, read};
+use labyrinth::internal::error::{Error, ErrorKind, Setting, facts};
+use labyrinth::internal::format::{Format, ReadOptions, memory_bound, read};
 use labyrinth::internal::maze::{Cell, DEFAULT_MAX_CELLS, Grid, MARGIN, OPEN};
 
 /// Options from command-line flags, such as `--wall 0 --costs`. `''` is the empty symbol.
