@@ -125,6 +125,10 @@ pub fn markup(text: &str, options: &ReadOptions) -> Option<Error> {
         () if options.format.is_some() => return None,
         () if tiled::root_element(text).is_some_and(is_page) => ("a web page", AS_TEXT),
         () if is_tileset() => ("a Tiled tileset", "give the map that uses it"),
+        () if text.contains("tilesets") && text.contains("tilelayer") => (
+            "a Tiled map inside other text or code",
+            "save it as plain TMX or JSON",
+        ),
         () if text.starts_with("<?xml") => ("XML of an unknown kind", AS_TEXT),
         () => return None,
     };

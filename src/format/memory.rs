@@ -74,14 +74,19 @@ fn for_text(bytes: &[u8], options: &ReadOptions, max_cells: usize) -> Result<usi
     let cost_copies = usize::from(options.costs) << u8::from(may_be_dense || cells < length);
     let cell_bytes = 1 + cost_copies * size_of::<f64>() + 2 * small_layers(options);
     // A wall drawing keeps its inner walls, and lists its openings and the markers in them.
-    let has_box_lines = [b"\xe2\x94", b"\xe2\x95"]
-        .iter()
-        .any(|it| !is_ascii && memmem::find(bytes, *it).is_some());
+    // Box-drawing characters lie from U+2500 on, in two blocks that share their first bytes.
+    let has_box_lines = if is_utf8 {
+        !is_ascii
+            && (["\u{2500}", "\u{2540}"].iter())
+                .any(|it| memmem::find(bytes, &it.as_bytes()[..2]).is_some())
+    } else {
+        has(0x25)
+    };
     let goals = most_goals(bytes, options, cells) * GOAL_BYTES;
     let drawing = match () {
         // Its lines are indexed too, and a room may be a single column.
-        () if has_box_lines || !is_utf8 => 20 * length + 2 * cells + 3 * goals,
-        () if has(b'|') || has(b'+') => 8 * length + 2 * cells + 3 * goals,
+        () if has_box_lines => 20 * bytes.len() + 2 * cells + 3 * goals,
+        () if has(b'|') || has(b'+') => 6 * length + 2 * cells + 3 * goals,
         () => 0,
     };
     Ok((copies + 1) * length + cells * cell_bytes + goals + drawing)

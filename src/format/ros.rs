@@ -36,7 +36,13 @@ pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
         let cause = format!("a ROS map's YAML is limited to {LONGEST_YAML} bytes");
         return Err(Error::too_large(cause).advise("keep only the map's own keys"));
     }
-    decode_text(bytes).map_err(|_| Format::Ros.not_found())
+    let text = decode_text(bytes).map_err(|_| Format::Ros.not_found())?;
+    // A Markdown fence becomes a comment, which keeps the lines' numbers.
+    Ok(if text.contains("```") {
+        text.replace("```", "#").into()
+    } else {
+        text
+    })
 }
 
 /// The text, if it has several of a map's keys.
@@ -49,9 +55,11 @@ pub fn find(bytes: &[u8]) -> Option<Cow<'_, str>> {
     let keys = entries
         .flat_map(|line| line.split([',', '{']))
         .filter_map(|it| it.split_once(':'));
-    let is_ours =
-        |(key, _): &(&str, &str)| KEYS[..6].contains(&key.trim_matches([' ', '\t', '"', '\'']));
-    (keys.filter(is_ours).count() >= 3).then_some(text)
+    let keys: Vec<_> = keys
+        .map(|(key, _)| key.trim_matches([' ', '\t', '"', '\'']))
+        .collect();
+    let ours = KEYS[..6].iter().filter(|key| keys.contains(key)).count();
+    (ours >= 3).then_some(text)
 }
 
 /// A top-level key's scalars, and where its value begins.

@@ -90,6 +90,10 @@ fn known_kinds_are_refused_by_name() {
             b"<?xml version='1.0'?><tileset name='a'/>",
             ["tileset", "map"],
         ),
+        (
+            b"return {tilesets = {}, layers = {{type = 'tilelayer'}}}",
+            ["Tiled", "TMX"],
+        ),
         (b"II*\0\x08\0\0\0", ["TIFF", "PNG"]),
         (b"\0\0\0\x18ftypheic", ["HEIC", "PNG"]),
         (b"\x1f\x8b\x08\0", ["gzip", "unpack"]),

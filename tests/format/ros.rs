@@ -89,6 +89,7 @@ fn every_spelling_of_the_yaml_gives_the_same_map() {
             .into(),
         YAML.replace("m.pgm", "'/home/robot/maps/m.pgm'").into(),
         YAML.replace("m.pgm", r"C:\maps\m.pgm").into(),
+        format!("```yaml\n{YAML}```").into(),
         format!("{{{}}}", YAML.replace('\n', ", ")).into(),
         format!("extra:\n  image: other.pgm\n  list: [1, {{mode: 2}}]\n{YAML}").into(),
         utf16(&format!("\u{feff}{YAML}"), u16::to_le_bytes),

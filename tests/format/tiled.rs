@@ -190,6 +190,13 @@ fn a_tile_belongs_to_the_last_tileset_that_begins_at_or_before_it() {
 }
 
 #[test]
+fn a_small_map_with_many_images_is_no_ros_map() {
+    let tiles = json!({"firstgid": 1, "tiles": vec![json!({"image": "a.png"}); 3]});
+    let layer = json!({"name": "walls", "data": [1, 0, 0, 0, 0, 0]});
+    reads(tmj(&tiles, &layer), "", "#../...");
+}
+
+#[test]
 fn other_kinds_of_map_are_refused_by_name() {
     let text = tmx("", &layer("walls", "0,0,0,0,0,1"));
     reads(text.replace("orthogonal", "isometric"), "", ".../..#");

@@ -187,6 +187,15 @@ fn every_style_has_markers_and_openings() {
 }
 
 #[test]
+fn a_drawn_route_is_not_taken_for_walls() {
+    let routed = |route: &str| format!("┌───┬───┐\n│{route}│   │\n│   ╵   │\n│       │\n└───────┘");
+    refuses(routed("╺━╸"), "", &["line 2, column 2", "drawn route"]);
+    refuses(routed(" ╷ "), "", &["line 2, column 3", "loose line"]);
+    refuses(routed("┄┄┄"), "", &["line 2, column 2", "\"┄\""]);
+    reads("┏━┯━┓\n┃S│G┃\n┗━┷━┛", "", "SG");
+}
+
+#[test]
 fn a_damaged_drawing_of_any_style_is_refused() {
     refuses("┌─┬─┐\n│ │ │\n│ ╵ │", "", &["line 3", "bottom wall"]);
     refuses(

@@ -114,20 +114,16 @@ async fn a_setting_that_does_not_suit_the_maze_is_refused() {
     let server = Server::start(&[]);
     let client = server.client();
     let grid = json!({"grid": {"height": 1, "width": 1, "cells": "AA=="}});
+    let list = json!({"matrix": matrix("..")});
     let (stored, text) = (json!({"stored": {"name": "a"}}), json!({"text": "S.G"}));
     for (maze, key, value, field) in [
         (&grid, "read", json!({"arrows": true}), "maze.read"),
         (&grid, "read", json!({"format": "FORMAT_LIST"}), "maze.read"),
         (&stored, "read", json!({"terrain": ["~"]}), "maze.read"),
         (&stored, "attachments", json!({"a": ""}), "maze.attachments"),
+        (&list, "read", json!({"sheet": "a"}), "maze.read.sheet"),
         (
-            &matrix(".."),
-            "read",
-            json!({"sheet": "a"}),
-            "maze.read.sheet",
-        ),
-        (
-            &matrix(".."),
+            &list,
             "read",
             json!({"format": "FORMAT_ROS"}),
             "maze.read.format",

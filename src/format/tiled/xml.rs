@@ -16,6 +16,7 @@ const SAVE_AGAIN: &str = "open it in Tiled, and save it again";
 
 /// The name of the first element, if the text begins like XML.
 pub fn root_element(text: &str) -> Option<String> {
+    text.trim_ascii_start().strip_prefix('<')?;
     let root = Elements::new(text, Bounds::of(0)).root().ok()?;
     Some(root.local_name().as_ref().chars().take(16).collect())
 }
@@ -74,16 +75,15 @@ impl<'t, 'b> Elements<'t, 'b> {
     }
 
     fn root(&mut self) -> Result<BytesStart<'t>> {
-        // Most text is no XML, and finding where its first run ends would take a pass over it.
-        let mut may_be_xml = self.text.trim_ascii_start().starts_with('<');
-        while may_be_xml {
+        loop {
             match self.next()? {
                 Event::Start(root) => return Ok(root),
-                Event::Text(text) => may_be_xml = text.trim_ascii().is_empty(),
+                Event::Text(text) if !text.trim_ascii().is_empty() => {
+                    return Err(malformed("this is not XML", SAVE_AGAIN));
+                }
                 _ => {}
             }
         }
-        Err(malformed("this is not XML", SAVE_AGAIN))
     }
 
     /// Visits each child of the element just opened, and skips what the visit leaves of it.

@@ -6,11 +6,11 @@ use std::iter::repeat;
 use super::Drawing;
 use super::pitch::Clues;
 use super::rooms::{Rooms, Side};
-use crate::error::Result;
+use crate::error::{Result, quoted};
 use crate::format::art::check_padded_size;
 use crate::format::bounds::Bounds;
 use crate::format::legend::Legend;
-use crate::format::source::{lines, malformed};
+use crate::format::source::{ambiguous, lines, malformed};
 use crate::maze::Grid;
 
 /// The most columns, and lines, from one post to the next.
@@ -27,12 +27,8 @@ const UPRIGHT: u8 = UP | DOWN;
 /// The directions in which a character's lines leave it, whatever their weight.
 fn arms(c: char) -> u8 {
     match c {
-        '-' | '─' | '━' | '┄' | '┅' | '┈' | '┉' | '╌' | '╍' | '═' | '╼' | '╾' => {
-            ALONG
-        }
-        '|' | '│' | '┃' | '┆' | '┇' | '┊' | '┋' | '╎' | '╏' | '║' | '╽' | '╿' => {
-            UPRIGHT
-        }
+        '-' | '─' | '━' | '═' | '╼' | '╾' => ALONG,
+        '|' | '│' | '┃' | '║' | '╽' | '╿' => UPRIGHT,
         '┌'..='┏' | '╒'..='╔' | '╭' => DOWN | RIGHT,
         '┐'..='┓' | '╕'..='╗' | '╮' => DOWN | LEFT,
         '└'..='┗' | '╘'..='╚' | '╰' => UP | RIGHT,
@@ -54,9 +50,37 @@ pub fn is_glyph(c: char) -> bool {
     !c.is_ascii() && arms(c) != 0
 }
 
-/// A post where no wall meets may be a dot.
+/// Whether a character is a corner, a joint or an end.
 fn is_post(c: char) -> bool {
-    !matches!(arms(c), 0 | ALONG | UPRIGHT) || "·•∙".contains(c)
+    !matches!(arms(c), 0 | ALONG | UPRIGHT)
+}
+
+/// Refuses a route that is drawn in heavy or double lines among light walls, or the reverse.
+fn check_one_kind_of_line(drawing: Drawing) -> Result<()> {
+    const WEIGHTS: [&str; 3] = ["─│┌┐└┘├┤┬┴┼╴╵╶╷╭╮╯╰", "━┃┏┓┗┛┣┫┳┻╋╸╹╺╻", "═║╔╗╚╝╠╣╦╩╬"];
+    let weight = |glyph: &str| WEIGHTS.iter().position(|all| all.contains(glyph));
+    let mut seen = [false; 128];
+    let is_new = |c: char| is_glyph(c) && !std::mem::replace(&mut seen[c as usize % 128], true);
+    let glyphs: Vec<_> = drawing.text.matches(is_new).collect();
+    // A character of two weights joins them into one set of walls.
+    let are_joined = glyphs.iter().any(|glyph| weight(glyph).is_none());
+    match glyphs
+        .iter()
+        .find(|glyph| weight(glyph) != weight(glyphs[0]))
+    {
+        Some(other) if !are_joined => {
+            let error = ambiguous(format!("{} may be a wall or a drawn route", quoted(other)))
+                .advise("remove the route")
+                .advise("draw all walls in lines of one weight");
+            Err(drawing.source.blame(other, error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whether a wall's end points at a neighbour that has no line to meet it.
+fn dangles(arms: u8, toward: u8, neighbour: u8, back: u8) -> bool {
+    arms == toward && neighbour & back == 0
 }
 
 pub fn is_top<'t>(line: &str, next: impl Fn() -> &'t str) -> bool {
@@ -152,6 +176,17 @@ impl Plan {
                 if number > 0 && matches!((over, here), (UPRIGHT, 0) | (0, UPRIGHT)) {
                     rows.wall_ends_after(number - 1);
                 }
+                let stray = match () {
+                    () if dangles(here, LEFT, before, RIGHT) || dangles(here, UP, over, DOWN) => {
+                        Some((line, column))
+                    }
+                    () if dangles(before, RIGHT, here, LEFT) => Some((line, column - 1)),
+                    () if dangles(over, DOWN, here, UP) => Some((above, column)),
+                    () => None,
+                };
+                if let Some((line, column)) = stray {
+                    return Err(drawing.misplaced(Line::new(line).clip(column, 1), "no loose line"));
+                }
                 before = here;
             }
             above = line;
@@ -181,6 +216,7 @@ impl Plan {
 }
 
 pub fn read<'t>(drawing: Drawing<'t>, legend: Legend<'t>, bounds: Bounds<'t>) -> Result<Grid> {
+    check_one_kind_of_line(drawing)?;
     let plan = Plan::of(drawing, bounds)?;
     let mut rooms = Rooms::new(drawing, (plan.height, plan.width), legend, bounds)?;
     let mut lines = lines(drawing.text).map(|text| {
@@ -215,8 +251,9 @@ pub fn read<'t>(drawing: Drawing<'t>, legend: Legend<'t>, bounds: Bounds<'t>) ->
 /// Reads the line above this row of rooms.
 fn post_line<'t>(rooms: &mut Rooms<'t>, plan: &Plan, row: usize, line: &Line<'t>) -> Result<()> {
     for col in 0..=plan.width {
+        // A post where no wall meets may be a dot.
         let post = line.clip(plan.column(col), 1);
-        if post.contains(|c| c != ' ' && arms(c) == 0 && !is_post(c)) {
+        if post.contains(|c| arms(c) == 0 && !" ·•∙".contains(c)) {
             return Err(rooms.drawing.misplaced(post, "a post"));
         }
     }
