@@ -1,10 +1,10 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t labyrinth:0.1.0 .
-FROM rust:1.95-slim-bookworm AS build
+FROM rust:1.95-slim-trixie AS build
 WORKDIR /source
 COPY . .
 RUN cargo install --locked --path . --root /built && mkdir /built/data
 
-FROM gcr.io/distroless/cc-debian12:nonroot
+FROM gcr.io/distroless/cc-debian13:nonroot
 COPY --from=build /built/bin/labyrinth /usr/local/bin/labyrinth
 COPY --from=build --chown=65532:65532 /built/data /data
 USER 65532:65532

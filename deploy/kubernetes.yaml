@@ -36,6 +36,11 @@ spec:
           resources:
             requests: { cpu: "2", memory: 2560Mi }
             limits: { memory: 2560Mi }
+          # A replica answers only once it has migrated the database, which may take minutes.
+          startupProbe:
+            grpc: { port: 50051 }
+            periodSeconds: 2
+            failureThreshold: 1800
           readinessProbe:
             grpc: { port: 50051 }
             periodSeconds: 2

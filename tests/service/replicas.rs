@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tonic::{Code, transport::Endpoint};
 
 use crate::stored::{stored, wall};
-use crate::support::{Client, Database, cell, eventually, floor, text};
+use crate::support::{Client, Database, Server, cell, eventually, floor, text};
 
 crate::on_both_databases!(
     replicas_see_each_others_writes,
@@ -24,7 +24,7 @@ fn at_least(name: &str, version: i64) -> Value {
 
 async fn replicas_see_each_others_writes(database: Database) {
     let servers = [database.serve(&[]), database.serve(&[])];
-    let [one, other] = servers.each_ref().map(crate::support::Server::client);
+    let [one, other] = servers.each_ref().map(Server::client);
     // Both may be the one to make the tables.
     join(one.put("a", text("S.G")), other.put("b", text("SG"))).await;
     let outcome = async |maze| other.solve(maze, json!({})).await["outcome"].take();
@@ -124,7 +124,7 @@ async fn assert_all_open(client: &Client, acknowledged: &[(usize, i64)]) {
 
 async fn nothing_acknowledged_is_lost_to_kill_9(database: Database) {
     let servers = [database.serve(&[]), database.serve(&[])];
-    let clients = servers.each_ref().map(crate::support::Server::client);
+    let clients = servers.each_ref().map(Server::client);
     let acknowledged = open_walls(&clients, || drop(servers)).await;
     assert!(acknowledged.len() < WIDTH);
     let restarted = database.serve(&[]);
@@ -140,11 +140,8 @@ impl Drop for Nginx {
     }
 }
 
-#[tokio::test]
-#[ignore = "needs PostgreSQL and nginx"]
-async fn behind_nginx_one_replica_may_die_under_load() {
-    let database = Database::postgres().await;
-    let (doomed, survivor) = (database.serve(&[]), database.serve(&[]));
+/// Runs the configuration that is shipped, on other ports.
+async fn nginx(one: &Server, other: &Server) -> (Nginx, Endpoint) {
     let front = std::net::TcpListener::bind("127.0.0.1:0")
         .unwrap()
         .local_addr()
@@ -152,9 +149,9 @@ async fn behind_nginx_one_replica_may_die_under_load() {
         .to_string();
     let configuration = include_str!("../../deploy/nginx.conf")
         .replace("127.0.0.1:50051", &front)
-        .replace("127.0.0.1:50061", doomed.address())
-        .replace("127.0.0.1:50062", survivor.address());
-    let folder = survivor.home.path();
+        .replace("127.0.0.1:50061", one.address())
+        .replace("127.0.0.1:50062", other.address());
+    let folder = other.home.path();
     std::fs::write(folder.join("nginx.conf"), configuration).unwrap();
     let mut command = Command::new("nginx");
     command.arg("-p").arg(folder).args([
@@ -163,16 +160,49 @@ async fn behind_nginx_one_replica_may_die_under_load() {
         "-g",
         "daemon off; master_process off;",
     ]);
-    let _nginx = Nginx(command.spawn().unwrap());
+    let nginx = Nginx(command.spawn().unwrap());
     eventually("nginx listens", async || {
         std::net::TcpStream::connect(&front).is_ok()
     })
     .await;
-    let client = Client::new(
-        Endpoint::from_shared(format!("http://{front}"))
-            .unwrap()
-            .connect_lazy(),
-    );
+    (
+        nginx,
+        Endpoint::from_shared(format!("http://{front}")).unwrap(),
+    )
+}
+
+#[tokio::test]
+#[ignore = "needs nginx"]
+async fn nginx_carries_more_watches_than_its_default_allows() {
+    let database = Database::sqlite();
+    let servers = [(); 2].map(|()| database.serve(&["--idle-timeout", "1s"]));
+    let (_nginx, front) = nginx(&servers[0], &servers[1]).await;
+    let clients = [(); 4].map(|()| Client::new(front.connect_lazy()));
+    clients[0].put("a", text("S.G")).await;
+    let mut watches = Vec::new();
+    for client in clients.iter().cycle().take(700) {
+        let mut watch = client
+            .open("WatchMaze", json!({"name": "a"}))
+            .await
+            .unwrap();
+        watch.next().await.unwrap();
+        watches.push(watch);
+    }
+    tokio::time::sleep(std::time::Duration::from_secs(3)).await;
+    let version = clients[0].edit("a", json!([wall(0, 1, true)])).await;
+    for mut watch in watches {
+        let reply = watch.next().await.unwrap().unwrap();
+        assert_eq!(reply["info"]["version"], version.to_string());
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL and nginx"]
+async fn behind_nginx_one_replica_may_die_under_load() {
+    let database = Database::postgres().await;
+    let (doomed, survivor) = (database.serve(&[]), database.serve(&[]));
+    let (_nginx, front) = nginx(&doomed, &survivor).await;
+    let client = Client::new(front.connect_lazy());
 
     client.put("floor", floor(30)).await;
     let solve = async || {
