@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use prost::Message;
+use tokio::time::Instant;
 
 use super::pb::{self, watch_maze_response::Result as Answer};
 use super::query;
 use super::stream::{Deadline, Outbox, Replies};
-use crate::engine::{Board, Engine, Lease, watch::Watch};
+use crate::engine::{Board, Caller, Engine, Lease, Stay, watch::Watch};
 use crate::error::{ErrorKind, Result};
 
 /// What an open watch holds besides its query: its task, its stream and their buffers.
@@ -24,7 +25,7 @@ pub async fn open(
     let watch = engine.watch(&request.name).await?;
     // Each cell of a query is at least two bytes on the wire.
     let bytes = WATCH_BYTES + request.encoded_len() / 2 * size_of::<pb::Cell>();
-    let lease = engine.admission.unreserved_memory(bytes).await?;
+    let lease = engine.admission.memory(bytes).await?;
     let engine = engine.clone();
     let produce = |outbox| follow(engine, watch, request.query, outbox);
     Ok((Replies::spawn(deadline, produce), lease))
@@ -37,19 +38,22 @@ async fn follow(
     outbox: Outbox<Reply>,
 ) -> Result<()> {
     loop {
-        let info = watch.newest().await?.into();
-        let (info, result, lease) = match &query {
-            None => (info, None, Lease::default()),
-            // Boxed, so that a waiting watch is small.
-            Some(query) => match Box::pin(answer_newest(&engine, &mut watch, query)).await {
-                Ok((info, answer, lease)) => (info, Some(answer), lease),
+        // Whatever is written while the reader is behind is skipped.
+        outbox.ready().await;
+        let mut info = pb::MazeInfo::from(watch.newest().await?);
+        let (mut result, mut lease) = (None, Lease::default());
+        if let Some(query) = &query {
+            // Each answer is admitted as one `Solve` is. It is boxed, so that a waiting watch is small.
+            let caller = Caller::new(Stay::Brief, Instant::now());
+            match Box::pin(caller.scope(None, answer_newest(&engine, &mut watch, query))).await {
+                Ok(answered) => (info, result, lease) = (answered.0, Some(answered.1), answered.2),
                 Err(error) if matches!(error.kind(), ErrorKind::Busy | ErrorKind::Unavailable) => {
                     tokio::time::sleep(Duration::from_millis(fastrand::u64(250..750))).await;
                     continue;
                 }
                 Err(error) => return Err(error),
-            },
-        };
+            }
+        }
         watch.mark_sent(info.version);
         let info = Some(info);
         outbox

@@ -22,7 +22,7 @@ Examples:
 const EDIT_SHAPE: &str = "write ROW,COL=CHANGE or ROW,COL+HEIGHTxWIDTH=CHANGE, where CHANGE is \
     wall, open, a cost, east-wall, east-open, south-wall, south-open, terrain:NAME, \
     no-exit:MOVES (as in no-exit:n,ne; none for no moves), one-way:MOVE, link:ROW,COL, \
-    link:ROW,COL@COST or unlink:ROW,COL";
+    link:ROW,COL@COST or unlink:ROW,COL. On a map with metres a cell may be written 1.5m,-2m";
 
 /// Keep mazes by name, for the other commands to use as stored:NAME
 #[derive(Args)]
@@ -72,8 +72,11 @@ enum Action {
         /// Also print each version's cost and route. Any of the query's flags does so too
         #[arg(long)]
         solve: bool,
+        /// Multiply a terrain's costs by FACTOR; 0 makes it a wall. Repeatable
+        #[arg(long, value_name = "NAME=FACTOR", value_parser = terrain_cost, allow_hyphen_values = true, help_heading = "Query")]
+        terrain: Vec<(String, f64)>,
         #[command(flatten)]
-        query: QueryArguments,
+        query: Box<QueryArguments>,
     },
     /// Remove a stored maze
     Delete {
@@ -125,10 +128,16 @@ impl Store {
                 };
                 self.print(mazes.edit_maze(request).await?.into_inner().info)?;
             }
-            Action::Watch { name, solve, query } => {
+            Action::Watch {
+                name,
+                solve,
+                terrain,
+                query,
+            } => {
+                let query = query.query_with(terrain.iter().cloned().collect());
                 let request = pb::WatchMazeRequest {
                     name: name.clone(),
-                    query: Some(query.query()).filter(|it| *solve || *it != plain_query()),
+                    query: Some(query).filter(|it| *solve || *it != plain_query()),
                 };
                 let mut versions = mazes.watch_maze(request).await?.into_inner();
                 while let Some(version) = versions.message().await? {
@@ -209,18 +218,15 @@ fn outcome(answer: Option<Answer>) -> String {
 }
 
 fn print_as_text(grid: pb::Grid, layout: Layout) -> Result<()> {
-    let layers = [
-        ("terrain", !grid.terrain.is_empty()),
-        ("one-way cells", !grid.no_exit.is_empty()),
-        ("links", !grid.links.is_empty()),
-        ("frame", grid.frame.is_some()),
-    ];
-    match layers.into_iter().find(|&(_, is_present)| is_present) {
-        None => output::maze(Some(grid), layout),
-        Some((layer, _)) => Err(Failure::BadInput(format!(
-            "text cannot hold this maze's {layer}; print all of it with --json"
-        ))),
-    }
+    output::maze(Some(grid), layout).map_err(|failure| match failure {
+        Failure::BadInput(refusal) => Failure::BadInput(refusal + " (--json prints all of it)"),
+        other => other,
+    })
+}
+
+fn terrain_cost(text: &str) -> Result<(String, f64), &'static str> {
+    let parse = |(name, factor): (&str, &str)| Some((name.to_owned(), factor.trim().parse().ok()?));
+    (text.rsplit_once('=').and_then(parse)).ok_or("write a name and a number, as in water=2.5")
 }
 
 fn edit(text: &str) -> Result<pb::Edit, &'static str> {

@@ -3,16 +3,17 @@
 use std::sync::{Arc, Weak, atomic::Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::{Board, Engine, Lease, cache::Slot, task_failure};
+use super::{Board, Engine, Lease, cache::Slot, in_this_call, task_failure};
 use crate::error::{Error, ErrorKind, Result};
-use crate::maze::{Edit, Grid};
+use crate::maze::{Change, Edit, Grid};
 use crate::store::{Clock, Edited, Encoded, Info, Place, check_name};
 
 /// How often the database is asked for other servers' writes.
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
-/// A maze on its way to or from the database exists as bytes, in the driver, and as itself.
+/// A maze on its way from the database, or an edit on its way there, exists as bytes, in the
+/// driver, and as itself.
 const COPIES_IN_TRANSIT: usize = 3;
-/// What a new link takes while an edit is applied, besides its place in the maze.
+/// What a link may take while links are edited, besides its place in the maze.
 const RELINK_BYTES: usize = 48;
 
 impl Engine {
@@ -71,7 +72,7 @@ impl Engine {
         lease: Lease,
         expected: Option<i64>,
     ) -> Result<Info> {
-        let bytes = COPIES_IN_TRANSIT * maze.bytes();
+        let bytes = Encoded::memory_bound(&maze);
         let encode = move || Ok((Encoded::new(&maze), maze));
         let ((encoded, maze), transit) = self.compute(bytes, encode).await?;
         let (engine, admitted) = (self.clone(), self.admission.write(0).await?);
@@ -112,10 +113,12 @@ impl Engine {
             let error = Error::too_large(cause).advise("send them in several calls");
             return Err(error.within("edits"));
         }
-        let admitted = self
-            .admission
-            .write(COPIES_IN_TRANSIT * size_of_val(&*edits))
-            .await?;
+        let name_bytes = |edit: &Edit<Place>| match &edit.change {
+            Change::Terrain(name) => name.len(),
+            _ => 0,
+        };
+        let bytes = size_of_val(&*edits) + edits.iter().map(name_bytes).sum::<usize>();
+        let admitted = self.admission.write(COPIES_IN_TRANSIT * bytes).await?;
         let engine = self.clone();
         to_the_end(async move {
             let _admitted = admitted;
@@ -156,11 +159,14 @@ impl Engine {
     /// Caches the version that `edits` made of `old`.
     async fn apply(&self, slot: &Slot, old: Arc<Board>, edited: Edited) -> Result<Arc<Board>> {
         let Edited { edits, bytes, .. } = edited;
-        let relinking = edits.iter().map(Edit::most_new_links).sum::<usize>() * RELINK_BYTES;
+        let is_relinked = |edit: &Edit| matches!(edit.change, Change::Link(..) | Change::Unlink(_));
+        let links =
+            old.maze().links().len() + edits.iter().map(Edit::most_new_links).sum::<usize>();
+        let relinking = usize::from(edits.iter().any(is_relinked)) * links * RELINK_BYTES;
         let lease = self.admission.memory(bytes + relinking).await?;
         // Copying and filling are far quicker, byte for byte, than reading.
         let area = edits.iter().map(Edit::area).sum::<u64>() as usize;
-        let work = (bytes + area) / 16 + relinking + size_of_val(old.maze().links());
+        let work = (bytes + area) / 16 + relinking;
         let copy = self.run(work, move || {
             let mut maze = old.maze().clone();
             maze.apply(&edits);
@@ -223,7 +229,6 @@ impl Engine {
             held => held.filter(|held| held.version < head.info.version),
         };
         let bytes = COPIES_IN_TRANSIT * head.bytes();
-        self.make_room(bytes)?;
         let lease = self.admission.memory(bytes).await?;
         let held_version = held.as_ref().map_or(0, |held| held.version);
         let record = self.store.read(name, held_version).await?;
@@ -242,7 +247,7 @@ impl Engine {
         }
         let compaction = async {
             let board = self.stored(name, version).await?;
-            let (version, bytes) = (board.version, COPIES_IN_TRANSIT * board.maze().bytes());
+            let (version, bytes) = (board.version, Encoded::memory_bound(board.maze()));
             let (encoded, _lease) = self
                 .compute(bytes, move || Ok(Encoded::new(board.maze())))
                 .await?;
@@ -289,7 +294,9 @@ impl Engine {
 async fn to_the_end<T: Send + 'static>(
     work: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Result<T> {
-    tokio::spawn(work).await.map_err(task_failure)?
+    tokio::spawn(in_this_call(work))
+        .await
+        .map_err(task_failure)?
 }
 
 /// Follows other servers' writes for as long as the engine lives.

@@ -31,6 +31,9 @@ pub const NO_EXIT: i64 = 8;
 const OPENINGS: i64 = 16;
 const FRAME: i64 = 32;
 
+/// The bytes of a snapshot that are written at once. A piece of any size is read.
+pub const PIECE: usize = 1 << 20;
+
 /// A maze ready to be stored. Encoding a large one takes a while, so the caller picks the thread.
 pub struct Encoded {
     pub(super) outline: Outline,
@@ -49,6 +52,11 @@ pub fn bytes_a_cell(layer: i64) -> usize {
 }
 
 impl Encoded {
+    /// The memory that storing a maze takes: its bytes, and the driver's copies of one piece.
+    pub fn memory_bound(maze: &Grid) -> usize {
+        maze.bytes() + 3 * maze.bytes().min(PIECE)
+    }
+
     pub fn new(maze: &Grid) -> Self {
         let layers = maze.costs().map_or(0, |_| COSTS)
             | maze.inner_walls().map_or(0, |_| INNER_WALLS)

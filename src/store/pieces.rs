@@ -1,12 +1,10 @@
 //! A snapshot's bytes, in rows small enough for a slow link and for `pg_dump`.
 
-use super::Encoded;
+use super::codec::{Encoded, PIECE};
 use super::pool::Value::{Bytes, Number, Text};
 use super::transaction::Transaction;
 use crate::error::Result;
 
-/// What is written at once. A piece of any size is read.
-const PIECE: usize = 1 << 20;
 const PIECES_A_READ: usize = 2;
 
 #[derive(Clone, Copy)]

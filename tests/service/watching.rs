@@ -93,6 +93,24 @@ async fn a_maze_that_is_deleted_and_stored_again_ends_its_watches(database: Data
 }
 
 #[tokio::test]
+async fn a_query_is_answered_under_its_profile_as_the_terrain_changes() {
+    let server = Server::start(&[]);
+    let client = server.client();
+    let first = client.put("a", text("S.G")).await;
+    let mut watch = watch(&client, json!({"profile": {"terrainCosts": {"mud": 5}}})).await;
+    assert_eq!(
+        until(&mut watch, first).await.0["error"]["reason"],
+        "UNKNOWN_TERRAIN"
+    );
+    for (name, cost) in [("mud", 6.0), ("", 2.0)] {
+        let version = client
+            .edit("a", json!([{"cell": cell(0, 1), "terrain": name}]))
+            .await;
+        assert_eq!(until(&mut watch, version).await.0["solution"]["cost"], cost);
+    }
+}
+
+#[tokio::test]
 async fn a_slow_reader_skips_to_the_newest() {
     let server = Server::start(&["--stall-timeout", "10m"]);
     let client = server.client();
@@ -170,8 +188,7 @@ async fn a_stopping_server_ends_its_watches_at_once() {
     let first = server.client().put("a", text("SG")).await;
     let mut watch = watch(&server.client(), Value::Null).await;
     until(&mut watch, first).await;
-    let mut kill = std::process::Command::new("kill");
-    kill.arg(server.process.id().to_string()).status().unwrap();
+    server.signal("TERM");
     let status = watch.next().await.unwrap_err();
     assert_eq!(status.code(), Code::Unavailable);
     assert_mentions(status.message(), &["stopping"]);

@@ -56,7 +56,7 @@ impl Cluster {
         pooler.write("users", &format!("\"labyrinth\" \"{PASSWORD}\"\n"));
         let settings = format!(
             "[databases]\n* = host=127.0.0.1 port={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n\
-             listen_port = {}\nunix_socket_dir =\nauth_type = scram-sha-256\nauth_file = users\n\
+             listen_port = {}\nunix_socket_dir =\nauth_type = plain\nauth_file = users\n\
              pool_mode = transaction\ndefault_pool_size = 2\nserver_round_robin = 1\n",
             self.port, pooler.port
         );
