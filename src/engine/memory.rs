@@ -17,11 +17,11 @@ pub fn default_budget() -> usize {
 
 /// glibc learns to keep freed buffers of up to 32 MiB, in an arena for each thread, which takes
 /// a small budget's process to twice the budget. This has it keep only what is small beside the
-/// budget. Keeping none would cost every large call its page faults.
+/// budget, which from 4 GiB on is as much as ever. Keeping none would cost calls their page faults.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[expect(unsafe_code, reason = "the allocator has no safe interface")]
 pub fn fit_allocator_to(budget: usize) {
-    let largest_kept = (budget / 256).clamp(128 << 10, 32 << 20) as libc::c_int;
+    let largest_kept = (budget / 128).clamp(128 << 10, 32 << 20) as libc::c_int;
     // SAFETY: mallopt takes no pointer, locks the allocator, and ignores a value out of range.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, largest_kept);

@@ -26,8 +26,8 @@ use super::{
 const SURPLUS_CONNECTIONS: usize = 32;
 const SURPLUS_LIFE: Duration = Duration::from_secs(1);
 /// h2 ends a connection on which more calls than it allows are cancelled before the server has
-/// looked at them. A cancelled call frees its place at once, so a burst may fill them several times.
-const PENDING_RESETS: usize = 4;
+/// looked at them. A cancelled call frees its place at once, so a burst may fill them many times.
+const PENDING_RESETS: usize = 32;
 /// How long a closing connection with no call left may take to flush.
 const LINGER: Duration = Duration::from_secs(2);
 

@@ -4,9 +4,10 @@
 //! Instead the body notes when it last handed data over, and a watchdog around hyper's own task
 //! ends that task, which resets the stream and frees all that the call holds.
 
-use std::{cell::Cell, time::Duration};
+use std::task::{Poll, ready};
+use std::{cell::Cell, future::poll_fn, pin::pin, time::Duration};
 
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, Sleep, sleep_until};
 
 tokio::task_local! {
     static UNREAD_SINCE: Cell<Option<Instant>>;
@@ -21,22 +22,28 @@ pub fn waiting_for_reader(waiting: bool) {
 
 /// Runs `task` until it ends, or has waited for its reader for `timeout`.
 pub async fn watch(task: impl Future, timeout: Duration) {
-    let watchdog = async {
-        loop {
-            let now = Instant::now();
-            let deadline = UNREAD_SINCE.with(Cell::get).unwrap_or(now) + timeout;
-            if deadline <= now {
-                break tracing::info!("dropping a reply that went unread for --stall-timeout");
-            }
-            sleep_until(deadline).await;
-        }
-    };
     let race = async {
-        tokio::select! {
-            biased;
-            _ = task => {}
-            () = watchdog => {}
-        }
+        let (mut task, mut timer) = (pin!(task), pin!(None::<Sleep>));
+        // The body is polled within the task, so whatever it notes is seen here at once. A stream
+        // with nothing to send has no timer.
+        poll_fn(|context| {
+            if task.as_mut().poll(context).is_ready() {
+                return Poll::Ready(());
+            }
+            let Some(since) = UNREAD_SINCE.with(Cell::get) else {
+                timer.set(None);
+                return Poll::Pending;
+            };
+            let deadline = since + timeout;
+            if (timer.as_ref().as_pin_ref()).is_none_or(|timer| timer.deadline() != deadline) {
+                timer.set(Some(sleep_until(deadline)));
+            }
+            let timer = timer.as_mut().as_pin_mut().expect("just set");
+            ready!(timer.poll(context));
+            tracing::info!("dropping a reply that went unread for --stall-timeout");
+            Poll::Ready(())
+        })
+        .await;
     };
     UNREAD_SINCE.scope(Cell::new(None), race).await;
 }
