@@ -25,14 +25,31 @@ fn map() -> Grid {
 
 fn applied(maze: &Grid, profile: &pb::Profile) -> Grid {
     let mut rules = Rules::default();
-    rules.profile.terrain_costs.clone_from(&profile.terrain_costs);
+    rules
+        .profile
+        .terrain_costs
+        .clone_from(&profile.terrain_costs);
     (rules.profile.size, rules.profile.radius) = (profile.size as u32, profile.radius);
-    View::through(&Resolved::new(maze, rules).unwrap().lens, maze).positions().clone()
+    View::through(&Resolved::new(maze, rules).unwrap().lens, maze)
+        .positions()
+        .clone()
 }
 
 async fn total_cost(solver: &Solver, name: &str, queries: &[pb::Query]) -> f64 {
-    let request = pb::SolveBatchRequest { maze: Some(wire::stored(name)), queries: queries.to_vec(), blocked: Vec::new() };
-    let (mut replies, mut total) = (solver.clone().solve_batch(request).await.unwrap().into_inner(), 0.0);
+    let request = pb::SolveBatchRequest {
+        maze: Some(wire::stored(name)),
+        queries: queries.to_vec(),
+        blocked: Vec::new(),
+    };
+    let (mut replies, mut total) = (
+        solver
+            .clone()
+            .solve_batch(request)
+            .await
+            .unwrap()
+            .into_inner(),
+        0.0,
+    );
     while let Some(reply) = replies.message().await.unwrap() {
         for result in reply.results {
             let Some(batch_result::Result::Solution(solution)) = result.result else {
@@ -65,30 +82,56 @@ async fn measure(maze: &Grid, queries: &[pb::Query]) -> (f64, f64, f64) {
 
     let began = Instant::now();
     for edit in 0..EDITS {
-        wire::set_wall(&mazes, "map", labyrinth::Cell::new(0, 0), edit % 2 == 0).await.unwrap();
-        wire::solve(&solver, wire::stored("map"), Some(queries[0].clone())).await.unwrap();
+        wire::set_wall(&mazes, "map", labyrinth::Cell::new(0, 0), edit % 2 == 0)
+            .await
+            .unwrap();
+        wire::solve(&solver, wire::stored("map"), Some(queries[0].clone()))
+            .await
+            .unwrap();
     }
     (cost, each, (began.elapsed() / EDITS).as_secs_f64())
 }
 
 pub async fn against_applied() {
-    let headings = ["Profile", "A query", "Over applied", "Edit and query, over applied"];
+    let headings = [
+        "Profile",
+        "A query",
+        "Over applied",
+        "Edit and query, over applied",
+    ];
     let mut table = Table::new("A profile on a stored maze, eight-way", &headings);
     let plain = pb::Profile::default;
     for (name, profile) in [
         ("size 3", pb::Profile { size: 3, ..plain() }),
-        ("radius 2.5", pb::Profile { radius: 2.5, ..plain() }),
-        ("mud costs 3", pb::Profile { terrain_costs: [("mud".into(), 3.0)].into(), ..plain() }),
+        (
+            "radius 2.5",
+            pb::Profile {
+                radius: 2.5,
+                ..plain()
+            },
+        ),
+        (
+            "mud costs 3",
+            pb::Profile {
+                terrain_costs: [("mud".into(), 3.0)].into(),
+                ..plain()
+            },
+        ),
     ] {
         let (maze, ready_made) = (map(), applied(&map(), &profile));
         let pairs = random_pairs(&ready_made).into_iter();
-        let mut queries: Vec<_> = pairs.map(|pair| wire::query(pair, Diagonal::BothSidesOpen)).collect();
+        let mut queries: Vec<_> = pairs
+            .map(|pair| wire::query(pair, Diagonal::BothSidesOpen))
+            .collect();
         let twin = measure(&ready_made, &queries).await;
         for query in &mut queries {
             query.profile = Some(profile.clone().into());
         }
         let (cost, each, after_edit) = measure(&maze, &queries).await;
         assert!((cost - twin.0).abs() < 1e-6 * cost);
-        table.row(&[name, &duration(each)], &[each / twin.1, after_edit / twin.2]);
+        table.row(
+            &[name, &duration(each)],
+            &[each / twin.1, after_edit / twin.2],
+        );
     }
 }

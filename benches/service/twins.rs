@@ -16,15 +16,23 @@ const LEAST_SECONDS: f64 = 0.15;
 
 pub async fn matrix_against_batch(maps: &[Map]) {
     let headings = ["Map", "Moves", "Method", "Matrix", "Batch", "Faster"];
-    let mut table = Table::new("A 30x30 matrix on a stored maze, by the server's CPU", &headings);
+    let mut table = Table::new(
+        "A 30x30 matrix on a stored maze, by the server's CPU",
+        &headings,
+    );
     let server = Server::start(&[]);
     let (solver, mazes) = (Solver::new(server.channel()), Mazes::new(server.channel()));
     for map in maps {
         wire::put(&mazes, "map", &map.maze).await;
         let spread = map.pairs.iter().step_by((map.pairs.len() / SIDE).max(1));
         let (sources, targets): (Vec<_>, Vec<_>) = spread.take(SIDE).copied().unzip();
-        for (moves, diagonal) in [("four-way", Diagonal::Never), ("eight-way", Diagonal::BothSidesOpen)] {
-            let pairs = sources.iter().flat_map(|&source| targets.iter().map(move |&target| (source, target)));
+        for (moves, diagonal) in [
+            ("four-way", Diagonal::Never),
+            ("eight-way", Diagonal::BothSidesOpen),
+        ] {
+            let pairs = sources
+                .iter()
+                .flat_map(|&source| targets.iter().map(move |&target| (source, target)));
             let batch = pb::SolveBatchRequest {
                 maze: Some(wire::stored("map")),
                 queries: pairs.map(|pair| wire::query(pair, diagonal)).collect(),
@@ -40,12 +48,30 @@ pub async fn matrix_against_batch(maps: &[Map]) {
             let method = wait_for_index(&solver, &batch.queries[SIDE / 2]).await;
             let (listed, matrix) = timed(&server, async || {
                 let reply = solver.clone().compute_matrix(matrix.clone()).await.unwrap();
-                reply.into_inner().rows.into_iter().flat_map(|row| row.costs).collect()
+                reply
+                    .into_inner()
+                    .rows
+                    .into_iter()
+                    .flat_map(|row| row.costs)
+                    .collect()
             })
             .await;
-            let (solved, batch) = timed(&server, async || costs(&solver, batch.clone()).await).await;
-            assert!(listed.len() == solved.len() && listed.iter().zip(solved).all(|(&a, b)| agree(a, b)));
-            table.row(&[&map.name, moves, &method, &duration(matrix), &duration(batch)], &[batch / matrix]);
+            let (solved, batch) =
+                timed(&server, async || costs(&solver, batch.clone()).await).await;
+            assert!(
+                listed.len() == solved.len()
+                    && listed.iter().zip(solved).all(|(&a, b)| agree(a, b))
+            );
+            table.row(
+                &[
+                    &map.name,
+                    moves,
+                    &method,
+                    &duration(matrix),
+                    &duration(batch),
+                ],
+                &[batch / matrix],
+            );
         }
     }
     table.sum_up();
@@ -80,11 +106,17 @@ async fn timed(server: &Server, call: impl AsyncFn() -> Vec<f64>) -> (Vec<f64>, 
 
 async fn costs(solver: &Solver, request: pb::SolveBatchRequest) -> Vec<f64> {
     let mut costs = vec![f64::NAN; request.queries.len()];
-    let mut replies = solver.clone().solve_batch(request).await.unwrap().into_inner();
+    let mut replies = solver
+        .clone()
+        .solve_batch(request)
+        .await
+        .unwrap()
+        .into_inner();
     while let Some(reply) = replies.message().await.unwrap() {
         for result in reply.results {
             if let Some(batch_result::Result::Solution(solution)) = result.result {
-                costs[result.index as usize] = solution.end.map_or(f64::INFINITY, |_| solution.cost);
+                costs[result.index as usize] =
+                    solution.end.map_or(f64::INFINITY, |_| solution.cost);
             }
         }
     }

@@ -121,11 +121,15 @@ async fn queries_that_do_not_fit() {
             json!({"diagonal": -1}),
             ["query.diagonal", "DIAGONAL_ALWAYS"],
         ),
-        (text("#.#\n...\n#.#"), json!({}), ["query.start", "--start"]),
+        (
+            text("#.#\n...\n#.#"),
+            json!({}),
+            ["query.start", "(start, goals)"],
+        ),
         (
             walls_between,
-            json!({"diagonal": "DIAGONAL_ALWAYS"}),
-            ["query.diagonal", "four-way"],
+            json!({"profile": {"size": 2}}),
+            ["query.profile.size", "walls between cells"],
         ),
         (
             swapped,
