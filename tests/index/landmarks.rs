@@ -182,6 +182,24 @@ fn a_wall_or_a_higher_cost_needs_no_repair() {
 }
 
 #[test]
+fn a_long_diagonal_way_over_open_ground_is_left_to_the_plain_search() {
+    let mut costs = vec![1.0; 50 * 50];
+    costs[25 * 50..26 * 50].fill(9.0);
+    let floor = floor_of(&open_floor(50, 50).with_costs(costs));
+    let index = landmarks(&floor, Diagonal::Always);
+    let answers = |goal| {
+        let task = between(&floor, Cell::new(0, 0), goal, Diagonal::Always);
+        index
+            .solve(&floor, &task, AMPLE, &mut Notepad::default())
+            .is_some()
+    };
+    assert_eq!(
+        [20, 40].map(|row| answers(Cell::new(row, 49))),
+        [false, true]
+    );
+}
+
+#[test]
 fn another_maze_is_too_different() {
     let floor = floor_of(&generated(Style::Corridors, 41, 61, 1));
     let mut index = landmarks(&floor, Diagonal::Never);

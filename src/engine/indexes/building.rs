@@ -4,10 +4,10 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use tokio::sync::OwnedMutexGuard;
+use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep_until};
 
-use super::{Indexes, floor_of};
+use super::floor_of;
 use crate::engine::views::HeldView;
 use crate::engine::{Engine, Lease, lock};
 use crate::index::{Components, Landmarks, RouteIndex};
@@ -28,42 +28,55 @@ enum OwnIndex {
     Routes,
 }
 
-impl Indexes {
-    /// Keeps the index if it fits in `room`: a larger one would push its own maze out of the cache.
-    fn build(
+/// Hands an index's memory to the cache, if it fits in `room`: a larger one would push its own maze out.
+pub(super) fn keep(mut lease: Lease, bytes: usize, room: usize) -> Option<Lease> {
+    (bytes <= room).then(|| {
+        lease.shrink_to(bytes);
+        lease.keep();
+        lease
+    })
+}
+
+impl HeldView {
+    /// `None` if it gave up because `gives_way` said so.
+    fn build_index(
         &self,
         kind: OwnIndex,
-        floor: &Floor,
         diagonal: Diagonal,
-        mut lease: Lease,
+        lease: Lease,
         room: usize,
-        cancelled: &dyn Fn() -> bool,
-    ) {
-        let rule = self.rule(diagonal);
-        let suits_landmarks =
-            || floor.maze().cells().len() >= FEWEST_CELLS && Landmarks::suit(floor, diagonal);
-        match kind {
+        gives_way: &dyn Fn() -> bool,
+    ) -> Option<()> {
+        let (indexes, floor) = (self.indexes.as_ref()?, floor_of(&self.view, diagonal)?);
+        let (rule, began) = (indexes.rule(diagonal), Instant::now());
+        let lacks_routes = match kind {
             OwnIndex::Components => {
                 let components = Components::build(floor, diagonal);
-                lease.shrink_to(components.bytes());
-                if lease.bytes() <= room {
+                if let Some(lease) = keep(lease, components.bytes(), room) {
                     rule.components.get_or_init(|| (components, lease));
                 }
-                rule.suits_landmarks
-                    .store(!self.is_settled() && suits_landmarks(), SeqCst);
+                !indexes.is_settled()
             }
             OwnIndex::Routes => {
-                let cancelled = || self.retired.load(Relaxed) || cancelled();
-                if let Some(routes) = RouteIndex::build(floor, diagonal, &cancelled) {
-                    lease.shrink_to(routes.bytes());
-                    if lease.bytes() <= room {
-                        rule.routes.get_or_init(|| (routes, lease));
+                let cancelled = || indexes.retired.load(Relaxed) || gives_way();
+                match RouteIndex::build(floor, diagonal, &cancelled) {
+                    Some(routes) => {
+                        if let Some(lease) = keep(lease, routes.bytes(), room) {
+                            rule.routes.get_or_init(|| (routes, lease));
+                        }
                     }
+                    None if gives_way() => return None,
+                    None => {}
                 }
-                rule.suits_landmarks
-                    .store(rule.routes.get().is_none() && suits_landmarks(), SeqCst);
+                rule.routes.get().is_none()
             }
-        }
+        };
+        let is_large = floor.maze().cells().len() >= FEWEST_CELLS;
+        let suits = lacks_routes && is_large && Landmarks::suit(floor, diagonal);
+        rule.suits_landmarks.store(suits, SeqCst);
+        let rested_at = Instant::now() + began.elapsed() * REST_FACTOR;
+        lock(&indexes.lineage.rests)[kind as usize] = Some((self.version, rested_at));
+        Some(())
     }
 }
 
@@ -96,7 +109,7 @@ impl Engine {
         kind: OwnIndex,
         diagonal: Diagonal,
     ) -> Option<()> {
-        let (held, turn, lease) = loop {
+        let held = loop {
             let turn = self.index_turn.clone().lock_owned().await;
             let held = weak.upgrade()?;
             let (indexes, floor) = (held.indexes.as_ref()?, floor_of(&held.view, diagonal)?);
@@ -113,46 +126,28 @@ impl Engine {
                 due = due.max(rested_at);
             }
             if due <= Instant::now() {
-                match self.admission.try_memory(bytes) {
-                    Some(lease) => break (held, turn, lease),
-                    None => due = Instant::now() + RETRY_TIME,
+                if let Some((lease, give_way)) = self.admission.background(bytes).await {
+                    let (room, its) = (
+                        self.cache.max_bytes.saturating_sub(held.bytes()),
+                        held.clone(),
+                    );
+                    let build = spawn_blocking(move || {
+                        its.build_index(kind, diagonal, lease, room, &|| give_way.is_cancelled())
+                    });
+                    if build.await.ok()?.is_some() {
+                        break held;
+                    }
                 }
+                due = Instant::now() + RETRY_TIME;
             }
             drop((held, turn));
             sleep_until(due).await;
         };
-        let room = self.cache.max_bytes.saturating_sub(held.bytes());
-        let build = self.in_background(turn, move |cancelled| {
-            let (indexes, began) = (held.indexes.as_ref()?, Instant::now());
-            indexes.build(
-                kind,
-                floor_of(&held.view, diagonal)?,
-                diagonal,
-                lease,
-                room,
-                cancelled,
-            );
-            let rested_at = Instant::now() + began.elapsed() * REST_FACTOR;
-            lock(&indexes.lineage.rests)[kind as usize] = Some((held.version, rested_at));
-            Some(held)
-        });
-        let held = build.await?;
         self.cache.trim();
         // The query that asked for this need not be followed by another to get it landmarks.
         if held.indexes.as_ref()?.rule(diagonal).missed.load(SeqCst) {
             self.note_search(&held, diagonal);
         }
         Some(())
-    }
-
-    /// Runs a build, which polls its argument to learn that it should give up.
-    pub(super) async fn in_background<T: Send + 'static>(
-        &self,
-        _turn: OwnedMutexGuard<()>,
-        build: impl FnOnce(&dyn Fn() -> bool) -> Option<T> + Send + 'static,
-    ) -> Option<T> {
-        tokio::task::spawn_blocking(move || build(&|| false))
-            .await
-            .ok()?
     }
 }

@@ -6,11 +6,13 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, RwLock, Weak};
+use std::time::Duration;
 
-use tokio::sync::OwnedMutexGuard;
+use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep_until};
+use tokio_util::sync::CancellationToken;
 
-use super::building::{REST_FACTOR, RETRY_TIME};
+use super::building::{REST_FACTOR, RETRY_TIME, keep};
 use super::{Miss, Patience, RuleIndexes, floor_of, with_notepad};
 use crate::engine::views::HeldView;
 use crate::engine::{Engine, Lease, lock};
@@ -25,6 +27,8 @@ const LONG_WORK: u64 = 1 << 20;
 const MOST_CELLS_TO_COVER_BRIEFLY: usize = 1 << 19;
 /// One part in this many of the work on an edited maze is put down to its landmarks' age.
 const WORK_PER_WEAR: u64 = 32;
+/// After this many searches, each of which alone would ask for landmarks, queries are a crowd.
+const CROWD: u64 = 4;
 
 #[derive(Default)]
 pub(super) struct Lineage {
@@ -40,6 +44,8 @@ struct Upkeep {
     regret: u64,
     /// The latest version that asked for new ones, while they are on their way.
     wanted_by: Option<Weak<HeldView>>,
+    /// During a build, what its end will cancel.
+    building: Option<CancellationToken>,
     rested_at: Option<Instant>,
 }
 
@@ -172,16 +178,24 @@ impl Engine {
         );
         let Some(heirloom) = heirloom else {
             self.note_search(held, diagonal);
-            return Err(Miss::NeedsSearch);
+            let upkeep = indexes.lineage.upkeep(diagonal);
+            let is_crowded = || upkeep.regret / CROWD >= Landmarks::likely_work(floor, diagonal);
+            let building = upkeep.building.clone().filter(|_| is_crowded());
+            return Err(building.map_or(Miss::NeedsSearch, Miss::NeedsBuild));
         };
         match heirloom.ask(rule, floor, diagonal, patience, query) {
             Ok((answer, work)) => {
+                let ran_out = answer.is_none() && work >= patience.work_on(floor);
                 if heirloom.built_for < held.version {
-                    let gave_up = answer.is_none() && patience == Patience::Long;
+                    let gave_up = ran_out && patience == Patience::Long;
                     let wear = if gave_up { work } else { work / WORK_PER_WEAR };
                     self.regret(held, diagonal, wear, heirloom.price);
                 }
-                answer.ok_or(patience.miss())
+                answer.ok_or(if ran_out {
+                    patience.miss()
+                } else {
+                    Miss::NeedsSearch
+                })
             }
             Err(Miss::NeedsSearch) if !indexes.retired.load(Relaxed) => {
                 // They will never serve the current version, so their memory is better spent elsewhere.
@@ -206,12 +220,8 @@ impl Engine {
             let price = Landmarks::likely_work(floor, diagonal);
             let searching = floor.maze().cells().len() as u64 / 2;
             let is_uniform = floor.cost_range().is_uniform();
-            self.regret(
-                held,
-                diagonal,
-                if is_uniform { searching } else { price },
-                price,
-            );
+            let work = if is_uniform { searching } else { price };
+            self.regret(held, diagonal, work, price);
         }
     }
 
@@ -224,41 +234,40 @@ impl Engine {
         if upkeep.regret >= price && upkeep.wanted_by.replace(Arc::downgrade(held)).is_none() {
             let (engine, lineage) = (self.clone(), Arc::downgrade(&indexes.lineage));
             let due = upkeep.rested_at.unwrap_or_else(Instant::now);
-            tokio::spawn(async move {
-                sleep_until(due).await;
-                let turn = engine.index_turn.clone().lock_owned().await;
-                let held = lineage.upgrade()?.upkeep(diagonal).still_wanted_by()?;
-                let began = Instant::now();
-                let built = engine.build_landmarks(held, diagonal, turn).await;
-                let rest = began.elapsed() * REST_FACTOR;
-                let lineage = lineage.upgrade()?;
-                let mut upkeep = lineage.upkeep(diagonal);
-                *upkeep = Upkeep {
-                    rested_at: Some(
-                        Instant::now()
-                            + if built.is_some() {
-                                rest
-                            } else {
-                                rest.max(RETRY_TIME)
-                            },
-                    ),
-                    heirloom: built.map(Arc::new).or(upkeep.heirloom.take()),
-                    ..Upkeep::default()
-                };
-                drop(upkeep);
-                engine.cache.trim();
-                Some(())
-            });
+            tokio::spawn(async move { engine.renew(lineage, diagonal, due).await });
         }
     }
 
+    /// Builds new landmarks when their time and turn come. If that fails, the old ones stay.
+    async fn renew(&self, lineage: Weak<Lineage>, diagonal: Diagonal, due: Instant) -> Option<()> {
+        sleep_until(due).await;
+        let _turn = self.index_turn.lock().await;
+        let held = lineage.upgrade()?.upkeep(diagonal).still_wanted_by()?;
+        let (began, building) = (Instant::now(), CancellationToken::new());
+        let _ends_waiting = building.clone().drop_guard();
+        lineage.upgrade()?.upkeep(diagonal).building = Some(building);
+        let built = self.build_landmarks(held, diagonal).await;
+        let least_rest = if built.is_some() {
+            Duration::ZERO
+        } else {
+            RETRY_TIME
+        };
+        let rest = least_rest.max(began.elapsed() * REST_FACTOR);
+        {
+            let lineage = lineage.upgrade()?;
+            let mut upkeep = lineage.upkeep(diagonal);
+            *upkeep = Upkeep {
+                heirloom: built.map(Arc::new).or(upkeep.heirloom.take()),
+                rested_at: Some(Instant::now() + rest),
+                ..Upkeep::default()
+            };
+        }
+        self.cache.trim();
+        Some(())
+    }
+
     /// Edits do not stop it, as the landmarks can cover them afterwards. Only the maze's going does.
-    async fn build_landmarks(
-        &self,
-        held: Arc<HeldView>,
-        diagonal: Diagonal,
-        turn: OwnedMutexGuard<()>,
-    ) -> Option<Heirloom> {
+    async fn build_landmarks(&self, held: Arc<HeldView>, diagonal: Diagonal) -> Option<Heirloom> {
         static SERIALS: AtomicU64 = AtomicU64::new(1);
         let lineage = &held.indexes.as_ref()?.lineage;
         let replaced = lineage.upkeep(diagonal).bytes();
@@ -266,26 +275,24 @@ impl Engine {
         let (view, built_for) = (held.view.clone(), held.version);
         let floor = floor_of(&view, diagonal)?;
         let bytes = Landmarks::memory_bound(floor) + view.memory_bound();
-        // Landmarks that are too large would push their own maze out of the cache.
         let room = (self.cache.max_bytes + replaced).saturating_sub(held.bytes());
         if bytes > self.admission.capacity() / 2 || Landmarks::bytes_for(floor) > room {
             return None;
         }
-        let mut lease = self.admission.try_memory(bytes)?;
+        let (lease, give_way) = self.admission.background(bytes).await?;
         drop(held);
-        let build = self.in_background(turn, move |cancelled| {
+        let build = spawn_blocking(move || {
             let floor = floor_of(&view, diagonal)?;
-            let cancelled = || lineage.strong_count() == 0 || cancelled();
+            let cancelled = || lineage.strong_count() == 0 || give_way.is_cancelled();
             let landmarks = Landmarks::build(floor, diagonal, &cancelled)?;
-            lease.shrink_to(Landmarks::bytes_for(floor));
             Some(Heirloom {
                 landmarks: landmarks.into(),
                 serial: SERIALS.fetch_add(1, Relaxed),
                 built_for,
                 price: Landmarks::likely_work(floor, diagonal),
-                lease,
+                lease: keep(lease, Landmarks::bytes_for(floor), room)?,
             })
         });
-        build.await
+        build.await.ok()?
     }
 }

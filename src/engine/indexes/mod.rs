@@ -13,7 +13,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
 
 use super::solve::Placed;
 use super::views::HeldView;
@@ -28,6 +29,8 @@ use lineage::Lineage;
 
 /// A route index is begun only for a version that has gone this long without an edit.
 const SETTLING_TIME: Duration = Duration::from_millis(300);
+/// The longest that a query waits for landmarks, rather than search.
+const LONGEST_WAIT: Duration = Duration::from_millis(500);
 /// A thread keeps its notepad from query to query, unless a rare one made it larger than this.
 const MOST_NOTEPAD_BYTES: usize = 8 << 20;
 
@@ -70,6 +73,8 @@ enum Patience {
 /// Why a look-up gave no answer.
 enum Miss {
     NeedsPatience,
+    /// Many queries want the landmarks that are being built, whose end cancels the token.
+    NeedsBuild(CancellationToken),
     NeedsSearch,
 }
 
@@ -136,15 +141,18 @@ impl Engine {
         mut placed: Placed,
     ) -> Result<(Placed, Option<Solution>)> {
         match self.look_up_placed(&mut placed, Patience::Brief) {
-            Ok(solution) => Ok((placed, Some(solution))),
-            Err(Miss::NeedsSearch) => Ok((placed, None)),
-            Err(Miss::NeedsPatience) => {
-                let engine = self.clone();
-                let look_up = move || (engine.consult_indexes_now(&mut placed), placed);
-                let (solution, placed) = self.run(super::cpu::SLICE_BYTES, look_up).await?;
-                Ok((placed, solution))
+            Ok(solution) => return Ok((placed, Some(solution))),
+            Err(Miss::NeedsPatience) => {}
+            // One more search would only queue behind the others, and hold up the build.
+            Err(Miss::NeedsBuild(built)) if !self.cpu.is_idle() => {
+                timeout(LONGEST_WAIT, built.cancelled()).await.ok();
             }
+            Err(_) => return Ok((placed, None)),
         }
+        let engine = self.clone();
+        let look_up = move || (engine.consult_indexes_now(&mut placed), placed);
+        let (solution, placed) = self.run(super::cpu::SLICE_BYTES, look_up).await?;
+        Ok((placed, solution))
     }
 
     /// As [`Self::consult_indexes`], on a thread.
@@ -158,20 +166,11 @@ impl Engine {
         patience: Patience,
     ) -> Result<Solution, Miss> {
         let (floor, task) = placed.solve.on_floor().ok_or(Miss::NeedsSearch)?;
-        let found = self.ask_indexes(&placed.held, floor, task, patience)?;
+        let found = self.look_up(&placed.held, floor, task, patience)?;
         placed.solve.take_answer(found).ok_or(Miss::NeedsSearch)
     }
 
-    pub(super) fn look_up(
-        self: &Arc<Self>,
-        held: &Arc<HeldView>,
-        floor: &Floor,
-        task: &Task,
-    ) -> Option<Solution> {
-        self.ask_indexes(held, floor, task, Patience::Long).ok()
-    }
-
-    fn ask_indexes(
+    fn look_up(
         self: &Arc<Self>,
         held: &Arc<HeldView>,
         floor: &Floor,

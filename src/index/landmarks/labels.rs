@@ -38,12 +38,19 @@ impl PagedLabels {
     /// `None` if there is no page left.
     #[inline]
     pub fn get_mut(&mut self, side: usize, cell: usize) -> Option<&mut f64> {
-        let page = &mut self.directory[cell / PAGE];
-        if *page == 0 {
-            *page = self.pages.len().try_into().ok()?;
-            self.pages.push([[f64::INFINITY; PAGE]; 2]);
-            self.owners.push((cell / PAGE) as u32);
+        let mut page = self.directory[cell / PAGE];
+        if page == 0 {
+            page = self.add_page(cell)?;
         }
-        Some(&mut self.pages[usize::from(*page)][side][cell % PAGE])
+        Some(&mut self.pages[usize::from(page)][side][cell % PAGE])
+    }
+
+    #[inline(never)]
+    fn add_page(&mut self, cell: usize) -> Option<u16> {
+        let page = self.pages.len().try_into().ok()?;
+        self.pages.push([[f64::INFINITY; PAGE]; 2]);
+        self.owners.push((cell / PAGE) as u32);
+        self.directory[cell / PAGE] = page;
+        Some(page)
     }
 }

@@ -21,7 +21,7 @@ use std::collections::VecDeque;
 
 use super::Notepad;
 use super::allowance::{Allowance, Budget};
-use crate::maze::{Algorithm, Cell, Diagonal, Solution, Task};
+use crate::maze::{Algorithm, Cell, Diagonal, Grid, Move, Solution, Task};
 use crate::search::Floor;
 use envelope::{Envelope, slanted};
 use fixes::{COUNT, Fix, Fixes};
@@ -69,8 +69,8 @@ impl Landmarks {
     /// A guess at the work of [`Self::build`].
     pub fn likely_work(floor: &Floor, diagonal: Diagonal) -> u64 {
         let each = match diagonal {
-            Diagonal::Never => 30,
-            _ if floor.cost_range().is_uniform() => 40,
+            Diagonal::Never => 40,
+            _ if floor.cost_range().is_uniform() => 50,
             _ => 80,
         };
         each * floor.maze().cells().len() as u64
@@ -168,6 +168,7 @@ impl Landmarks {
         if *algorithm != Algorithm::Auto
             || *diagonal != self.envelope.diagonal
             || goals.len() + blocked.len() > MOST_LISTED
+            || self.see_open_ground(floor.maze(), *start, goals)
         {
             return None;
         }
@@ -198,6 +199,24 @@ impl Landmarks {
         notepad.within(most_work, |notepad, budget| {
             Some(self.search(floor, from, &[to], &[], notepad, budget)?.cost)
         })
+    }
+
+    /// Whether the way to the nearest goal is long, and they know of nothing dear or solid in it.
+    /// Then many routes may tie. Rounding keeps diagonal bounds a little short, so a search here
+    /// would visit them all, while the plain search's exact estimate leads straight along one.
+    fn see_open_ground(&self, maze: &Grid, start: Cell, goals: &[Cell]) -> bool {
+        const LONG: f64 = 32.0;
+        let length = |goal: &Cell| {
+            let (rows, cols) = (goal.row.abs_diff(start.row), goal.col.abs_diff(start.col));
+            f64::from(rows.abs_diff(cols)) + f64::from(rows.min(cols)) * Move::SE.length()
+        };
+        let is_open_ground = |goal: &Cell| {
+            let bound = self.fixes[maze.offset(start)].bound_to(&self.fixes[maze.offset(*goal)]);
+            length(goal) > LONG && f64::from(bound) <= length(goal) * f64::from(self.envelope.unit)
+        };
+        self.envelope.diagonal != Diagonal::Never
+            && (goals.iter().min_by(|a, b| length(a).total_cmp(&length(b))))
+                .is_some_and(is_open_ground)
     }
 
     fn search<'a>(
