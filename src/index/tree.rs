@@ -33,11 +33,11 @@ pub struct Tree {
 struct HeavyPath {
     top: u32,
     /// Where the path hangs.
-    parent: Spot,
+    parent: Perch,
 }
 
 #[derive(Clone, Copy)]
-struct Spot {
+struct Perch {
     path: u32,
     slot: u32,
 }
@@ -88,7 +88,7 @@ impl Tree {
         let reachable = (goals.iter().filter(|&&goal| maze.is_open(goal)))
             .filter_map(|&goal| Some((self.steps(maze, start, goal)?, goal)));
         let route = reachable.min().map(|(steps, goal)| {
-            let (start, end) = (self.spot(maze, start), self.spot(maze, goal));
+            let (start, end) = (self.perch(maze, start), self.perch(maze, goal));
             (self.spell(start, end, steps), goal)
         });
         Some(Shortest { route, visited: 0 })
@@ -96,23 +96,23 @@ impl Tree {
 
     /// Between two open cells. `None` if no route joins them.
     pub fn steps(&self, maze: &Grid, one: Cell, other: Cell) -> Option<usize> {
-        let (one, other, mut steps) = (self.spot(maze, one), self.spot(maze, other), 0);
+        let (one, other, mut steps) = (self.perch(maze, one), self.perch(maze, other), 0);
         self.climb(one, other, |_, first, past| steps += past - first)?;
         Some(steps)
     }
 
-    fn spot(&self, maze: &Grid, cell: Cell) -> Spot {
+    fn perch(&self, maze: &Grid, cell: Cell) -> Perch {
         let slot = self.slots[maze.offset(cell)];
         let path = self.tops.rank(slot as usize);
-        Spot { path, slot }
+        Perch { path, slot }
     }
 
     /// Climbs from both ends until they meet, or `None` if they never do. `passed` learns of each
     /// range of slots left behind, and whether it was on the start's side.
     fn climb(
         &self,
-        mut start: Spot,
-        mut end: Spot,
+        mut start: Perch,
+        mut end: Perch,
         mut passed: impl FnMut(bool, usize, usize),
     ) -> Option<()> {
         while start.path != end.path {
@@ -130,7 +130,7 @@ impl Tree {
         Some(())
     }
 
-    fn spell(&self, start: Spot, end: Spot, steps: usize) -> Route {
+    fn spell(&self, start: Perch, end: Perch, steps: usize) -> Route {
         let mut route = RouteBuilder::with_capacity(steps);
         let (mut descents, mut depth) = ([&[][..]; DEEPEST], 0);
         self.climb(start, end, |from_start, first, past| {
@@ -209,7 +209,7 @@ impl Forest {
         let mut paths = Vec::with_capacity(self.leaves);
         let hang = |cell: usize, path, slot| HeavyPath {
             top: cell as u32,
-            parent: Spot { path, slot },
+            parent: Perch { path, slot },
         };
         for (cell, exits) in self.exits.iter().enumerate() {
             allowance.spend(1)?;

@@ -7,9 +7,9 @@
 //! bar, unless it has just taken a neighbour. The bar rises whenever a sweep takes few.
 
 use super::beacons::Beacons;
-use super::ladder::{Edge, Ladder};
+use super::ladder::{CornerEdge, Ladder};
 use super::legs::Legs;
-use super::network::Network;
+use super::mesh::Mesh;
 use super::span::add;
 use super::witness::Witnesses;
 use crate::index::allowance::Allowance;
@@ -30,18 +30,18 @@ pub struct Ceiling {
 }
 
 pub fn contract(
-    network: Network,
+    mesh: Mesh,
     legs: &mut Legs,
     ceiling: Ceiling,
     allowance: &mut Allowance,
 ) -> Option<Ladder> {
-    let count = network.nodes();
-    let mut nodes = allowance.filled(Node::default(), count)?;
+    let count = mesh.nodes();
+    let mut nodes = allowance.filled(Contender::default(), count)?;
     for (node, corner) in nodes.iter_mut().zip(0..) {
         node.corner = corner;
     }
     let mut contraction = Contraction {
-        network,
+        mesh,
         nodes,
         witnesses: Witnesses::new(count, allowance)?,
         ladder: Ladder::with_room(count, allowance)?,
@@ -64,9 +64,9 @@ pub fn contract(
 }
 
 struct Contraction<'a, 'b> {
-    network: Network,
-    /// Numbered as in the network.
-    nodes: Vec<Node>,
+    mesh: Mesh,
+    /// Numbered as in the mesh.
+    nodes: Vec<Contender>,
     witnesses: Witnesses,
     ladder: Ladder,
     legs: &'a mut Legs,
@@ -75,7 +75,7 @@ struct Contraction<'a, 'b> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Node {
+struct Contender {
     corner: u32,
     /// The shortcuts that it needed when last examined, less some for each neighbour taken since.
     likely_shortcuts: u16,
@@ -90,13 +90,13 @@ impl Contraction<'_, '_> {
         let left = self.nodes.len();
         let most_edges_each = 8 + left.isqrt() / 7;
         left > smallest_core
-            && self.network.edge_ends() < most_edges_each * left
+            && self.mesh.edge_ends() < most_edges_each * left
             && self.allowance.spent() < self.work_limit
     }
 
     /// Whether another sweep is likely to fit, both while it runs and in the finished index.
     fn has_room(&self, most_bytes: usize) -> bool {
-        let edges = self.network.edge_ends() * size_of::<Edge>();
+        let edges = self.mesh.edge_ends() * size_of::<CornerEdge>();
         let beacons = self.nodes.len() * Beacons::BYTES_PER_NODE;
         let if_finished = self.ladder.bytes() + self.legs.bytes() + edges + beacons;
         // An index that is too large already has nothing to lose: its core may yet shrink enough.
@@ -115,9 +115,9 @@ impl Contraction<'_, '_> {
                 kept.push(node);
             }
         }
-        self.network.keep(&kept, self.allowance)?;
+        self.mesh.keep(&kept, self.allowance)?;
         for (number, &node) in kept.iter().enumerate() {
-            self.nodes[number] = Node {
+            self.nodes[number] = Contender {
                 is_resting: false,
                 ..self.nodes[node as usize]
             };
@@ -129,12 +129,12 @@ impl Contraction<'_, '_> {
 
     /// Examining a node is most of the work, so a guess picks those that are examined.
     fn is_promising(&self, node: u32, bar: usize) -> bool {
-        let Node {
+        let Contender {
             likely_shortcuts,
             is_resting,
             ..
         } = self.nodes[node as usize];
-        let edges = self.network.edges(node).len();
+        let edges = self.mesh.edges(node).len();
         let pairs = edges * edges.saturating_sub(1) / 2;
         let sixteenths_needed = if self.nodes.len() > CROWD { 6 } else { 3 };
         let guess = (pairs * sixteenths_needed / 16).max(likely_shortcuts.into());
@@ -142,10 +142,9 @@ impl Contraction<'_, '_> {
     }
 
     fn count_shortcuts(&mut self, node: u32) -> Option<usize> {
-        self.witnesses
-            .examine(&self.network, node, self.allowance)?;
+        self.witnesses.examine(&self.mesh, node, self.allowance)?;
         for &(one, other) in &self.witnesses.detours {
-            self.network.disconnect(one, other);
+            self.mesh.disconnect(one, other);
         }
         let count = self.witnesses.shortcuts.len();
         self.nodes[node as usize].likely_shortcuts = count as u16;
@@ -154,34 +153,34 @@ impl Contraction<'_, '_> {
 
     /// Replaces the node that was last examined with its shortcuts.
     fn take(&mut self, node: u32) -> Option<()> {
-        for edge in self.network.edges(node) {
+        for edge in self.mesh.edges(node) {
             let neighbour = &mut self.nodes[edge.to as usize];
             neighbour.is_resting = true;
             neighbour.likely_shortcuts = neighbour.likely_shortcuts * 3 / 4;
         }
         self.record(node)?;
-        self.network.isolate(node);
+        self.mesh.isolate(node);
         for &(one, other) in &self.witnesses.shortcuts {
-            let edge = Edge {
+            let edge = CornerEdge {
                 to: other.to,
                 weight: add(one.weight, other.weight),
                 leg: self
                     .legs
                     .join(one.leg.reversed(), other.leg, self.allowance)?,
             };
-            self.network.connect(one.to, edge, self.allowance)?;
+            self.mesh.connect(one.to, edge, self.allowance)?;
         }
         Some(())
     }
 
     /// Makes a node the ladder's next. Until the end, its edges lead to corners instead of nodes.
     fn record(&mut self, node: u32) -> Option<()> {
-        let (ladder, edges) = (&mut self.ladder, self.network.edges(node));
+        let (ladder, edges) = (&mut self.ladder, self.mesh.edges(node));
         let corner = |node: u32| self.nodes[node as usize].corner;
         self.allowance.spend(1 + 8 * edges.len())?;
         self.allowance.reserve(&mut ladder.edges, edges.len())?;
         ladder.node_of_corner[corner(node) as usize] = ladder.firsts.len() as u32 - 1;
-        ladder.edges.extend(edges.iter().map(|&edge| Edge {
+        ladder.edges.extend(edges.iter().map(|&edge| CornerEdge {
             to: corner(edge.to),
             ..edge
         }));
@@ -192,7 +191,7 @@ impl Contraction<'_, '_> {
     fn finish(mut self) -> Option<Ladder> {
         self.ladder.first_in_core = self.ladder.firsts.len() as u32 - 1;
         self.allowance
-            .reserve(&mut self.ladder.edges, self.network.edge_ends())?;
+            .reserve(&mut self.ladder.edges, self.mesh.edge_ends())?;
         for node in 0..self.nodes.len() as u32 {
             self.record(node)?;
         }
@@ -201,7 +200,7 @@ impl Contraction<'_, '_> {
             edge.to = self.ladder.node_of_corner[edge.to as usize];
         }
         self.ladder.edges.shrink_to_fit();
-        self.network.release(self.allowance);
+        self.mesh.release(self.allowance);
         Some(self.ladder)
     }
 }

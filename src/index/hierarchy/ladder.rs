@@ -5,13 +5,13 @@ use super::span::Weight;
 use crate::index::allowance::Allowance;
 
 #[derive(Clone, Copy, Default)]
-pub struct Edge {
+pub struct CornerEdge {
     pub to: u32,
     pub weight: Weight,
     pub leg: Leg,
 }
 
-impl Edge {
+impl CornerEdge {
     /// The same edge, as its other end lists it.
     pub fn back_to(self, from: u32) -> Self {
         Self {
@@ -29,7 +29,7 @@ pub struct Ladder {
     pub node_of_corner: Vec<u32>,
     /// Where each node's edges begin, and then where they all end.
     pub firsts: Vec<u32>,
-    pub edges: Vec<Edge>,
+    pub edges: Vec<CornerEdge>,
 }
 
 impl Ladder {
@@ -46,7 +46,7 @@ impl Ladder {
         })
     }
 
-    pub fn edges(&self, node: u32) -> &[Edge] {
+    pub fn edges(&self, node: u32) -> &[CornerEdge] {
         let node = node as usize;
         &self.edges[self.firsts[node] as usize..self.firsts[node + 1] as usize]
     }
@@ -57,6 +57,6 @@ impl Ladder {
 
     pub fn bytes(&self) -> usize {
         let numbers = self.node_of_corner.capacity() + self.firsts.capacity();
-        numbers * size_of::<u32>() + self.edges.capacity() * size_of::<Edge>()
+        numbers * size_of::<u32>() + self.edges.capacity() * size_of::<CornerEdge>()
     }
 }

@@ -7,14 +7,14 @@
 //! part to build, so contraction stops early. A [`query`] crosses a small core by a [`transit`]
 //! table, and a large one by a search that [`beacons`] guide.
 
+mod ascent;
 mod beacons;
 mod contract;
 mod corners;
 mod ladder;
 mod legs;
-mod network;
+mod mesh;
 mod query;
-mod side;
 mod span;
 mod transit;
 mod witness;
@@ -29,7 +29,7 @@ use contract::{Ceiling, contract};
 use corners::{Corners, Roughness};
 use ladder::Ladder;
 use legs::Legs;
-use network::Network;
+use mesh::Mesh;
 pub use query::Climbs;
 use span::Ways;
 use transit::Transit;
@@ -91,13 +91,13 @@ impl Hierarchy {
 
         let mut legs = Legs::default();
         let budget = Budget(work_for(LINKING_WORK_PER_CELL));
-        let network = Network::of_corners(&corners, &mut legs, budget, allowance)?;
+        let mesh = Mesh::of_corners(&corners, &mut legs, budget, allowance)?;
         let ceiling = Ceiling {
             work: work_for(CONTRACTING_WORK_PER_CELL),
             bytes: cells * KEPT_BYTES_PER_CELL + GRACE_BYTES - corners.bytes(),
             smallest_core: Transit::nodes_within(cells * TRANSIT_BYTES_PER_CELL + GRACE_BYTES),
         };
-        let ladder = contract(network, &mut legs, ceiling, allowance)?;
+        let ladder = contract(mesh, &mut legs, ceiling, allowance)?;
         legs.shrink_to_fit();
         let (core, room) = (ladder.core().len(), ladder.bytes() + legs.bytes());
         let room = ceiling.bytes.checked_sub(room)?;

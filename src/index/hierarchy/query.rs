@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::ascent::Ascent;
 use super::beacons::Beacons;
 use super::ladder::Ladder;
 use super::legs::Leg;
-use super::side::Side;
 use super::span::{HEAVIEST, Span, UNREACHED, Weight, add};
 use super::transit::Transit;
 use super::{Crossing, Hierarchy};
@@ -16,8 +16,8 @@ use crate::maze::{Cell, Route};
 /// A query's working memory.
 #[derive(Default)]
 pub struct Climbs {
-    from_start: Side,
-    from_goals: Side,
+    from_start: Ascent,
+    from_goals: Ascent,
     /// The least estimate of the whole weight comes first, and then the greatest weight so far.
     frontier: BinaryHeap<Reverse<(u64, u32)>>,
     /// The nodes at which a route may leave the core, and the weight left from each.
@@ -30,11 +30,11 @@ pub struct Climbs {
 #[derive(Clone, Copy)]
 pub(super) struct Lightest {
     weight: Weight,
-    course: Option<Course>,
+    itinerary: Option<Itinerary>,
 }
 
 #[derive(Clone, Copy)]
-enum Course {
+enum Itinerary {
     /// Past no corner, to this goal.
     Direct(Cell),
     /// The start's side reaches the first node, and the goals' the second. If they differ, the
@@ -44,12 +44,12 @@ enum Course {
 
 impl Lightest {
     pub fn weight(self) -> Option<Weight> {
-        self.course.map(|_| self.weight)
+        self.itinerary.map(|_| self.weight)
     }
 
-    fn consider(&mut self, weight: Weight, course: Course) {
+    fn consider(&mut self, weight: Weight, itinerary: Itinerary) {
         if weight < self.weight {
-            (self.weight, self.course) = (weight, Some(course));
+            (self.weight, self.itinerary) = (weight, Some(itinerary));
         }
     }
 }
@@ -76,7 +76,7 @@ impl Climbs {
         let goals = goals.iter().copied().filter(|&goal| corners.is_open(goal));
         let mut best = Lightest {
             weight: UNREACHED,
-            course: None,
+            itinerary: None,
         };
         let mut least_possible = UNREACHED;
         for goal in goals.clone() {
@@ -84,7 +84,7 @@ impl Climbs {
             let weight = span.weight(corners.ways);
             least_possible = least_possible.min(weight);
             if weight < best.weight && corners.is_clear(start, span, budget)? {
-                best.consider(weight, Course::Direct(goal));
+                best.consider(weight, Itinerary::Direct(goal));
             }
         }
         self.visited = 0;
@@ -93,7 +93,7 @@ impl Climbs {
             self.from_goals.climb(index, goals, budget)?;
             self.visited = self.from_start.reached.len() + self.from_goals.reached.len();
             for &node in &self.from_start.reached {
-                best.consider(self.weight_through(node), Course::Through(node, node));
+                best.consider(self.weight_through(node), Itinerary::Through(node, node));
             }
             self.exits.clear();
             self.exits.extend(self.from_goals.in_core(ladder));
@@ -107,7 +107,7 @@ impl Climbs {
                 }
             }
         }
-        (best.course.is_none() || best.weight < HEAVIEST).then_some(best)
+        (best.itinerary.is_none() || best.weight < HEAVIEST).then_some(best)
     }
 
     fn weight_through(&self, node: u32) -> Weight {
@@ -130,7 +130,7 @@ impl Climbs {
             });
             let least = rests.fold(u64::MAX, u64::min);
             let weight = so_far.saturating_add((least >> 32) as Weight);
-            best.consider(weight, Course::Through(entry, least as u32));
+            best.consider(weight, Itinerary::Through(entry, least as u32));
         }
         Some(())
     }
@@ -159,7 +159,7 @@ impl Climbs {
             if weight > self.from_start.weight(node) {
                 continue;
             }
-            best.consider(self.weight_through(node), Course::Through(node, node));
+            best.consider(self.weight_through(node), Itinerary::Through(node, node));
             self.visited += 1;
             budget.spend(16 + ladder.edges(node).len())?;
             for edge in ladder.edges(node) {
@@ -180,11 +180,11 @@ impl Climbs {
         start: Cell,
         best: Lightest,
     ) -> Option<(Route, Cell)> {
-        let (course, ways) = (best.course?, index.corners.ways);
+        let (itinerary, ways) = (best.itinerary?, index.corners.ways);
         let mut route = ways.builder(best.weight);
-        let (entry, exit) = match course {
-            Course::Through(entry, exit) => (entry, exit),
-            Course::Direct(goal) => {
+        let (entry, exit) = match itinerary {
+            Itinerary::Through(entry, exit) => (entry, exit),
+            Itinerary::Direct(goal) => {
                 Span::between(start, goal).spell(ways, &mut route);
                 return Some((route.finish(), goal));
             }

@@ -4,8 +4,8 @@
 //! sought only among the neighbours' own neighbours, from several sources at once and without a
 //! queue. Missing one costs a needless shortcut, never a wrong route.
 
-use super::ladder::Edge;
-use super::network::Network;
+use super::ladder::CornerEdge;
+use super::mesh::Mesh;
 use super::span::{HEAVIEST, add};
 use crate::index::allowance::Allowance;
 
@@ -33,7 +33,7 @@ pub struct Witnesses {
     /// For each nearby node, the weight of a way to it from each source.
     weights: Vec<Lanes>,
     /// Pairs of the examined node's edges that need a shortcut.
-    pub shortcuts: Vec<(Edge, Edge)>,
+    pub shortcuts: Vec<(CornerEdge, CornerEdge)>,
     /// Pairs of nodes whose edge turned out heavier than another way between them.
     pub detours: Vec<(u32, u32)>,
 }
@@ -50,26 +50,21 @@ impl Witnesses {
     }
 
     /// Fills `shortcuts` and `detours`.
-    pub fn examine(
-        &mut self,
-        network: &Network,
-        node: u32,
-        allowance: &mut Allowance,
-    ) -> Option<()> {
+    pub fn examine(&mut self, mesh: &Mesh, node: u32, allowance: &mut Allowance) -> Option<()> {
         self.shortcuts.clear();
         self.detours.clear();
-        let around = network.edges(node);
-        let onward: usize = around.iter().map(|edge| network.edges(edge.to).len()).sum();
+        let around = mesh.edges(node);
+        let onward: usize = around.iter().map(|edge| mesh.edges(edge.to).len()).sum();
         if around.len() <= FEW_EDGES || onward > MOST_NEARBY {
-            self.trust_direct_edges(network, around);
+            self.trust_direct_edges(mesh, around);
             return allowance.spend(around.len() * onward / 2);
         }
         allowance.spend(onward)?;
-        self.gather(network, node, onward);
+        self.gather(mesh, node, onward);
         // The last neighbour has been every other's target, so it need not be a source.
         for first in (0..around.len() - 1).step_by(LANES) {
-            allowance.spend(self.spread(network, around, first))?;
-            self.judge(network, around, first);
+            allowance.spend(self.spread(mesh, around, first))?;
+            self.judge(mesh, around, first);
         }
         for &near in &self.nearby {
             self.places[near as usize] = 0;
@@ -77,26 +72,26 @@ impl Witnesses {
         Some(())
     }
 
-    fn trust_direct_edges(&mut self, network: &Network, around: &[Edge]) {
+    fn trust_direct_edges(&mut self, mesh: &Mesh, around: &[CornerEdge]) {
         for (place, &one) in around.iter().enumerate() {
             for &other in &around[place + 1..] {
                 let through = add(one.weight, other.weight);
-                let is_witness = |edge: &Edge| edge.to == other.to && edge.weight <= through;
-                if !network.edges(one.to).iter().any(is_witness) {
+                let is_witness = |edge: &CornerEdge| edge.to == other.to && edge.weight <= through;
+                if !mesh.edges(one.to).iter().any(is_witness) {
                     self.shortcuts.push((one, other));
                 }
             }
         }
     }
 
-    fn gather(&mut self, network: &Network, node: u32, onward: usize) {
-        let around = network.edges(node);
+    fn gather(&mut self, mesh: &Mesh, node: u32, onward: usize) {
+        let around = mesh.edges(node);
         self.nearby.resize(2 + around.len() + onward, 0);
         self.nearby[0] = node;
         self.places[node as usize] = u32::MAX;
         let mut count = 1;
         // Whether a node is new cannot be predicted, so this does not branch on it.
-        let mut list = |edges: &[Edge]| {
+        let mut list = |edges: &[CornerEdge]| {
             for edge in edges {
                 let place = &mut self.places[edge.to as usize];
                 let is_new = *place == 0;
@@ -107,7 +102,7 @@ impl Witnesses {
         };
         list(around);
         for edge in around {
-            list(network.edges(edge.to));
+            list(mesh.edges(edge.to));
         }
         self.nearby.truncate(count);
         self.places[node as usize] = 0;
@@ -115,12 +110,12 @@ impl Witnesses {
 
     /// Finds ways from the neighbours from `first` on: all of up to three edges that stay nearby,
     /// and some longer ones. Returns the work done.
-    fn spread(&mut self, network: &Network, around: &[Edge], first: usize) -> usize {
+    fn spread(&mut self, mesh: &Mesh, around: &[CornerEdge], first: usize) -> usize {
         self.weights.clear();
         self.weights.resize(self.nearby.len(), FAR);
         for (lane, source) in around[first..].iter().take(LANES).enumerate() {
             self.weights[1 + first + lane][lane] = 0;
-            for edge in network.edges(source.to) {
+            for edge in mesh.edges(source.to) {
                 self.weights[self.places[edge.to as usize] as usize][lane] = edge.weight as i32;
             }
         }
@@ -128,7 +123,7 @@ impl Witnesses {
         let mut work = 0;
         // Backward, so that the neighbours come last and gain from all the rest.
         for place in (1..self.nearby.len()).rev() {
-            let edges = network.edges(self.nearby[place]);
+            let edges = mesh.edges(self.nearby[place]);
             let mut best = self.weights[place];
             for edge in edges {
                 let theirs = &self.weights[self.places[edge.to as usize] as usize];
@@ -143,7 +138,7 @@ impl Witnesses {
     }
 
     /// Reads off the shortcuts and detours of the sources that were last spread from.
-    fn judge(&mut self, network: &Network, around: &[Edge], first: usize) {
+    fn judge(&mut self, mesh: &Mesh, around: &[CornerEdge], first: usize) {
         for (lane, &source) in around[first..].iter().take(LANES).enumerate() {
             for (place, &target) in around.iter().enumerate().skip(first + lane + 1) {
                 let there = self.weights[1 + place][lane];
@@ -152,7 +147,7 @@ impl Witnesses {
                     self.shortcuts.push((source, target));
                 }
             }
-            for edge in network.edges(source.to) {
+            for edge in mesh.edges(source.to) {
                 let place = self.places[edge.to as usize] as usize;
                 if self.weights[place][lane] < edge.weight as i32 {
                     self.detours.push((source.to, edge.to));

@@ -46,7 +46,7 @@ impl Fronts {
 }
 
 pub(super) struct Journey<'a> {
-    ground: Ground<'a>,
+    footing: Footing<'a>,
     compass: Compass<'a>,
     fronts: &'a mut Fronts,
     /// The key of each side's shelf 0.
@@ -58,7 +58,7 @@ pub(super) struct Journey<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Reached {
+struct Relabelled {
     entered: Entered,
     /// That of its fix.
     place: u32,
@@ -66,7 +66,7 @@ struct Reached {
 }
 
 /// The floor's steps.
-struct Ground<'a> {
+struct Footing<'a> {
     maze: &'a Grid,
     diagonal: Diagonal,
     strides: Strides,
@@ -90,7 +90,7 @@ struct Compass<'a> {
     shift: u32,
 }
 
-impl Ground<'_> {
+impl Footing<'_> {
     #[inline]
     fn exits(&self, labels: &PagedLabels, cell: usize) -> Moves {
         let mut open = self.neighbours[cell];
@@ -175,7 +175,7 @@ impl<'a> Journey<'a> {
         let costs = floor.cost_range();
         let fit_bytes = costs.whole && costs.most <= u8::MAX.into();
         Some(Self {
-            ground: Ground {
+            footing: Footing {
                 maze,
                 diagonal: envelope.diagonal,
                 strides: envelope.strides,
@@ -196,7 +196,7 @@ impl<'a> Journey<'a> {
 
     /// `None` if the budget, or the memory for labels, ran out.
     pub fn search<const MOVES: usize>(&mut self, budget: &mut Budget) -> Option<()> {
-        let mut reached = [[Reached::default(); 8 * BURST]; 2];
+        let mut reached = [[Relabelled::default(); 8 * BURST]; 2];
         while let [Some(one), Some(other)] = self.fronts.shelves.each_mut().map(Shelves::advance) {
             let least_keys = f64::from(((one + other) << self.compass.shift) as u32)
                 + (self.first_keys[FORWARD] + self.first_keys[BACKWARD]);
@@ -209,10 +209,10 @@ impl<'a> Journey<'a> {
             let backward = self.visit_some::<BACKWARD, MOVES>(backward)?;
             // Waiting for fixes is most of a search. This loop is short enough to wait for all at once.
             let fixes = self.compass.fixes;
-            let touch = |all, it: &Reached| all | fixes.at(it.place).to[0];
+            let touch = |all, it: &Relabelled| all | fixes.at(it.place).to[0];
             black_box(forward.iter().chain(backward).fold(0, touch));
             for (side, reached) in [(FORWARD, forward), (BACKWARD, backward)] {
-                for &Reached {
+                for &Relabelled {
                     entered,
                     place,
                     cost,
@@ -232,9 +232,9 @@ impl<'a> Journey<'a> {
     #[inline]
     fn visit_some<'r, const SIDE: usize, const MOVES: usize>(
         &mut self,
-        reached: &'r mut [Reached; 8 * BURST],
-    ) -> Option<&'r [Reached]> {
-        let (ground, Fronts { labels, shelves }) = (&self.ground, &mut *self.fronts);
+        reached: &'r mut [Relabelled; 8 * BURST],
+    ) -> Option<&'r [Relabelled]> {
+        let (footing, Fronts { labels, shelves }) = (&self.footing, &mut *self.fronts);
         // Whether a cell is stale, or a neighbour cheaper, is a coin toss. So each is listed anyway,
         // and counted only if it is wanted.
         let (mut burst, mut visits) = ([(Entered::default(), 0.0); BURST], 0);
@@ -252,12 +252,12 @@ impl<'a> Journey<'a> {
             if whole < self.cost {
                 (self.cost, self.meeting) = (whole, cell);
             }
-            let exits = ground.exits(labels, cell);
-            let moves = onward::<MOVES>(&ground.strides, cell, entered.arrival(), exits);
-            let own_cost = ground.cost(cell);
+            let exits = footing.exits(labels, cell);
+            let moves = onward::<MOVES>(&footing.strides, cell, entered.arrival(), exits);
+            let own_cost = footing.cost(cell);
             for (place, (step, next)) in moves.into_iter().enumerate() {
                 let paid = if SIDE == FORWARD {
-                    ground.cost(next)
+                    footing.cost(next)
                 } else {
                     own_cost
                 };
@@ -269,12 +269,12 @@ impl<'a> Journey<'a> {
         }
         let mut kept = 0;
         for listed in 0..count {
-            let Reached { entered, cost, .. } = reached[listed];
+            let Relabelled { entered, cost, .. } = reached[listed];
             let label = labels.get_mut(SIDE, entered.cell())?;
             let is_cheaper = cost * TIED < *label;
             *label = select_unpredictable(is_cheaper, cost, *label);
             let place = self.compass.fixes.place(entered.cell() as u32);
-            reached[kept] = Reached {
+            reached[kept] = Relabelled {
                 entered,
                 place,
                 cost,
@@ -291,22 +291,22 @@ impl<'a> Journey<'a> {
         self.descend(FORWARD, |step| route.push::<true>(step.opposite()))?;
         route.turn_round();
         let end = self.descend(BACKWARD, |step| route.push::<false>(step))?;
-        Some((route.finish(), self.ground.maze.cell_at(end)))
+        Some((route.finish(), self.footing.maze.cell_at(end)))
     }
 
     /// Steps from the meeting to where a side began, always to the neighbour that is the cheapest way.
     fn descend(&self, side: usize, mut stepped: impl FnMut(Move)) -> Option<usize> {
-        let (ground, labels, mut cell) = (&self.ground, &self.fronts.labels, self.meeting);
+        let (footing, labels, mut cell) = (&self.footing, &self.fronts.labels, self.meeting);
         while labels.get(side, cell) > 0.0 {
             let mut best = (f64::INFINITY, Move::S);
-            for step in ground.exits(labels, cell) {
-                let next = ground.strides.after(cell, step);
+            for step in footing.exits(labels, cell) {
+                let next = footing.strides.after(cell, step);
                 let entered = if side == FORWARD { cell } else { next };
                 let cost = labels.get(side, next)
-                    + ground.cost(entered) * LENGTHS[usize::from(step.is_diagonal())];
+                    + footing.cost(entered) * LENGTHS[usize::from(step.is_diagonal())];
                 best = select_unpredictable(cost * TIED < best.0, (cost, step), best);
             }
-            let next = ground.strides.after(cell, best.1);
+            let next = footing.strides.after(cell, best.1);
             (labels.get(side, next) < labels.get(side, cell)).then_some(())?;
             stepped(best.1);
             cell = next;

@@ -1,32 +1,32 @@
 //! The graph while it is being contracted: edges come and go.
 
 use super::corners::Corners;
-use super::ladder::Edge;
+use super::ladder::CornerEdge;
 use super::legs::Legs;
 use crate::index::allowance::{Allowance, Budget};
 
 /// An undirected graph, with each edge listed at both ends and at most one edge between two nodes.
-pub struct Network {
-    lists: Vec<List>,
+pub struct Mesh {
+    lists: Vec<EdgeList>,
     /// Every list, in one block. One that outgrows its room moves to the end.
-    edges: Vec<Edge>,
+    edges: Vec<CornerEdge>,
     edge_ends: usize,
 }
 
 #[derive(Clone, Copy, Default)]
-struct List {
+struct EdgeList {
     first: u32,
     len: u32,
     room: u32,
 }
 
-impl List {
+impl EdgeList {
     fn places(self) -> std::ops::Range<usize> {
         self.first as usize..(self.first + self.len) as usize
     }
 }
 
-impl Network {
+impl Mesh {
     /// The corner graph, whose nodes are the corners' numbers.
     pub fn of_corners(
         corners: &Corners,
@@ -34,7 +34,7 @@ impl Network {
         mut budget: Budget,
         allowance: &mut Allowance,
     ) -> Option<Self> {
-        let mut lists = allowance.filled(List::default(), corners.count())?;
+        let mut lists = allowance.filled(EdgeList::default(), corners.count())?;
         let (mut onward, mut found) = (Vec::new(), Vec::new());
         for (cell, from) in corners.cells().zip(0..) {
             let (before, mut fits) = (budget.0, true);
@@ -45,7 +45,7 @@ impl Network {
             allowance.spend((before - budget.0) as usize)?;
             for (to, span) in found.drain(..) {
                 let (weight, leg) = (span.weight(corners.ways), legs.across(span, allowance)?);
-                allowance.push(&mut onward, (from, Edge { to, weight, leg }))?;
+                allowance.push(&mut onward, (from, CornerEdge { to, weight, leg }))?;
                 lists[from as usize].room += 1;
                 lists[to as usize].room += 1;
             }
@@ -55,19 +55,19 @@ impl Network {
             list.first = first;
             first += list.room;
         }
-        let edges = allowance.filled(Edge::default(), first as usize)?;
-        let mut network = Self {
+        let edges = allowance.filled(CornerEdge::default(), first as usize)?;
+        let mut mesh = Self {
             lists,
             edges,
             edge_ends: 0,
         };
         for &(from, edge) in &onward {
             allowance.spend(2)?;
-            network.append(from, edge, allowance)?;
-            network.append(edge.to, edge.back_to(from), allowance)?;
+            mesh.append(from, edge, allowance)?;
+            mesh.append(edge.to, edge.back_to(from), allowance)?;
         }
         allowance.release(onward);
-        Some(network)
+        Some(mesh)
     }
 
     pub fn nodes(&self) -> usize {
@@ -84,12 +84,17 @@ impl Network {
         allowance.release(self.edges);
     }
 
-    pub fn edges(&self, node: u32) -> &[Edge] {
+    pub fn edges(&self, node: u32) -> &[CornerEdge] {
         &self.edges[self.lists[node as usize].places()]
     }
 
     /// Adds an edge, in place of any between the same nodes.
-    pub fn connect(&mut self, from: u32, edge: Edge, allowance: &mut Allowance) -> Option<()> {
+    pub fn connect(
+        &mut self,
+        from: u32,
+        edge: CornerEdge,
+        allowance: &mut Allowance,
+    ) -> Option<()> {
         self.disconnect(from, edge.to);
         self.append(from, edge, allowance)?;
         self.append(edge.to, edge.back_to(from), allowance)
@@ -121,12 +126,12 @@ impl Network {
         for (number, &node) in kept.iter().enumerate() {
             let (first, old) = (edges.len() as u32, self.edges(node));
             allowance.spend(1 + old.len() / 2)?;
-            edges.extend(old.iter().map(|edge| Edge {
+            edges.extend(old.iter().map(|edge| CornerEdge {
                 to: numbers[edge.to as usize],
                 ..*edge
             }));
             let len = old.len() as u32;
-            self.lists[number] = List {
+            self.lists[number] = EdgeList {
                 first,
                 len,
                 room: len,
@@ -138,7 +143,7 @@ impl Network {
         Some(())
     }
 
-    fn append(&mut self, from: u32, edge: Edge, allowance: &mut Allowance) -> Option<()> {
+    fn append(&mut self, from: u32, edge: CornerEdge, allowance: &mut Allowance) -> Option<()> {
         let list = &mut self.lists[from as usize];
         if list.len == list.room {
             let first = self.edges.len();
@@ -146,7 +151,7 @@ impl Network {
             allowance.reserve(&mut self.edges, list.room as usize)?;
             self.edges.extend_from_within(list.places());
             self.edges
-                .resize(first + list.room as usize, Edge::default());
+                .resize(first + list.room as usize, CornerEdge::default());
             list.first = first as u32;
         }
         self.edges[list.places().end] = edge;

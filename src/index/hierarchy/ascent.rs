@@ -11,12 +11,12 @@ use super::span::{Span, UNREACHED, Weight, add};
 use crate::index::allowance::Budget;
 use crate::maze::Cell;
 
-/// Marks a parent that is no node but a place in [`Side::seeds`].
+/// Marks a parent that is no node but a place in [`Ascent::seeds`].
 const SEED: u32 = 1 << 31;
 
 /// What is known of the ways from the start, or from the goals.
 #[derive(Default)]
-pub struct Side {
+pub struct Ascent {
     /// Each node's inverted weight, and its parent. Untouched, zeroed memory reads as unreached.
     labels: Vec<[u32; 2]>,
     pub reached: Vec<u32>,
@@ -27,7 +27,7 @@ pub struct Side {
     pending: BinaryHeap<Reverse<u32>>,
 }
 
-impl Side {
+impl Ascent {
     pub fn bytes(&self) -> usize {
         let numbers =
             2 * self.labels.capacity() + self.reached.capacity() + self.pending.capacity();
