@@ -83,6 +83,8 @@ export const PLAIN_AGENT = {
   terrainCosts: new Map<string, number>(),
   within: 0,
   snap: 0,
+  smooth: false,
+  showVisits: true,
 } as const satisfies Partial<Settings>;
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -91,13 +93,11 @@ export const DEFAULT_SETTINGS: Settings = {
   algorithms: ["auto"],
   diagonal: "never",
   nearest: false,
-  smooth: false,
   maxCost: 12,
   tourEnd: "anywhere",
   keepOrder: false,
   improveFor: 2,
   numbers: "entry-cost",
-  showVisits: true,
   showPicture: true,
 };
 

@@ -55,9 +55,9 @@ test("a map whose corners are walls asks for endpoints, or chooses them", async 
 });
 
 test("a maze whose walls are zeros can be turned round", async ({ dashboard }) => {
-  await dashboard.open("[[1,1,0],[0,1,0],[0,1,1]]");
+  await dashboard.open("[[1,1,0,1],[0,1,1,0],[1,0,1,1]]");
   await dashboard.press("Read 0 as wall");
-  await expect(dashboard.route).toHaveText("ESSE");
+  await expect(dashboard.route).toHaveText("ESESE");
 });
 
 test("an agent that does not fit at its start is led to snapping", async ({ dashboard, page }) => {

@@ -39,9 +39,10 @@ export function suggested(board: Board, mode: Mode): Source {
         stops: [...board.stops, ...pick(STOPS_AT_ONCE, [start, ...board.stops])],
       };
     }
-    const furthest = cells[cells.length - 1];
-    if (board.goals.length > 0) return { ...placed, start: furthest };
-    return { ...placed, goals: [furthest] };
+    // The very furthest cell is often in some cranny.
+    const far = cells[Math.floor(cells.length * 0.9)];
+    if (board.goals.length > 0) return { ...placed, start: far };
+    return { ...placed, goals: [far] };
   };
 }
 

@@ -64,6 +64,7 @@ export class Dialog {
         problem.reason === "LOST" ? { ...problem, detail: "Is the server running?" } : problem;
       if (!this.root.open) this.root.showModal();
       this.box.show(shown, () => this.attempt(task), this.offersFor(problem), this.controls);
+      element("footer", this.root).scrollIntoView({ block: "nearest" });
     } finally {
       if (this.attempting.value === attempt) this.attempting.value = undefined;
     }

@@ -4,7 +4,16 @@ import { isLinked, splitAtLinks, type Way } from "../maze/routes.ts";
 import { clamp, type Viewport } from "./camera.ts";
 import { drawCells } from "./cells.ts";
 import { drawExits, drawInnerWalls, drawLinks } from "./features.ts";
-import { addBow, addDisc, addLine, addSegment, type Context, fill, stroke } from "./lines.ts";
+import {
+  addBow,
+  addDisc,
+  addLine,
+  addSegment,
+  type Context,
+  dotsOfBow,
+  fill,
+  stroke,
+} from "./lines.ts";
 import { drawMarkers } from "./markers.ts";
 import { drawNumbers } from "./numbers.ts";
 import type { Scene } from "./scene.ts";
@@ -102,7 +111,7 @@ function drawRoute(context: Context, scene: Scene): void {
       const ends = [way[next - 1][way[next - 1].length - 1], way[next][0]];
       addBow(context, viewport.centreOf(ends[0]), viewport.centreOf(ends[1]));
     }
-    stroke(context, palette.route, width * 0.8, [0, width * 1.4]);
+    stroke(context, palette.route, width * 0.8, dotsOfBow(viewport));
   } else if (scene.isProbing && trace && moment > 0 && viewport.scale >= PROBE_SCALE) {
     const latest = trace.entryOf(trace.cellOfVisit(moment), moment);
     if (!latest) return;

@@ -2,7 +2,7 @@
 
 import { EXITS, oneWayAt } from "../maze/edits.ts";
 import { clamp } from "./camera.ts";
-import { addBow, addDisc, addSegment, type Context, fill, stroke } from "./lines.ts";
+import { addBow, addDisc, addSegment, type Context, dotsOfBow, fill, stroke } from "./lines.ts";
 import type { Scene } from "./scene.ts";
 
 /** The pixels to a cell from which each detail is drawn. */
@@ -70,7 +70,7 @@ export function drawLinks(context: Context, scene: Scene): void {
     const isShown = board.links.length <= MAX_BOWS || source === selected || target === selected;
     if (isShown) addBow(context, viewport.centreOf(source), viewport.centreOf(target));
   }
-  stroke(context, palette.link, width * 0.8, [0, width * 2]);
+  stroke(context, palette.link, width * 0.8, dotsOfBow(viewport));
   context.beginPath();
   for (const { source } of board.links) addDisc(context, viewport.centreOf(source), radius);
   stroke(context, palette.link, width);

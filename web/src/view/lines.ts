@@ -41,6 +41,11 @@ export function addBow(context: Context, from: Point, to: Point): void {
   );
 }
 
+/** The same for a link and for a route that takes it, whose dots then cover the link's. */
+export function dotsOfBow({ scale }: Viewport): number[] {
+  return [0, Math.max(6, scale / 3)];
+}
+
 export function addDisc(context: Context, { x, y }: Point, radius: number): void {
   context.moveTo(x + radius, y);
   context.arc(x, y, radius, 0, 2 * Math.PI);
