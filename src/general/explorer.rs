@@ -5,9 +5,9 @@
 
 use std::collections::VecDeque;
 
+use super::calendar::Calendar;
 use super::estimate::Estimate;
 use super::paged::{PAGE, Paged};
-use super::queue::Queue;
 use super::states::{States, Successor};
 use super::{Network, Walk};
 use crate::maze::{Cell, Grid, Move, Step};
@@ -84,7 +84,7 @@ pub struct Explorer {
     order: Order,
     estimate: Estimate,
     max_cost: f64,
-    queue: Queue,
+    queue: Calendar,
     /// The frontier of [`Order::Breadth`], or the one latest state of [`Order::Depth`].
     line: VecDeque<u32>,
     /// The state last handed out, whose successors are still to be reached.
@@ -105,7 +105,7 @@ impl Explorer {
         let steps = 8 * network.most_cells_within(origins, max_cost) + maze.links().len();
         let pushes = (origins + steps) << walk.heading_bits();
         Paged::<Node>::bytes_for(states, pages)
-            + Queue::bytes_for(states, pushes)
+            + Calendar::bytes_for(states, pushes)
             + States::bytes_for(maze, walk.blocked.len())
             + Estimate::BYTES
             + size_of::<Self>()
@@ -139,7 +139,7 @@ impl Explorer {
             order,
             estimate: Estimate::new(network, goal.toward, walk.diagonal),
             max_cost: goal.max_cost,
-            queue: Queue::new(count, span),
+            queue: Calendar::new(count, span),
             line: VecDeque::new(),
             unexpanded: None,
             rescan: None,
@@ -440,7 +440,7 @@ fn is_outdone<const BITS: u32>(
 }
 
 #[inline]
-fn push(queue: &mut Queue, nodes: &Paged<Node>, key: f64, state: usize) {
+fn push(queue: &mut Calendar, nodes: &Paged<Node>, key: f64, state: usize) {
     if queue.is_full() {
         queue.thin_out(|state| nodes.get(state as usize).is_waiting());
     }

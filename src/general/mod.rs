@@ -4,11 +4,11 @@
 //! It is one loop over states and their successors. It derives no layout and touches memory only
 //! where it goes, so a short search is quick on a maze of any size.
 
+mod calendar;
 mod estimate;
 mod explorer;
 mod network;
 mod paged;
-mod queue;
 mod routing;
 mod states;
 

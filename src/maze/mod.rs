@@ -31,4 +31,4 @@ pub use rectangle::Rectangle;
 pub use referee::{Ruling, Turning, Verdict, referee};
 pub use route::{Route, RouteBuilder, Step, path, steps};
 pub use rules::{Profile, Rules};
-pub use solution::{Outcome, Solution, moves};
+pub use solution::{Outcome, Solution};

@@ -1,6 +1,6 @@
 //! The answer to a query, and the ways to read its route.
 
-use super::{Cell, Move, Point, Route, Step, path, steps};
+use super::{Cell, Point, Route, Step, path, steps};
 
 /// How a search ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -103,12 +103,4 @@ impl Solution {
             turns.then_some(cell)
         })
     }
-}
-
-/// Reads a route that has only moves. Any other text gives `None`.
-pub fn moves(route: &str) -> impl Iterator<Item = Option<Move>> + '_ {
-    steps(route).map(|step| match step? {
-        Step::Move(step) => Some(step),
-        Step::Link(_) | Step::Wait => None,
-    })
 }

@@ -24,10 +24,10 @@ pub struct Flow {
     goals: Vec<Cell>,
     blocked: Vec<Cell>,
     max_cost: f64,
-    search: Option<Flood>,
+    search: Option<Flowing>,
 }
 
-enum Flood {
+enum Flowing {
     OnFloor(Box<Field>),
     OnNetwork(Box<Explorer>),
 }
@@ -104,11 +104,11 @@ impl Flow {
     /// Once it is complete: a cell's cost, infinite if it has none, and its first step.
     pub fn at(&self, cell: Cell) -> (f64, Option<Step>) {
         match (&self.search, self.view.ground(self.gait)) {
-            (Some(Flood::OnFloor(field)), Ground::Floor(floor)) => {
+            (Some(Flowing::OnFloor(field)), Ground::Floor(floor)) => {
                 let (cost, step) = field.at(floor, cell);
                 (cost, step.map(Step::Move))
             }
-            (Some(Flood::OnNetwork(explorer)), Ground::Network(network, _)) => {
+            (Some(Flowing::OnNetwork(explorer)), Ground::Network(network, _)) => {
                 let maze = network.maze();
                 (explorer.settled_at(maze, cell)).map_or((f64::INFINITY, None), |it| {
                     (it.cost, explorer.back_from(maze, it).map(|it| it.1))
@@ -120,7 +120,7 @@ impl Flow {
 
     /// Lets later searches reuse its memory.
     pub fn finish(&mut self, spares: &dyn Spares) {
-        if let Some(Flood::OnFloor(field)) = self.search.take() {
+        if let Some(Flowing::OnFloor(field)) = self.search.take() {
             spares.give_back(field.into_workspace());
         }
     }
@@ -156,7 +156,7 @@ impl Work for Flow {
         } = self;
         let ground = view.ground(*gait);
         let search = search.get_or_insert_with(|| match ground {
-            Ground::Floor(floor) => Flood::OnFloor(
+            Ground::Floor(floor) => Flowing::OnFloor(
                 Field::avoiding(
                     floor,
                     goals,
@@ -172,16 +172,16 @@ impl Work for Flow {
                     toward: &[],
                     max_cost: *max_cost,
                 };
-                Flood::OnNetwork(
+                Flowing::OnNetwork(
                     Explorer::new(network, walk(*gait, blocked, true), goals, goal).into(),
                 )
             }
         });
         Ok(match (search, ground) {
-            (Flood::OnFloor(field), Ground::Floor(floor)) => {
+            (Flowing::OnFloor(field), Ground::Floor(floor)) => {
                 field.advance(floor, budget).then_some(())
             }
-            (Flood::OnNetwork(explorer), Ground::Network(network, _)) => loop {
+            (Flowing::OnNetwork(explorer), Ground::Network(network, _)) => loop {
                 match explorer.next(network, &mut budget, &mut ()) {
                     Some(Some(_)) => {}
                     end => break end.map(|_| ()),

@@ -211,10 +211,10 @@ impl Block {
 pub struct Sweep {
     block: Arc<Block>,
     origin: Cell,
-    search: Option<Flood>,
+    search: Option<Sweeping>,
 }
 
-enum Flood {
+enum Sweeping {
     OnFloor(Box<Distances>),
     /// With the ends that are still to be reached, sorted, and their number.
     OnNetwork(Box<Explorer>, Vec<Cell>, usize),
@@ -230,7 +230,7 @@ impl Sweep {
     }
 
     /// `None` if nothing can be reached.
-    fn start(&self, spares: &dyn Spares) -> Option<Flood> {
+    fn start(&self, spares: &dyn Spares) -> Option<Sweeping> {
         let (block, origin) = (&*self.block, self.origin);
         let own = (!block.backward && block.obstacles.lie_under(origin)).then(|| {
             block
@@ -249,7 +249,7 @@ impl Sweep {
                 } else {
                     Distances::avoiding
                 };
-                Flood::OnFloor(
+                Sweeping::OnFloor(
                     new(
                         floor,
                         origin,
@@ -269,7 +269,7 @@ impl Sweep {
                     Explorer::new(network, walk, &[origin], Goal::EVERYWHERE),
                     ends.len(),
                 );
-                Flood::OnNetwork(explorer.into(), ends, count)
+                Sweeping::OnNetwork(explorer.into(), ends, count)
             }
         })
     }
@@ -303,8 +303,10 @@ impl Work for Sweep {
         let (view, ends) = (&*self.block.view, self.block.sides().1);
         let costs = match (&mut self.search, view.ground(self.block.gait)) {
             (None, _) => Some(vec![f64::INFINITY; ends.len()]),
-            (Some(Flood::OnFloor(search)), Ground::Floor(floor)) => search.advance(floor, budget),
-            (Some(Flood::OnNetwork(explorer, wanted, left)), Ground::Network(network, _)) => {
+            (Some(Sweeping::OnFloor(search)), Ground::Floor(floor)) => {
+                search.advance(floor, budget)
+            }
+            (Some(Sweeping::OnNetwork(explorer, wanted, left)), Ground::Network(network, _)) => {
                 while *left > 0 {
                     match explorer.next(network, &mut budget, &mut ()) {
                         None => return Ok(None),
@@ -323,7 +325,7 @@ impl Work for Sweep {
             }
             _ => unreachable!("a view's ground never changes"),
         };
-        if let Some(Flood::OnFloor(search)) = self.search.take_if(|_| costs.is_some()) {
+        if let Some(Sweeping::OnFloor(search)) = self.search.take_if(|_| costs.is_some()) {
             spares.give_back(search.into_workspace());
         }
         Ok(costs)

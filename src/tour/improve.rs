@@ -15,7 +15,7 @@ const ROUNDS_BY_NODES: usize = 800;
 /// A kick's stretches have at most this many nodes, so that it is soon mended.
 const LONGEST_KICKED: usize = 30;
 
-pub struct Improver {
+pub struct LocalSearch {
     costs: Costs,
     /// For each node, those that it reaches most cheaply, and those that reach it so.
     nearest: [Vec<[usize; NEIGHBOURS]>; 2],
@@ -61,7 +61,7 @@ const SPLICES: [Splice; 4] = [
     },
 ];
 
-impl Improver {
+impl LocalSearch {
     pub fn bytes_for(nodes: usize) -> usize {
         nodes * (2 * NEIGHBOURS + 32) * size_of::<usize>()
     }

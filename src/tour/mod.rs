@@ -6,7 +6,7 @@ mod improve;
 use crate::error::Result;
 use crate::solver::{Spares, Work};
 use exact::Subsets;
-use improve::Improver;
+use improve::LocalSearch;
 
 /// Up to this many stops, the order is the cheapest there is.
 pub const MOST_EXACT_STOPS: usize = 16;
@@ -70,7 +70,7 @@ pub struct Ordering {
 
 enum Stage {
     Exact(Subsets),
-    Improving(Box<Improver>),
+    Improving(Box<LocalSearch>),
 }
 
 impl Ordering {
@@ -93,7 +93,7 @@ impl Work for Ordering {
         let search = if self.rows.len() <= MOST_EXACT_STOPS {
             Subsets::bytes_for(nodes)
         } else {
-            Improver::bytes_for(nodes)
+            LocalSearch::bytes_for(nodes)
         };
         // The table of costs, and the path as it grows.
         search + nodes * (nodes + 4) * size_of::<f64>()
@@ -105,11 +105,11 @@ impl Work for Ordering {
             .search
             .get_or_insert_with(|| match Costs::new(rows, end) {
                 costs if rows.len() <= MOST_EXACT_STOPS => Stage::Exact(Subsets::new(costs)),
-                costs => Stage::Improving(Improver::new(costs).into()),
+                costs => Stage::Improving(LocalSearch::new(costs).into()),
             });
         let path = match search {
             Stage::Exact(subsets) => subsets.advance(budget),
-            Stage::Improving(improver) => improver.advance(budget),
+            Stage::Improving(search) => search.advance(budget),
         };
         Ok(path.map(|mut order| {
             order.truncate(rows.len());

@@ -68,18 +68,25 @@ impl Recipe {
         let (height, width) = self.size();
         for (field, side) in [("height", height), ("width", width)] {
             if side < 3 && self.style != Style::Scattered {
-                let message = format!("{side} leaves no room inside the border; give 3 or more");
-                return Err(Error::invalid(message).within(field));
+                let error = Error::invalid(format!("{side} leaves no room inside the border"));
+                return Err(error
+                    .because("BAD_NUMBER")
+                    .advise("give 3 or more")
+                    .within(field));
             }
         }
         if let Some(density) = self.density {
             if !matches!(self.style, Style::Loops | Style::Scattered) {
-                let message = "only the loops and scattered styles have a density; leave it unset";
-                return Err(Error::invalid(message).within("density"));
+                let error = Error::invalid("only the loops and scattered styles have a density");
+                return Err(error
+                    .because("UNUSED_SETTING")
+                    .advise("leave it unset")
+                    .within("density"));
             }
             if !(0.0..=1.0).contains(&density) {
-                let message = format!("{density} is not a share; give a number from 0 to 1");
-                return Err(Error::invalid(message).within("density"));
+                let error =
+                    Error::invalid(format!("{density} is not a share")).because("BAD_NUMBER");
+                return Err(error.advise("give a number from 0 to 1").within("density"));
             }
         }
         let longer_side = if width > height { "width" } else { "height" };

@@ -14,7 +14,7 @@ const BUCKETS: usize = 64;
 /// A key's bits, which sort as the key does, and a state.
 type Entry = (u64, u32);
 
-pub struct Queue {
+pub struct Calendar {
     /// The current bucket, with the least key last.
     sorted: Vec<Entry>,
     ring: [Vec<Entry>; BUCKETS],
@@ -30,7 +30,7 @@ pub struct Queue {
     horizon: u64,
 }
 
-impl Queue {
+impl Calendar {
     fn capacity_for(states: usize) -> usize {
         (states / 16).max(states.clamp(16, 1024) / 2)
     }
