@@ -161,6 +161,7 @@ impl Course {
 
 #[derive(Args)]
 #[command(next_help_heading = "Query")]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct QueryArguments {
     /// The search to run
     #[arg(long, value_name = "NAME", default_value = "auto", ignore_case = true)]

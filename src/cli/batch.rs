@@ -59,7 +59,7 @@ impl Batch {
             .collect();
         let mut results = Vec::new();
         solve_all(client, maze, &queries, &blocked, |result| {
-            results.push(result)
+            results.push(result);
         })
         .await?;
         results.sort_by_key(|result| result.index);

@@ -95,7 +95,7 @@ impl Tour {
         match (tour.outcome(), unreachable.is_empty()) {
             (pb::Outcome::Found, _) => return Ok(true),
             (_, true) => {
-                note("no tour: the first stop reaches each of the others, but not all in one walk")
+                note("no tour: the first stop reaches each of the others, but not all in one walk");
             }
             (_, false) => note(format_args!(
                 "no tour: the first stop cannot reach stop {}",

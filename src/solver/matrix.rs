@@ -312,7 +312,7 @@ impl Work for Sweep {
                         None => return Ok(None),
                         Some(None) => break,
                         Some(Some(it)) => {
-                            *left -= usize::from(wanted.binary_search(&it.cell).is_ok())
+                            *left -= usize::from(wanted.binary_search(&it.cell).is_ok());
                         }
                     }
                 }

@@ -142,9 +142,9 @@ impl Question {
             );
         }
         let mut goals = self.goals;
-        moved
-            .into_iter()
-            .for_each(|(place, cell)| goals[place] = cell);
+        for (place, cell) in moved {
+            goals[place] = cell;
+        }
         goals.sort_unstable();
         goals.dedup();
 

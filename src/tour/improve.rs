@@ -222,6 +222,10 @@ impl LocalSearch {
     }
 
     /// What each splice saves. If two cuts are the same, the move is to reverse the one stretch.
+    #[expect(
+        clippy::many_single_char_names,
+        reason = "the cuts' six ends, in the path's order"
+    )]
     #[inline]
     fn gains(&self, [first, second, third]: [usize; 3]) -> [(f64, Splice); 4] {
         let cost = |from: usize, to: usize| self.costs.get(self.path[from], self.path[to]);

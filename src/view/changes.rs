@@ -42,7 +42,7 @@ impl Changes {
             let is_full = parts.len() == MOST_PARTS;
             match parts.last_mut() {
                 Some(last) if last.gap(part) == (1, 0) => {
-                    *last = last.including(part.first).including(part.last)
+                    *last = last.including(part.first).including(part.last);
                 }
                 _ if is_full => return Self(None),
                 _ => parts.push(part),
@@ -80,7 +80,7 @@ impl Changes {
 fn differing<T: PartialEq>(old: &[T], new: &[T]) -> Option<[usize; 2]> {
     let pairs = || old.iter().zip(new);
     // Without an early exit this is done in vectors, and nearly every row is unchanged.
-    if !pairs().fold(false, |any, (old, new)| any | (old != new)) {
+    if pairs().fold(0, |any, (old, new)| any | u8::from(old != new)) == 0 {
         return None;
     }
     Some([

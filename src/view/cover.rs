@@ -54,7 +54,7 @@ impl Cover {
             for (first, last) in spans.drain(..) {
                 match runs.last_mut() {
                     Some((run, end)) if run.row == row && first <= *end + 1 => {
-                        *end = last.max(*end)
+                        *end = last.max(*end);
                     }
                     _ => runs.push((Cell::new(row, first), last)),
                 }

@@ -66,6 +66,7 @@ impl View {
 
     /// As [`Self::through`], from this same view of an earlier version: only what the changes
     /// reach is worked out again.
+    #[must_use]
     pub fn patched(&self, lens: &Lens, maze: &Grid, changes: &Changes) -> Self {
         let Some(parts) = changes.reaching(lens.body, maze) else {
             return Self::through(lens, maze);

@@ -169,7 +169,7 @@ fn draw(rng: &mut Rng) -> (Grid, Rules) {
     if sometimes(rng) {
         (rules.profile.size, rules.profile.radius) =
             pick(rng, &[(2, 0.0), (3, 0.0), (0, 1.0), (0, 1.5), (1, 2.3)]);
-    } else if sometimes(rng) {
+    } else if rng.bool() {
         maze = maze.with_inner_walls(InnerWalls {
             east: layer(rng, count, 0.15, 1),
             south: layer(rng, count, 0.15, 1),
