@@ -1,3 +1,5 @@
+mod found;
+
 use std::io::Cursor;
 
 use image::{ColorType, DynamicImage, ImageFormat, Rgba, RgbaImage};

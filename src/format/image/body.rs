@@ -81,6 +81,20 @@ impl Body {
         pieces.paint(&mut mask, |piece| Some(u8::from(is_body[piece])));
         let members = pieces.all.iter().zip(&is_body).filter(|(_, is)| **is);
         let runs: usize = members.map(|(piece, _)| piece.runs as usize).sum();
+        if reach == Reach::ClearOfEdge {
+            // Walls may reach the edge too, by way of a dark table. Then this is only a part.
+            let (near, mut areas) = (bounds.grown(annex), [0, 0]);
+            for run in pieces
+                .runs
+                .iter()
+                .filter(|run| is_body[run.piece()] || !is_allowed(run.piece()))
+            {
+                areas[usize::from(is_body[run.piece()])] += run.bounds().overlap(near);
+            }
+            if 2 * areas[0] > areas[1] {
+                return None;
+            }
+        }
         let spans = 3 * pieces.all[main].bounds.extent() > bounds.extent();
         Some(Self {
             mask,

@@ -11,18 +11,33 @@ const REACH: u32 = 3;
 /// Darker paper is mostly noise, which must not be amplified into walls.
 const DIMMEST_PAPER: f32 = 48.0;
 
-/// Makes the paper white everywhere, if it is not one shade already. Says whether it did.
-///
-/// What is no lighter than `dark` may be a thick wall, and is no evidence of shadow.
-pub fn even_out(levels: &mut Plane, dark: u8) -> bool {
-    let side = (levels.bounds().extent() as usize).div_ceil(BLOCKS).max(4);
+fn block_side(levels: &Plane) -> usize {
+    (levels.bounds().extent() as usize).div_ceil(BLOCKS).max(4)
+}
+
+/// Whether the paper has more than one shade. What is no lighter than `dark` may be a thick wall,
+/// and is no evidence of shadow.
+pub fn is_uneven(levels: &Plane, dark: u8) -> bool {
+    let side = block_side(levels);
     let brightest = closing(&bright(levels, side, 100));
     let mut lit: Vec<_> = brightest.bytes.iter().filter(|&&it| it > dark).collect();
     lit.sort_unstable();
     let tenth = |place: usize| lit.get(lit.len() * place / 10).map(|&&it| u32::from(it));
-    if (tenth(1).zip(tenth(9))).is_none_or(|(dim, bright)| 100 * dim >= 94 * bright) {
-        return false;
-    }
+    (tenth(1).zip(tenth(9))).is_some_and(|(dim, bright)| 100 * dim < 94 * bright)
+}
+
+/// Whether what stands out from its surroundings is mostly lighter than they are.
+pub fn has_light_lines(levels: &Plane) -> bool {
+    let [dark, usual, light] = [5, 50, 95].map(|percent| {
+        let blocks = bright(levels, 8 * block_side(levels), percent).bytes;
+        blocks.into_iter().map(u32::from).sum::<u32>()
+    });
+    light - usual > 2 * (usual - dark)
+}
+
+/// Makes the paper white everywhere.
+pub fn even_out(levels: &mut Plane) {
+    let side = block_side(levels);
     // Noise makes the very brightest pixels lighter than the paper.
     let paper = paper(&bright(levels, side, 80));
     // The blocks whose middles lie either side of a pixel, and the second one's share in it.
@@ -46,7 +61,6 @@ pub fn even_out(levels: &mut Plane, dark: u8) -> bool {
             }
         }
     }
-    true
 }
 
 /// For each square block, a percentile of a sample of its pixels.
@@ -75,10 +89,7 @@ fn paper(blocks: &Plane) -> Plane {
     let copy = |Cell { row, col }| {
         blocks.get(Cell::new(nearest(row, all.bottom), nearest(col, all.right)))
     };
-    let falling = closing(&Plane {
-        width: padded.width() as usize,
-        bytes: padded.cells().map(copy).collect(),
-    });
+    let falling = closing(&Plane::of(padded, copy));
     let mut paper = closing(blocks);
     for (level, cell) in paper.bytes.iter_mut().zip(all.moved(REACH, REACH).cells()) {
         *level = falling.get(cell).max(*level - *level / 3);
@@ -95,8 +106,5 @@ fn filter(blocks: &Plane, pick: fn(u8, u8) -> u8) -> Plane {
         let near = blocks.around(Rect::at(cell), REACH).cells();
         near.map(|it| blocks.get(it)).fold(blocks.get(cell), pick)
     };
-    Plane {
-        bytes: blocks.bounds().cells().map(picked).collect(),
-        ..*blocks
-    }
+    Plane::of(blocks.bounds(), picked)
 }

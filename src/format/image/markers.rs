@@ -330,10 +330,13 @@ impl Patches {
             hues.bytes[from] |= SEEN;
             flood(hues, code, &mut patches.pixels);
             let blob = &patches.pixels[begin..];
-            let spans = |length: u32, side: usize| 2 * length as usize > side;
-            patches.sprawls |= blob.len() > 6
-                && spans(bounds(blob).height(), hues.height())
-                && spans(bounds(blob).width(), hues.width);
+            let bounds = bounds(blob);
+            let spans = |part: usize| {
+                part * bounds.height() as usize > hues.height()
+                    && part * bounds.width() as usize > hues.width
+            };
+            let is_lines = blob.len() > 100 && 2 * blob.len() < bounds.area();
+            patches.sprawls |= (blob.len() > 6 && spans(2)) || (is_lines && spans(4));
             patches.blobs += 1;
             if blob.len() > patches.largest.len() {
                 patches.largest = begin..patches.pixels.len();

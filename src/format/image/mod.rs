@@ -10,6 +10,7 @@ mod outline;
 mod pieces;
 mod pixels;
 mod plane;
+mod porches;
 mod reading;
 mod tones;
 

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use super::body::Body;
 use super::clearance::{self, STEP};
-use super::pieces::{Pieces, Run, Touching};
+use super::pieces::{Piece, Pieces, Touching};
 use super::plane::{Plane, Rect, apart};
 use crate::error::Result;
 use crate::format::bounds::Bounds;
@@ -34,13 +34,15 @@ pub struct Opening {
 pub struct Outline {
     mask: Plane,
     pub bounds: Rect,
-    corridor: u32,
+    pub corridor: u32,
     /// In reading order.
     pub openings: Vec<Opening>,
     /// The middle of a room at the centre that is wider than any other place.
     pub chamber: Option<Cell>,
     /// Whether the largest room has most of the floor.
     is_one_room: bool,
+    /// The largest room, if it reaches across the maze.
+    hall: Option<u8>,
 }
 
 impl Outline {
@@ -55,6 +57,7 @@ impl Outline {
             openings: Vec::new(),
             chamber: None,
             is_one_room: false,
+            hall: None,
         };
         if outline.flood_wide_space(&clearance).is_none() {
             return Ok(None);
@@ -78,13 +81,28 @@ impl Outline {
     /// Whether it hangs together as a maze does. If not, something may have been taken for a wall.
     pub fn is_sound(&self) -> bool {
         match &self.openings[..] {
-            [one, other] => one.room == other.room,
+            [one, other] => [one, other].iter().all(|it| Some(it.room) == self.hall),
             _ => self.is_one_room,
         }
     }
 
     pub fn is_outside(&self, cell: Cell) -> bool {
         self.mask.get(cell) == OUTSIDE
+    }
+
+    pub fn is_body(&self, cell: Cell) -> bool {
+        self.mask.get(cell) == WALL
+    }
+
+    /// Makes the floor outside a margin.
+    pub fn mark_margin(&self, cells: &mut Plane) {
+        for (cell, &kind) in cells.bytes.iter_mut().zip(&self.mask.bytes) {
+            *cell = if kind == OUTSIDE && *cell == OPEN {
+                MARGIN
+            } else {
+                *cell
+            };
+        }
     }
 
     pub fn outside_area(&self) -> usize {
@@ -166,6 +184,10 @@ impl Outline {
         }
         for ((piece, _), room) in rooms.zip(FIRST_ROOM..MOUTH) {
             kinds[piece] = room;
+            let Piece { area, bounds, .. } = pieces.all[piece];
+            if area as usize == largest && 5 * bounds.area() >= 2 * self.bounds.area() {
+                self.hall = Some(room);
+            }
         }
         pieces.paint(&mut self.mask, |piece| Some(kinds[piece]));
         Some(())
@@ -237,16 +259,13 @@ impl Outline {
 
     /// Whether two mouths are joined by the floor just behind them.
     fn are_one(&self, one: Opening, other: Opening) -> bool {
-        let near = self.bounds.extent() / 10;
+        let near = self.bounds.extent() / 8;
         if one.room != other.room || apart(one.middle, other.middle) > near.into() {
             return false;
         }
         let both = Rect::at(one.middle).union(Rect::at(other.middle));
         let window = self.mask.around(both, near / 3);
-        let floor = Plane {
-            width: window.width() as usize,
-            bytes: window.cells().map(|cell| self.mask.get(cell)).collect(),
-        };
+        let floor = Plane::of(window, |cell| self.mask.get(cell));
         Pieces::find(&floor, one.room, Touching::Sides).is_some_and(|pieces| {
             let piece =
                 |Cell { row, col }| pieces.at(Cell::new(row - window.top, col - window.left));
@@ -289,94 +308,5 @@ impl Outline {
             100 * clearance > percent * most && (clearance > most || off() > 2.0 * radius)
         };
         (!floor().any(is_rival)).then_some(middle)
-    }
-
-    /// Clears what stands loose in an opening or in the chamber, such as an arrow or a letter.
-    pub fn clear_signs(&self, cells: &mut Plane) {
-        let mouths = self.openings.iter().map(|it| (it.middle, it.width / 3));
-        let places = mouths.chain(self.chamber.map(|middle| (middle, self.corridor / 3)));
-        for (middle, reach) in places {
-            self.clear_loose(cells, cells.around(Rect::at(middle), reach));
-        }
-    }
-
-    /// Clears the pieces of wall that reach into a rectangle and are no part of the body.
-    pub fn clear_loose(&self, cells: &mut Plane, rect: Rect) {
-        // No larger piece that reaches in is loose.
-        let window = cells.around(rect, 2 * self.corridor);
-        let is_loose = |cell| cells.get(cell) == WALL && self.mask.get(cell) != WALL;
-        if !rect.cells().any(is_loose) {
-            return;
-        }
-        let loose = Plane {
-            width: window.width() as usize,
-            bytes: window
-                .cells()
-                .map(|cell| u8::from(is_loose(cell)))
-                .collect(),
-        };
-        let Some(pieces) = Pieces::find(&loose, WALL, Touching::Corners) else {
-            return;
-        };
-        let mut reaches_in = vec![false; pieces.all.len()];
-        let placed = |run: &Run| run.bounds().moved(window.top, window.left);
-        for run in &pieces.runs {
-            reaches_in[run.piece()] |= placed(run).meets(rect);
-        }
-        for run in pieces.runs.iter().filter(|run| reaches_in[run.piece()]) {
-            for cell in placed(run).cells() {
-                let at = cells.offset(cell);
-                cells.bytes[at] = OPEN;
-            }
-        }
-    }
-
-    /// How far from an opening its porch reaches.
-    pub fn porch(&self) -> u32 {
-        (3 * self.corridor).max(self.bounds.extent() / 8)
-    }
-
-    /// Makes the outside a margin, but for a porch before each opening. No two porches touch, so
-    /// an endpoint in one leads in, and not round.
-    pub fn mark_margin(&self, cells: &mut Plane) {
-        for (cell, &kind) in cells.bytes.iter_mut().zip(&self.mask.bytes) {
-            *cell = if kind == OUTSIDE && *cell == OPEN {
-                MARGIN
-            } else {
-                *cell
-            };
-        }
-        // Many porches are small ones, which keeps the work in proportion to the picture.
-        let reach = self
-            .porch()
-            .min(2 * self.bounds.extent() / self.openings.len().max(1) as u32);
-        let mut porches = cells.map(|_| WALL);
-        for Opening { middle, .. } in &self.openings {
-            let others = self.openings.iter().map(|other| other.middle);
-            let is_near = |other: &Cell| {
-                other != middle && apart(*other, *middle) <= f64::from(2 * reach + 4)
-            };
-            let others: Vec<_> = others.filter(is_near).collect();
-            for cell in cells.around(Rect::at(*middle), reach).cells() {
-                let (at, distance) = (cells.offset(cell), apart(cell, *middle));
-                if cells.bytes[at] == MARGIN
-                    && distance <= f64::from(reach)
-                    && others
-                        .iter()
-                        .all(|&other| apart(cell, other) > distance + 2.0)
-                {
-                    porches.bytes[at] = OPEN;
-                }
-            }
-        }
-        // What lies near an opening but behind a wall is no part of its porch.
-        if let Some(pieces) = Pieces::find(&porches, OPEN, Touching::Sides) {
-            let mut is_porch = vec![false; pieces.all.len()];
-            for run in &pieces.runs {
-                let leads_in = |it: &Opening| run.bounds().grown(1).meets(Rect::at(it.middle));
-                is_porch[run.piece()] |= self.openings.iter().any(leads_in);
-            }
-            pieces.paint(cells, |piece| is_porch[piece].then_some(OPEN));
-        }
     }
 }

@@ -9,6 +9,15 @@ pub struct Plane {
 }
 
 impl Plane {
+    pub fn of(window: Rect, byte: impl Fn(Cell) -> u8) -> Self {
+        let mut bytes = Vec::with_capacity(window.area());
+        bytes.extend(window.cells().map(byte));
+        Self {
+            width: window.width() as usize,
+            bytes,
+        }
+    }
+
     pub fn height(&self) -> usize {
         self.bytes.len() / self.width
     }
@@ -104,9 +113,15 @@ impl Rect {
         }
     }
 
+    /// The area that lies in both.
+    pub fn overlap(self, other: Self) -> usize {
+        let rows = (self.bottom.min(other.bottom) + 1).saturating_sub(self.top.max(other.top));
+        let cols = (self.right.min(other.right) + 1).saturating_sub(self.left.max(other.left));
+        rows as usize * cols as usize
+    }
+
     pub fn meets(self, other: Self) -> bool {
-        (self.top <= other.bottom && other.top <= self.bottom)
-            && (self.left <= other.right && other.left <= self.right)
+        self.overlap(other) > 0
     }
 
     pub fn height(self) -> u32 {

@@ -7,7 +7,7 @@ use super::pixels::Pixels;
 use super::plane::Plane;
 use super::tones::{Cut, Tones};
 use super::{ends, lighting, margin, pieces};
-use crate::error::Result;
+use crate::error::{Error, Result, Setting};
 use crate::format::bounds::Bounds;
 use crate::format::legend::{Legend, Meaning};
 use crate::maze::{Grid, Markers, WALL};
@@ -15,9 +15,9 @@ use crate::maze::{Grid, Markers, WALL};
 /// A picture that is narrower has a pixel a cell.
 const SMALLEST_DRAWING: usize = 24;
 
-/// Levels, hues, two readings of two planes each, a spare plane, and two bytes of clearance.
+/// Levels, hues, two readings of two planes each, two spare planes, and two bytes of clearance.
 pub fn memory_bound(pixels: usize) -> usize {
-    9 * pixels + pieces::memory_bound(pixels)
+    10 * pixels + pieces::memory_bound(pixels)
 }
 
 pub fn read(pixels: Pixels, legend: &Legend, bounds: Bounds) -> Result<Grid> {
@@ -116,8 +116,20 @@ impl<'a> Picture<'a> {
         let is_photograph = threshold.is_none()
             && !tones.is_crisp()
             && levels.width.min(levels.height()) >= SMALLEST_DRAWING
-            && lighting::even_out(&mut levels, tones.split);
+            && lighting::is_uneven(&levels, tones.split);
         if is_photograph {
+            let is_told = ["black", "white"]
+                .iter()
+                .any(|it| legend.named(it).is_some());
+            if !is_told && lighting::has_light_lines(&levels) {
+                return Err(Error::invalid(
+                    "the picture seems to have light lines on a dark floor",
+                )
+                .because("UNCLEAR_WALLS")
+                .advise_setting("take them for walls", &[(Setting::Walls, "white")])
+                .advise_setting("take the dark for walls", &[(Setting::Walls, "black")]));
+            }
+            lighting::even_out(&mut levels);
             tones = Tones::of(&levels);
         }
         bounds.poll()?;
@@ -326,8 +338,11 @@ impl<'a> Picture<'a> {
             }
             self.colours.check_joined(&markers, &cells)?;
         }
-        outline.clear_signs(&mut cells);
+        if is_puzzle(outline) {
+            outline.clear_signs(&mut cells);
+        }
         outline.mark_margin(&mut cells);
+        outline.open_porches(&mut cells);
         let maze = grid(cells);
         let markers = ends::choose(&maze, outline, markers, is_sure);
         let openings = outline.openings.iter().map(|opening| opening.middle);
