@@ -16,7 +16,7 @@ const LARGEST_SCALE: usize = 48;
 const SCALE_FOR_EXITS: usize = 6;
 
 pub fn png(scene: &Scene) -> Result<Vec<u8>> {
-    let mut picture = Picture::background(scene);
+    let mut picture = Bitmap::background(scene);
     picture.draw_route(scene);
     for (cells, ink) in scene.markers() {
         for &cell in cells.iter().filter(|&&at| scene.maze.contains(at)) {
@@ -29,7 +29,7 @@ pub fn png(scene: &Scene) -> Result<Vec<u8>> {
     picture.encode()
 }
 
-pub struct Picture<'a> {
+pub struct Bitmap<'a> {
     canvas: Canvas,
     original: Option<&'a Original>,
     /// Pixels to a cell's side.
@@ -41,7 +41,7 @@ fn around(middle: usize, length: usize) -> Range<usize> {
     middle.saturating_sub(length / 2)..middle + length.div_ceil(2)
 }
 
-impl<'a> Picture<'a> {
+impl<'a> Bitmap<'a> {
     /// Everything but the route and its endpoints.
     pub fn background(scene: &Scene<'a>) -> Self {
         let maze = scene.maze;

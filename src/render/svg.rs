@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use super::Scene;
 use super::canvas::Canvas;
 use super::palette::{self, Ink};
-use super::png::Picture;
+use super::png::Bitmap;
 use super::strokes::{self, Stroke};
 use crate::maze::{Cell, Grid, Move};
 
@@ -49,7 +49,7 @@ pub(super) fn backdrop(f: &mut Formatter, scene: &Scene) -> fmt::Result {
     )?;
     writeln!(f, "<title>Grid of {height} rows by {width} columns</title>")?;
     let is_bitmap = scene.maze.cells().len() > MOST_CELLS_AS_SHAPES || scene.original.is_some();
-    if let Some(Ok(png)) = is_bitmap.then(|| Picture::background(scene).encode()) {
+    if let Some(Ok(png)) = is_bitmap.then(|| Bitmap::background(scene).encode()) {
         let data = BASE64_STANDARD.encode(png);
         writeln!(
             f,

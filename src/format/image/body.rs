@@ -4,7 +4,7 @@ use super::pieces::{Piece, Pieces, Touching};
 use super::plane::{Plane, Rect};
 use crate::maze::{Cell, OPEN, WALL};
 
-pub struct Body {
+pub struct Masonry {
     /// `WALL` on the body, and `OPEN` elsewhere.
     pub mask: Plane,
     pub bounds: Rect,
@@ -26,7 +26,7 @@ pub struct Widths {
 
 /// Which pieces may belong to the body.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
+pub enum Scope {
     /// Those a corridor away too, as an outer wall that touches no other is.
     Annexes,
     Among,
@@ -34,13 +34,13 @@ pub enum Reach {
     ClearOfEdge,
 }
 
-impl Body {
+impl Masonry {
     /// The most intricate piece of wall, and the long pieces among it. `None` if there are no
     /// walls, or too many.
-    pub fn find(cells: &Plane, reach: Reach) -> Option<Self> {
+    pub fn find(cells: &Plane, reach: Scope) -> Option<Self> {
         let pieces = Pieces::find(cells, WALL, Touching::Corners)?;
         let is_allowed = |piece: usize| {
-            reach != Reach::ClearOfEdge || !cells.is_at_edge(pieces.all[piece].bounds)
+            reach != Scope::ClearOfEdge || !cells.is_at_edge(pieces.all[piece].bounds)
         };
         let allowed = (0..pieces.all.len()).filter(|&piece| is_allowed(piece));
         let main = allowed.max_by_key(|&piece| intricacy(&pieces.all[piece]))?;
@@ -53,7 +53,7 @@ impl Body {
         });
         let widths = Widths::of(&mask, bounds);
 
-        let least = (2 * widths.corridor).min(bounds.extent() / 4);
+        let [short, long] = [4, 2].map(|part| (2 * widths.corridor).min(bounds.extent() / part));
         let annex = widths.corridor + widths.corridor / 3 + 1;
         let mut is_body = vec![false; pieces.all.len()];
         is_body[main] = true;
@@ -61,7 +61,11 @@ impl Body {
             let (near, mut has_grown) = (bounds.grown(gap), false);
             for run in &pieces.runs {
                 let piece = run.piece();
-                if !is_body[piece] && is_long(piece, least) && run.bounds().meets(near) {
+                // A short piece that sticks out is an arrow.
+                let own = pieces.all[piece].bounds;
+                let is_within = || own.overlap(bounds.grown(widths.wall)) == own.area();
+                let fits = || is_long(piece, long) || (is_long(piece, short) && is_within());
+                if !is_body[piece] && fits() && run.bounds().meets(near) {
                     (is_body[piece], has_grown) = (true, true);
                     bounds = bounds.union(pieces.all[piece].bounds);
                 }
@@ -73,7 +77,7 @@ impl Body {
             if join(0) {
                 continue;
             }
-            if !(reach == Reach::Annexes && join(annex)) {
+            if !(reach == Scope::Annexes && join(annex)) {
                 break;
             }
             has_annex = true;
@@ -81,7 +85,7 @@ impl Body {
         pieces.paint(&mut mask, |piece| Some(u8::from(is_body[piece])));
         let members = pieces.all.iter().zip(&is_body).filter(|(_, is)| **is);
         let runs: usize = members.map(|(piece, _)| piece.runs as usize).sum();
-        if reach == Reach::ClearOfEdge {
+        if reach == Scope::ClearOfEdge {
             // Walls may reach the edge too, by way of a dark table. Then this is only a part.
             let (near, mut areas) = (bounds.grown(annex), [0, 0]);
             for run in pieces

@@ -6,7 +6,7 @@
 
 use std::cmp::Reverse;
 
-use super::body::Body;
+use super::body::Masonry;
 use super::clearance::{self, STEP};
 use super::pieces::{Piece, Pieces, Touching};
 use super::plane::{Plane, Rect, apart};
@@ -47,7 +47,7 @@ pub struct Outline {
 
 impl Outline {
     /// `None` if the body encloses too little to be a maze's walls.
-    pub fn find(body: Body, limits: Bounds) -> Result<Option<Self>> {
+    pub fn find(body: Masonry, limits: Bounds) -> Result<Option<Self>> {
         let clearance = clearance::of(&body.mask);
         limits.poll()?;
         let mut outline = Self {

@@ -1,6 +1,6 @@
 //! From a picture's pixels to a maze: what kind of picture it is, and which reading of it holds.
 
-use super::body::{self, Body, Reach, Widths};
+use super::body::{self, Masonry, Scope, Widths};
 use super::markers::Colours;
 use super::outline::Outline;
 use super::pixels::Pixels;
@@ -21,7 +21,7 @@ pub fn memory_bound(pixels: usize) -> usize {
 }
 
 pub fn read(pixels: Pixels, legend: &Legend, bounds: Bounds) -> Result<Grid> {
-    let picture = Picture::new(pixels, legend, bounds)?;
+    let picture = Sheet::new(pixels, legend, bounds)?;
     bounds.poll()?;
     let is_narrow = |cells: &Plane| Widths::of(cells, cells.bounds()).corridor == 1;
     let cells = picture.walls(Cut::HALF);
@@ -40,7 +40,7 @@ pub fn read(pixels: Pixels, legend: &Legend, bounds: Bounds) -> Result<Grid> {
         };
     }
     drop(cells);
-    let Reading { cells, shape } = picture.best_reading()?;
+    let Attempt { cells, shape } = picture.best_attempt()?;
     match shape {
         Shape::Outlined(outline) => picture.drawing(cells, &outline),
         Shape::Cells => picture.floor(cells),
@@ -55,7 +55,7 @@ pub fn read(pixels: Pixels, legend: &Legend, bounds: Bounds) -> Result<Grid> {
     }
 }
 
-struct Picture<'a> {
+struct Sheet<'a> {
     /// Walls are dark here, and the paper is even.
     levels: Plane,
     tones: Tones,
@@ -66,7 +66,7 @@ struct Picture<'a> {
     bounds: Bounds<'a>,
 }
 
-struct Reading {
+struct Attempt {
     cells: Plane,
     shape: Shape,
 }
@@ -79,7 +79,7 @@ enum Shape {
     Unclear,
 }
 
-impl Reading {
+impl Attempt {
     fn outline(&self) -> Option<&Outline> {
         match &self.shape {
             Shape::Outlined(outline) => Some(outline),
@@ -97,7 +97,7 @@ impl Reading {
     }
 }
 
-impl<'a> Picture<'a> {
+impl<'a> Sheet<'a> {
     fn new(
         Pixels { mut levels, hues }: Pixels,
         legend: &Legend,
@@ -116,7 +116,7 @@ impl<'a> Picture<'a> {
         let is_photograph = threshold.is_none()
             && !tones.is_crisp()
             && levels.width.min(levels.height()) >= SMALLEST_DRAWING
-            && lighting::is_uneven(&levels, tones.split);
+            && lighting::is_uneven(&levels, tones.lightest_solid());
         if is_photograph {
             let is_told = ["black", "white"]
                 .iter()
@@ -170,9 +170,9 @@ impl<'a> Picture<'a> {
 
     /// Tries the readings with the most walls first, since a route through a wall is the worst
     /// mistake, and takes the first that hangs together as a maze.
-    fn best_reading(&self) -> Result<Reading> {
+    fn best_attempt(&self) -> Result<Attempt> {
         if self.threshold.is_some() {
-            return self.reading(self.walls(Cut::PALE));
+            return self.attempt(self.walls(Cut::PALE));
         }
         let faint = self.tones.has_faint_ink().then_some(Cut::FAINT);
         for cut in self
@@ -181,28 +181,28 @@ impl<'a> Picture<'a> {
             .into_iter()
             .chain(faint)
         {
-            let reading = self.reading(self.walls(cut))?;
+            let reading = self.attempt(self.walls(cut))?;
             if reading.is_puzzle() {
                 return Ok(reading);
             }
         }
         let cells = self.walls(Cut::PALE);
         let reach = if self.is_photograph {
-            Reach::ClearOfEdge
+            Scope::ClearOfEdge
         } else {
-            Reach::Among
+            Scope::Among
         };
         let body = self.is_blurred().then(|| {
-            let body = Body::find(&cells, reach).filter(|body| body.is_intricate);
-            body.or_else(|| Body::find(&cells, Reach::Among))
+            let body = Masonry::find(&cells, reach).filter(|body| body.is_intricate);
+            body.or_else(|| Masonry::find(&cells, Scope::Among))
         });
         let Some(widths) = body.flatten().map(|body| body.widths) else {
-            return self.reading(cells);
+            return self.attempt(cells);
         };
-        let mended = |mut cells: Plane| -> Result<Option<Reading>> {
+        let mended = |mut cells: Plane| -> Result<Option<Attempt>> {
             widths.mend(&mut cells);
             self.colours.paint(&mut cells);
-            Ok(Some(self.reading(cells)?).filter(Reading::is_sound))
+            Ok(Some(self.attempt(cells)?).filter(Attempt::is_sound))
         };
         let length = (widths.corridor * 2 / 3).max(5);
         if !self.is_photograph
@@ -212,14 +212,14 @@ impl<'a> Picture<'a> {
             return Ok(reading);
         }
         if widths.corridor > 4 {
-            return mended(cells.clone())?.map_or_else(|| self.reading(cells), Ok);
+            return mended(cells.clone())?.map_or_else(|| self.attempt(cells), Ok);
         }
         // Blur closes corridors as narrow as these.
-        let pale = self.reading(cells)?;
+        let pale = self.attempt(cells)?;
         if pale.is_sound() {
             return Ok(pale);
         }
-        let half = self.reading(self.walls(Cut::HALF))?;
+        let half = self.attempt(self.walls(Cut::HALF))?;
         Ok(if half.is_sound() || pale.outline().is_none() {
             half
         } else {
@@ -227,13 +227,13 @@ impl<'a> Picture<'a> {
         })
     }
 
-    fn reading(&self, mut cells: Plane) -> Result<Reading> {
+    fn attempt(&self, mut cells: Plane) -> Result<Attempt> {
         self.bounds.poll()?;
         if !self.colours.has_a_pair() {
             body::trim_edge_lines(&mut cells);
         }
         let shape = self.shape(&cells)?;
-        Ok(Reading { cells, shape })
+        Ok(Attempt { cells, shape })
     }
 
     fn shape(&self, cells: &Plane) -> Result<Shape> {
@@ -245,7 +245,7 @@ impl<'a> Picture<'a> {
                 Shape::Unclear
             }
         };
-        let outline_of = |body: Body| {
+        let outline_of = |body: Masonry| {
             self.bounds.poll()?;
             if body.is_intricate || body.is_dominant {
                 Outline::find(body, self.bounds)
@@ -254,13 +254,13 @@ impl<'a> Picture<'a> {
             }
         };
         if self.is_photograph
-            && let Some(body) = Body::find(cells, Reach::ClearOfEdge)
+            && let Some(body) = Masonry::find(cells, Scope::ClearOfEdge)
             && let Some(outline) =
                 outline_of(body)?.filter(|it| it.is_sound() && it.openings.len() <= 2)
         {
             return Ok(Shape::Outlined(outline));
         }
-        let Some(body) = Body::find(cells, Reach::Annexes) else {
+        let Some(body) = Masonry::find(cells, Scope::Annexes) else {
             return Ok(no_outline(false));
         };
         let Widths { corridor, wall } = body.widths;
@@ -271,7 +271,7 @@ impl<'a> Picture<'a> {
         // What was taken for an outer wall may be the page's frame.
         if may_be_framed
             && !outline.as_ref().is_some_and(is_puzzle)
-            && let Some(body) = Body::find(cells, Reach::Among)
+            && let Some(body) = Masonry::find(cells, Scope::Among)
         {
             outline = outline_of(body)?.filter(is_puzzle).or(outline);
         }

@@ -21,7 +21,7 @@ impl Cut {
 pub struct Tones {
     counts: [usize; 256],
     /// The lightest grey of the darker class.
-    pub split: u8,
+    split: u8,
     paper: u8,
     ink: u8,
 }
@@ -39,6 +39,11 @@ impl Tones {
             ink: quartile(&counts, 0..=split, 1).unwrap_or(split),
             counts,
         }
+    }
+
+    /// The lightest grey that a thick wall or a marker is likely to have.
+    pub fn lightest_solid(&self) -> u8 {
+        self.split.max(self.paper / 8 * 5)
     }
 
     /// Whether it has only a few greys, as a picture that was never scaled or compressed has.

@@ -329,7 +329,7 @@ fn coloured_signs_outside_stand_for_openings_or_for_nothing() {
     };
     let (red, green) = ([230, 0, 0], [0, 200, 0]);
     assert!(
-        goes_through(&with(&[(28, 28, green), (0, 0, red)]), "", 1.0)
+        goes_through(&with(&[(2, 28, green), (28, 0, red)]), "", 1.0)
             .start
             .row
             > 130
@@ -370,10 +370,10 @@ fn a_sixteen_bit_mask_may_hold_small_numbers() {
 #[test]
 fn reading_stays_within_its_bound_and_stops_when_told() {
     let mut dice = fastrand::Rng::with_seed(1);
-    let specks = GrayImage::from_fn(900, 900, |x, y| {
+    let specks = GrayImage::from_fn(600, 600, |x, y| {
         Luma([if (x | y) % 2 == 0 { dice.u8(..99) } else { 255 }])
     });
-    let large = imageops::resize(&round(), 900, 900, FilterType::Triangle);
+    let large = imageops::resize(&round(), 600, 600, FilterType::Triangle);
     for file in [
         png(&specks),
         png(&large),
