@@ -23,9 +23,9 @@ pub fn png(scene: &Scene) -> Result<Vec<u8>> {
             picture.draw_marker(cell, ink, cells.len());
         }
     }
-    strokes::rules(scene)
-        .into_iter()
-        .for_each(|stroke| picture.draw(stroke));
+    for stroke in strokes::rules(scene) {
+        picture.draw(stroke);
+    }
     picture.encode()
 }
 

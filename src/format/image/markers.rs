@@ -80,7 +80,7 @@ impl Colours {
                 None if !patches.sprawls && patches.largest.len() < smallest => {}
                 None if !patches.sprawls => candidates.push(hue),
                 None if is_among_walls || (is_on_dark && plain_walls > patches.count) => {
-                    self.unclear.push(hue)
+                    self.unclear.push(hue);
                 }
                 _ => {}
             }

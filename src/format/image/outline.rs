@@ -142,7 +142,7 @@ impl Outline {
             let [above, levels] = rows.map(|row| &clearance[row]);
             for col in 0..width {
                 let flows =
-                    (before[col] == OUTSIDE) & (kinds[col] == OPEN) & (levels[col] < above[col]);
+                    before[col] == OUTSIDE && kinds[col] == OPEN && levels[col] < above[col];
                 kinds[col] = if flows { OUTSIDE } else { kinds[col] };
             }
             let mut flow = |from: usize, to: usize| {

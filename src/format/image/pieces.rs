@@ -66,7 +66,7 @@ impl Pieces {
     pub fn find(plane: &Plane, kind: u8, touching: Touching) -> Option<Self> {
         let begins = |row: &[u8]| {
             let pairs = row.iter().zip(&row[1..]);
-            let later = pairs.map(|(&before, &here)| u32::from((before != kind) & (here == kind)));
+            let later = pairs.map(|(&before, &here)| u32::from(before != kind && here == kind));
             usize::from(row[0] == kind) + later.sum::<u32>() as usize
         };
         let count = plane.rows().map(begins).sum();

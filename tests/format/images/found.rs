@@ -149,7 +149,9 @@ fn what_lies_around_the_maze_is_ignored() {
     ];
     for patches in around {
         let mut image = winding();
-        patches.iter().for_each(|&patch| fill(&mut image, patch, 0));
+        for &patch in patches {
+            fill(&mut image, patch, 0);
+        }
         goes_through(&png(&image), "", 1.0);
     }
 }
