@@ -164,10 +164,6 @@ impl Engine {
         Ok((maze, lease))
     }
 
-    fn make_room(&self, bytes: usize) -> Result<()> {
-        self.admission.check_fits(bytes)
-    }
-
     fn count_visits(&self, visits: usize) {
         self.visits.fetch_add(visits as u64, Relaxed);
     }

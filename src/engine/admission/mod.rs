@@ -150,18 +150,6 @@ impl Admission {
         Some((Lease::new(permit, caller), give_way))
     }
 
-    pub async fn search(&self) -> Result<Lease> {
-        self.job(0).await
-    }
-
-    pub async fn stream(&self, buffers: usize, _pinned: usize) -> Result<Lease> {
-        self.open_stream(buffers).await
-    }
-
-    pub async fn unreserved_memory(&self, bytes: usize) -> Result<Lease> {
-        self.memory(bytes).await
-    }
-
     /// Refuses what would not fit even on an idle server, since trying again cannot help it.
     pub fn check_fits(&self, bytes: usize) -> Result<()> {
         if bytes <= self.capacity() {
