@@ -59,7 +59,7 @@ const BRIEF: &[&str] = &[
 
 type GrpcService = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;
 
-struct Route {
+struct Handler {
     /// The method's name in metrics and logs.
     label: &'static str,
     service: GrpcService,
@@ -69,7 +69,7 @@ struct Route {
 }
 
 pub struct Router {
-    routes: HashMap<String, Route>,
+    handlers: HashMap<String, Handler>,
     engine: Arc<Engine>,
     pub metrics: Arc<Metrics>,
     tokens: Tokens,
@@ -97,19 +97,19 @@ impl Router {
         };
         let v1 = reflection().build_v1().expect("valid descriptors");
         let v1alpha = reflection().build_v1alpha().expect("valid descriptors");
-        let routes = [
-            guarded_routes(solver, &engine.limits),
-            guarded_routes(mazes, &engine.limits),
-            open_routes(
+        let handlers = [
+            guarded_handlers(solver, &engine.limits),
+            guarded_handlers(mazes, &engine.limits),
+            open_handlers(
                 health.max_decoding_message_size(SMALL_REQUEST),
                 &["Check", "Watch"],
             ),
-            open_routes(
+            open_handlers(
                 v1.accept_compressed(Gzip)
                     .max_decoding_message_size(SMALL_REQUEST),
                 &["ServerReflectionInfo"],
             ),
-            open_routes(
+            open_handlers(
                 v1alpha
                     .accept_compressed(Gzip)
                     .max_decoding_message_size(SMALL_REQUEST),
@@ -117,7 +117,7 @@ impl Router {
             ),
         ];
         Self {
-            routes: routes.into_iter().flatten().collect(),
+            handlers: handlers.into_iter().flatten().collect(),
             metrics: Arc::new(Metrics::new(engine.clone())),
             engine,
             tokens,
@@ -171,18 +171,21 @@ impl Router {
     }
 
     async fn grpc(&self, mut request: Request<Body>, is_surplus: bool) -> Response<Body> {
-        let route = self.routes.get(request.uri().path());
-        let label = route.map_or("unknown", |route| route.label);
+        let handler = self.handlers.get(request.uri().path());
+        let label = handler.map_or("unknown", |handler| handler.label);
         let call = Call::new(self.metrics.clone(), label, request.headers());
         let deadline = call.deadline;
-        let caller = Caller::new(route.map_or(Stay::Brief, |route| route.stay), call.began);
+        let caller = Caller::new(
+            handler.map_or(Stay::Brief, |handler| handler.stay),
+            call.began,
+        );
         call.run(caller.scope(deadline.0, async move {
-            let route = route.ok_or_else(|| {
+            let handler = handler.ok_or_else(|| {
                 let error = Error::invalid("no such method").because("UNKNOWN_METHOD");
                 status_with(Code::Unimplemented, &error.advise("reflection lists them"))
             })?;
             let _request_leases;
-            if let Some((permission, census)) = &route.guard {
+            if let Some((permission, census)) = &handler.guard {
                 self.tokens.check(request.headers(), *permission)?;
                 if is_surplus {
                     return Err(
@@ -200,7 +203,7 @@ impl Router {
             } else {
                 request = request.map(|body| intake::eagerly(body, self.stall_timeout));
             }
-            let Ok(response) = route.service.clone().oneshot(request).await;
+            let Ok(response) = handler.service.clone().oneshot(request).await;
             Ok(response)
         }))
         .await
@@ -243,37 +246,37 @@ fn stay_of(method: &str) -> Stay {
     }
 }
 
-fn guarded_routes<S: Grpc>(service: S, limits: &Limits) -> Vec<(String, Route)> {
+fn guarded_handlers<S: Grpc>(service: S, limits: &Limits) -> Vec<(String, Handler)> {
     let schema = SCHEMA
         .get_service_by_name(S::NAME)
         .expect("generated from the schema");
     let service = GrpcService::new(service);
-    let route = |method: MethodDescriptor| {
+    let handler = |method: MethodDescriptor| {
         let label: &str = method.name().to_owned().leak();
         let census = Census::new(&method.input(), limits);
-        let route = Route {
+        let handler = Handler {
             label,
             service: service.clone(),
             stay: stay_of(label),
             guard: Some((permission_for(label), Arc::new(census))),
         };
-        (format!("/{}/{label}", S::NAME), route)
+        (format!("/{}/{label}", S::NAME), handler)
     };
-    schema.methods().map(route).collect()
+    schema.methods().map(handler).collect()
 }
 
-fn open_routes<S: Grpc>(service: S, methods: &[&'static str]) -> Vec<(String, Route)> {
+fn open_handlers<S: Grpc>(service: S, methods: &[&'static str]) -> Vec<(String, Handler)> {
     let service = GrpcService::new(service);
-    let route = |&label| {
-        let route = Route {
+    let handler = |&label| {
+        let handler = Handler {
             label,
             service: service.clone(),
             stay: Stay::Brief,
             guard: None,
         };
-        (format!("/{}/{label}", S::NAME), route)
+        (format!("/{}/{label}", S::NAME), handler)
     };
-    methods.iter().map(route).collect()
+    methods.iter().map(handler).collect()
 }
 
 #[cfg(test)]
