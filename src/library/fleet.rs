@@ -40,6 +40,8 @@ use crate::view::View;
 /// The work between two looks at the clock.
 const STEP: usize = 1 << 14;
 
+type Planned = (Arc<Problem>, Arc<Best>);
+
 /// Some agents, and how to plan for them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -166,12 +168,7 @@ impl Fleet {
     }
 
     /// The first plan, or else the answer that there is none.
-    fn first(
-        &self,
-        maze: &Maze,
-        threads: usize,
-        began: Instant,
-    ) -> Result<Result<(Arc<Problem>, Arc<Best>), Plan>> {
+    fn first(&self, maze: &Maze, threads: usize, began: Instant) -> Result<Result<Planned, Plan>> {
         let check_time = || {
             if began.elapsed() <= self.timeout {
                 return Ok(());

@@ -3,7 +3,7 @@
 use std::collections::hash_map::{Entry, HashMap};
 use std::hash::{BuildHasherDefault, Hasher};
 
-use super::floor::Spot;
+use super::roads::Spot;
 
 #[derive(Default)]
 struct Prehashed(u64);

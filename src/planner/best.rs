@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::floor::Spot;
 use super::problem::{Path, cost_of};
+use super::roads::Spot;
 
 pub struct Best {
     paths: Mutex<Vec<Path>>,

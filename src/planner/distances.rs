@@ -8,8 +8,8 @@ use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::floor::{Extent, Floor, Mapping, Spot};
 use super::problem::Agent;
+use super::roads::{Extent, Mapping, Roads, Spot};
 use super::roster::Roster;
 
 /// The slope of a step after which the goal cannot be reached.
@@ -32,15 +32,15 @@ impl Table {
     /// How much further from the goal each step leads: -1 at best, and never 0.
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "the searches' innermost loops")]
-    pub fn slopes<const N: usize>(&self, floor: &Floor, from: Spot, steps: [Spot; N]) -> [i32; N] {
+    pub fn slopes<const N: usize>(&self, roads: &Roads, from: Spot, steps: [Spot; N]) -> [i32; N] {
         let mut slopes = [0; N];
         match self {
             Self::Bits(bits) => {
                 // Counting down from an odd level keeps the second bit, and from an even one flips it.
-                let (tile, bit) = floor.bit(from);
+                let (tile, bit) = roads.bit(from);
                 let further = (bits[tile] ^ DARK) >> bit;
                 for (slope, to) in slopes.iter_mut().zip(steps) {
-                    let (tile, bit) = floor.bit(to);
+                    let (tile, bit) = roads.bit(to);
                     *slope = 1 - 2 * ((bits[tile] >> bit ^ further) & 1) as i32;
                 }
             }
@@ -59,7 +59,7 @@ impl Table {
 
 /// The floods that a fleet needs, for any number of [`Flooding`]s to share out.
 pub struct Floods {
-    pub floor: Floor,
+    pub roads: Roads,
     pub starts: Vec<Spot>,
     pub goals: Vec<Spot>,
     taken: AtomicU32,
@@ -77,11 +77,11 @@ impl Floods {
     }
 
     pub fn new(mapping: Mapping, roster: &Roster) -> Self {
-        let floor = mapping.finish();
-        let spots = |&(start, goal)| (floor.spot(start), floor.spot(goal));
+        let roads = mapping.finish();
+        let spots = |&(start, goal)| (roads.spot(start), roads.spot(goal));
         let (starts, goals) = roster.agents().iter().map(spots).unzip();
         Self {
-            floor,
+            roads,
             starts,
             goals,
             taken: AtomicU32::new(0),
@@ -117,14 +117,14 @@ impl Flooding {
 
     /// Workers for up to this many threads: as many as have enough to do.
     pub fn crew(floods: Floods, threads: usize) -> Vec<Self> {
-        let (agents, tiles) = (floods.goals.len(), floods.floor.tiles().len());
+        let (agents, tiles) = (floods.goals.len(), floods.roads.tiles().len());
         let count = (agents * tiles / 2048).clamp(1, threads.min(agents));
         let floods = Arc::new(floods);
         (0..count).map(|_| Self::new(floods.clone())).collect()
     }
 
     fn new(floods: Arc<Floods>) -> Self {
-        let tiles = floods.floor.tiles().len();
+        let tiles = floods.roads.tiles().len();
         Self {
             floods,
             current: None,
@@ -170,19 +170,19 @@ impl Flooding {
 
     fn begin(&mut self) -> Option<Flooded> {
         let Floods {
-            floor,
+            roads,
             goals,
             taken,
             ..
         } = &*self.floods;
         let agent = taken.fetch_add(1, Relaxed);
-        let (tile, bit) = floor.bit(*goals.get(agent as usize)?);
+        let (tile, bit) = roads.bit(*goals.get(agent as usize)?);
         self.waves.fill([0; 2]);
         self.waves[tile] = [1 << bit; 2];
         (self.frontier[0], self.count) = (tile as u32, 1);
         self.level = (DARK >> bit & 1) as u32;
-        let table = if floor.is_one_way() {
-            Table::Levels(vec![0; floor.len()].into())
+        let table = if roads.is_one_way() {
+            Table::Levels(vec![0; roads.len()].into())
         } else {
             Table::Bits(vec![0; self.waves.len()].into())
         };
@@ -196,14 +196,14 @@ impl Flooding {
     /// Writes down the level that is about to spread, and returns the work that it takes.
     fn record(&self, flooded: &mut Flooded) -> usize {
         let Floods {
-            floor,
+            roads,
             starts,
             goals,
             ..
         } = &*self.floods;
-        let (tile, bit) = floor.bit(starts[flooded.agent as usize]);
+        let (tile, bit) = roads.bit(starts[flooded.agent as usize]);
         if self.waves[tile][1] >> bit & 1 == 1 {
-            let (_, bit) = floor.bit(goals[flooded.agent as usize]);
+            let (_, bit) = roads.bit(goals[flooded.agent as usize]);
             flooded.distance = Some(self.level - (DARK >> bit & 1) as u32);
         }
         let frontier = self.frontier[..self.count].iter().map(|&it| it as usize);
@@ -214,7 +214,7 @@ impl Flooding {
                 for tile in frontier {
                     let mut wave = self.waves[tile][1];
                     while wave != 0 {
-                        levels[floor.spot_in(tile, wave.trailing_zeros()) as usize] =
+                        levels[roads.spot_in(tile, wave.trailing_zeros()) as usize] =
                             self.level + 1;
                         wave &= wave - 1;
                     }
@@ -225,7 +225,7 @@ impl Flooding {
     }
 
     fn spread(&mut self) {
-        let (tiles, waves) = (self.floods.floor.tiles(), &mut self.waves[..]);
+        let (tiles, waves) = (self.floods.roads.tiles(), &mut self.waves[..]);
         let (next, mut count) = (&mut self.next[..], 0);
         // A tile can hold this level's wave and the next one's at once, on different colours.
         let colour = if self.level & 1 == 1 { DARK } else { !DARK };

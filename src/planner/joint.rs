@@ -10,8 +10,8 @@ use std::iter;
 
 use super::arrangements::Arrangements;
 use super::distances::TRAP;
-use super::floor::Spot;
 use super::problem::{Agent, Path, Problem, trimmed};
+use super::roads::Spot;
 
 /// Marks the spot of an agent that has retired. No maze has this many cells.
 const RETIRED: Spot = 1 << 31;
@@ -193,7 +193,7 @@ fn options(problem: &Problem, agent: Agent, at: Spot) -> Vec<(u64, Spot)> {
     if at == problem.goals[agent as usize] {
         options.push((0, at | RETIRED));
     }
-    for to in problem.floor.exits(at) {
+    for to in problem.roads.exits(at) {
         match problem.slope(agent, at, to) {
             TRAP => {}
             slope => options.push(((slope + 1) as u64, to)),

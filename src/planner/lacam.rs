@@ -7,10 +7,10 @@ use std::iter;
 
 use super::arrangements::Arrangements;
 use super::distances::TRAP;
-use super::floor::{NOWHERE, Spot};
 use super::joint::Ending;
 use super::pibt::Pibt;
 use super::problem::{Agent, Path, Problem, trimmed};
+use super::roads::{NOWHERE, Spot};
 
 struct Node {
     /// The root is its own.
@@ -42,7 +42,7 @@ impl Lacam {
         let agents = problem.agents();
         let lists = agents * (size_of::<Agent>() + size_of::<Spot>());
         let each = Arrangements::bytes_each(agents) + lists + size_of::<Node>() + 48;
-        Pibt::memory_bound(problem.floor.len(), agents) + room.saturating_mul(each)
+        Pibt::memory_bound(problem.roads.len(), agents) + room.saturating_mul(each)
     }
 
     pub fn new(problem: &Problem, seed: u64) -> Self {
@@ -172,7 +172,7 @@ impl Lacam {
         let mut fitting = 0;
         for (&agent, &choice) in order.iter().zip(&node.forced) {
             let here = self.pibt.now[agent as usize];
-            let exits = problem.floor.padded_exits(here);
+            let exits = problem.roads.padded_exits(here);
             // Each node goes round the sides from another one, or one direction would be favoured.
             let side = (u32::from(choice) + (number ^ agent).wrapping_mul(0x9e37_79b9) / 8) % 5;
             let to = exits.get(side as usize).copied().unwrap_or(here);

@@ -49,7 +49,7 @@ impl Lns {
     pub fn memory_bound(problem: &Problem, best: &Best) -> usize {
         let longest = best.hold().paths.iter().map(|path| path.len()).max();
         let steps = best.cost() as usize + problem.agents();
-        Timetable::memory_bound(problem.floor.len(), steps)
+        Timetable::memory_bound(problem.roads.len(), steps)
             + Sipp::memory_bound(2 * longest.unwrap_or(0))
     }
 
@@ -70,7 +70,7 @@ impl Lns {
     }
 
     pub fn advance(&mut self, problem: &Problem, best: &Best, budget: usize) {
-        if !self.timetable.grow(problem.floor.len(), budget) {
+        if !self.timetable.grow(problem.roads.len(), budget) {
             return;
         }
         let budget = self.work + budget;

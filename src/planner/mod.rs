@@ -12,7 +12,6 @@ mod best;
 mod distances;
 mod exact;
 mod first;
-mod floor;
 mod improver;
 mod joint;
 mod lacam;
@@ -23,6 +22,7 @@ mod plan;
 mod prioritised;
 mod problem;
 mod referee;
+mod roads;
 mod roster;
 mod sipp;
 mod timetable;
@@ -32,11 +32,11 @@ use std::time::Duration;
 pub use best::Best;
 pub use distances::{Flooding, Floods};
 pub use first::{FirstSearch, Found};
-pub use floor::{Extent, Mapping};
 pub use improver::Improver;
 pub use plan::Plan;
 pub use problem::Problem;
 pub use referee::{Fault, FaultKind, Referee, Score};
+pub use roads::{Extent, Mapping};
 pub use roster::Roster;
 
 /// The least time between two plans that are shown.

@@ -5,8 +5,8 @@
 
 use fastrand::Rng;
 
-use super::floor::NOWHERE;
 use super::problem::{Agent, Path, Problem, spot_at, ticks};
+use super::roads::NOWHERE;
 use super::timetable::Timetable;
 
 #[derive(Clone, Copy)]
@@ -188,7 +188,7 @@ impl Group<'_> {
             .unwrap_or(0);
         let (mut spot, mut tick) = (path[tick], tick as u32);
         for _ in 0..8 * self.size {
-            let exits = problem.floor.padded_exits(spot);
+            let exits = problem.roads.padded_exits(spot);
             spot = Some(exits[self.rng.usize(..4)])
                 .filter(|&to| to != NOWHERE)
                 .unwrap_or(spot);

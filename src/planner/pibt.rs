@@ -8,8 +8,8 @@
 use fastrand::Rng;
 
 use super::distances::TRAP;
-use super::floor::{NOWHERE, Spot};
 use super::problem::{Agent, NOBODY, Problem};
+use super::roads::{NOWHERE, Spot};
 
 /// What counts against a step: each tick that it loses, each neighbour whose way it stands in,
 /// pushing an agent off its goal, and chance.
@@ -19,6 +19,9 @@ const EVICTION: i32 = 24;
 const CHANCE: u8 = 15;
 /// A dead end that is longer is taken to have room.
 const DEEPEST_NICHE: u32 = 12;
+/// A tick cannot pause, so it looks only so far along a corridor, and only until this much work.
+const LONGEST_LOOK: usize = 2048;
+const MOST_WORK: usize = 1 << 20;
 
 /// Who is on a spot now, and who will be. Each is stored plus one, so that zero is nobody.
 type Tenants = [u32; 2];
@@ -53,7 +56,7 @@ impl Pibt {
         Self {
             now: vec![NOWHERE; problem.agents()],
             next: vec![NOWHERE; problem.agents()],
-            tenants: vec![[0; 2]; problem.floor.len()],
+            tenants: vec![[0; 2]; problem.roads.len()],
             chain: Vec::new(),
             rng: Rng::with_seed(seed),
             work: 0,
@@ -139,7 +142,7 @@ impl Pibt {
                     self.now[turn.follower as usize],
                     self.now[turn.agent as usize],
                 );
-                if problem.floor.leads(from, to) && problem.slope(turn.follower, from, to) != TRAP {
+                if problem.roads.leads(from, to) && problem.slope(turn.follower, from, to) != TRAP {
                     self.force(turn.follower, to);
                 }
             }
@@ -150,7 +153,7 @@ impl Pibt {
     fn turn(&mut self, problem: &Problem, agent: Agent) -> Turn {
         self.work += 8;
         let here = self.now[agent as usize];
-        let exits = problem.floor.padded_exits(here);
+        let exits = problem.roads.padded_exits(here);
         let others = exits.map(|spot| self.standing(spot));
         let dice = self.rng.u32(..).to_le_bytes();
 
@@ -221,9 +224,10 @@ impl Pibt {
         let here = self.now[agent as usize];
         let is_alone = neighbours == [NOBODY; 4];
         if is_alone
+            || self.work > MOST_WORK
             || best == here
             || self.ways_on(problem, here, best).0 > 1
-            || !problem.floor.leads(best, here)
+            || !problem.roads.leads(best, here)
         {
             return NOBODY;
         }
@@ -249,37 +253,39 @@ impl Pibt {
         mut back: Spot,
         mut front: Spot,
     ) -> bool {
-        let first = back;
-        while problem.slope(pusher, back, front) < 0 {
+        for _ in 0..LONGEST_LOOK {
+            if problem.slope(pusher, back, front) > 0 {
+                let is_home = back == problem.goals[pusher as usize];
+                return is_home && problem.slope(pushed, front, back) < 0;
+            }
             match self.ways_on(problem, back, front) {
                 (0, _) => return problem.slope(pushed, front, back) < 0,
-                (1, on) if on != first && problem.floor.leads(on, front) => {
-                    (back, front) = (front, on)
-                }
-                _ => return false,
+                (1, on) if problem.roads.leads(on, front) => (back, front) = (front, on),
+                _ => break,
             }
         }
-        back == problem.goals[pusher as usize] && problem.slope(pushed, front, back) < 0
+        false
     }
 
     /// Whether the corridor that runs on from `back` through `front` comes to a junction.
     fn can_back_out(&mut self, problem: &Problem, mut back: Spot, mut front: Spot) -> bool {
         let first = back;
-        loop {
+        for _ in 0..LONGEST_LOOK {
             match self.ways_on(problem, back, front) {
                 (0, _) => return false,
                 (1, on) if on == first => return false,
-                (1, on) if problem.floor.leads(on, front) => (back, front) = (front, on),
-                _ => return true,
+                (1, on) if problem.roads.leads(on, front) => (back, front) = (front, on),
+                _ => break,
             }
         }
+        true
     }
 
     /// How many ways lead on from `front`, and one of them. A full dead end is none.
     fn ways_on(&mut self, problem: &Problem, back: Spot, front: Spot) -> (u32, Spot) {
         self.work += 1;
         let (mut count, mut way) = (0, NOWHERE);
-        for on in problem.floor.padded_exits(front) {
+        for on in problem.roads.padded_exits(front) {
             let is_way =
                 (on != NOWHERE) & (on != back) && !self.is_full(problem, front, on, DEEPEST_NICHE);
             count += u32::from(is_way);
@@ -291,11 +297,11 @@ impl Pibt {
     /// Whether all beyond `back`, from `front` on, is a dead end full of agents on their goals.
     #[inline]
     fn is_full(&self, problem: &Problem, back: Spot, front: Spot, depth: u32) -> bool {
-        let exits = problem.floor.padded_exits(front);
+        let exits = problem.roads.padded_exits(front);
         exits[2] == NOWHERE
             && depth > 0
             && problem.goals.get(self.standing(front) as usize) == Some(&front)
-            && (problem.floor.exits(front))
+            && (problem.roads.exits(front))
                 .all(|on| on == back || self.is_full(problem, front, on, depth - 1))
     }
 }

@@ -87,7 +87,7 @@ impl Writing {
 
 fn route(problem: &Problem, path: &Path) -> String {
     let letter = |step: &[_]| {
-        let (from, to) = (problem.floor.cell(step[0]), problem.floor.cell(step[1]));
+        let (from, to) = (problem.roads.cell(step[0]), problem.roads.cell(step[1]));
         // Looked up by the change in row and in column, since a crowd's steps defeat prediction.
         let change = 3 * (1 + to.row - from.row) + (1 + to.col - from.col);
         char::from(b" N W.E S "[change as usize])

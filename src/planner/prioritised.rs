@@ -38,7 +38,7 @@ impl Prioritised {
 
     pub fn memory_bound(problem: &Problem) -> usize {
         let (steps, latest) = (Self::most_steps(problem), Self::latest(problem));
-        Timetable::memory_bound(problem.floor.len(), steps + latest) + Sipp::memory_bound(latest)
+        Timetable::memory_bound(problem.roads.len(), steps + latest) + Sipp::memory_bound(latest)
     }
 
     pub fn new(problem: &Problem, seed: u64) -> Self {
@@ -56,7 +56,7 @@ impl Prioritised {
     }
 
     pub fn advance(&mut self, problem: &Problem, budget: usize) -> Option<Vec<Path>> {
-        if !self.timetable.grow(problem.floor.len(), budget) {
+        if !self.timetable.grow(problem.roads.len(), budget) {
             return None;
         }
         let mut work = 0;

@@ -1,4 +1,4 @@
-//! What every search is given: the floor, the agents, and the way to each one's goal.
+//! What every search is given: the roads, the agents, and the way to each one's goal.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -6,8 +6,8 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::distances::{Flooding, Table};
-use super::floor::{Floor, Spot};
 use super::plan::Plan;
+use super::roads::{Roads, Spot};
 
 /// An agent's place in the request.
 pub type Agent = u32;
@@ -35,7 +35,7 @@ pub fn trimmed(spots: &[Spot]) -> Path {
 }
 
 pub struct Problem {
-    pub floor: Floor,
+    pub roads: Roads,
     pub starts: Vec<Spot>,
     pub goals: Vec<Spot>,
     /// From each agent's start to its goal.
@@ -53,7 +53,7 @@ impl Problem {
             return Err(Plan::none(stranded.map(|it| it.agent as usize).collect()));
         };
         Ok(Self {
-            floor: floods.floor,
+            roads: floods.roads,
             starts: floods.starts,
             goals: floods.goals,
             distances,
@@ -82,7 +82,7 @@ impl Problem {
     /// How much further from its goal a step takes the agent, or [`TRAP`](super::distances::TRAP).
     #[inline]
     pub fn slope(&self, agent: Agent, from: Spot, to: Spot) -> i32 {
-        self.tables[agent as usize].slopes(&self.floor, from, [to])[0]
+        self.tables[agent as usize].slopes(&self.roads, from, [to])[0]
     }
 
     /// The slopes of a padded list of steps. That of the padding means nothing.
@@ -92,13 +92,13 @@ impl Problem {
         reason = "calls for several agents share the look-ups"
     )]
     pub fn slopes(&self, agent: Agent, from: Spot, exits: [Spot; 4]) -> [i32; 4] {
-        self.tables[agent as usize].slopes(&self.floor, from, exits)
+        self.tables[agent as usize].slopes(&self.roads, from, exits)
     }
 
     /// Any step along a shortest way. There is none from the goal.
     pub fn step_nearer(&self, agent: Agent, from: Spot, rng: &mut Rng) -> Option<Spot> {
         let nearer = self
-            .floor
+            .roads
             .exits(from)
             .filter(|&to| self.slope(agent, from, to) < 0);
         nearer.max_by_key(|_| rng.u32(..))

@@ -6,8 +6,8 @@
 use fastrand::Rng;
 
 use super::distances::TRAP;
-use super::floor::{NOWHERE, Spot};
 use super::problem::{Agent, NOBODY, Path, Problem};
+use super::roads::{NOWHERE, Spot};
 use super::timetable::{FOREVER, Timetable};
 
 const NONE: u32 = u32::MAX;
@@ -124,7 +124,7 @@ impl Sipp {
         } = self.visits[parent as usize];
         let comer = timetable.at(spot).stays.get(gap as usize);
         let (gone_by, comer) = comer.map_or((FOREVER, NOBODY), |stay| (stay.from, stay.agent));
-        let exits = problem.floor.padded_exits(spot);
+        let exits = problem.roads.padded_exits(spot);
         for side in 0..4 {
             let to = exits[(side ^ dice) % 4];
             if to == NOWHERE {

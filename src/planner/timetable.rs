@@ -1,7 +1,7 @@
 //! Who stands where, and when.
 
-use super::floor::Spot;
 use super::problem::Agent;
+use super::roads::Spot;
 
 pub const FOREVER: u32 = u32::MAX;
 

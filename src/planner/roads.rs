@@ -45,7 +45,7 @@ pub struct Tile {
     firsts: [Spot; 8],
 }
 
-pub struct Floor {
+pub struct Roads {
     /// Where a step from each spot may lead, padded at the end.
     exits: Vec<[Spot; 4]>,
     /// Where a step to each spot may come from. Empty if every step can be walked back.
@@ -57,7 +57,7 @@ pub struct Floor {
     bits: Vec<u32>,
 }
 
-impl Floor {
+impl Roads {
     /// The length of a table that is indexed by spot.
     pub fn len(&self) -> usize {
         self.exits.len()
@@ -146,9 +146,9 @@ impl Floor {
     }
 }
 
-/// Builds a floor, in one pass over the maze.
+/// Builds the roads, in one pass over the maze.
 pub struct Mapping {
-    floor: Floor,
+    roads: Roads,
     offset: usize,
     /// The first spot that may lie above a cell still to come.
     above: usize,
@@ -166,32 +166,32 @@ impl Mapping {
 
     pub fn new(maze: &Grid, extent: Extent) -> Self {
         let Extent { spots, tiles, .. } = extent;
-        let mut floor = Floor {
+        let mut roads = Roads {
             exits: Vec::with_capacity(spots),
             entries: Vec::new(),
             cells: Vec::with_capacity(spots),
             tiles: Vec::with_capacity(tiles),
             bits: Vec::with_capacity(spots),
         };
-        floor.tiles.push(Tile::default());
-        floor.add(Cell::new(u32::MAX, u32::MAX), 0);
+        roads.tiles.push(Tile::default());
+        roads.add(Cell::new(u32::MAX, u32::MAX), 0);
         if extent.is_one_way {
-            floor.entries.reserve_exact(spots);
-            floor.entries.push([NOWHERE; 4]);
+            roads.entries.reserve_exact(spots);
+            roads.entries.push([NOWHERE; 4]);
         }
         Self {
-            floor,
+            roads,
             offset: 0,
             above: 1,
             last_tiles: vec![[0; 2]; maze.width().div_ceil(8) as usize],
         }
     }
 
-    /// True once the floor is whole.
+    /// True once the roads are whole.
     pub fn advance(&mut self, maze: &Grid, roster: &Roster, budget: usize) -> bool {
-        let floor = &mut self.floor;
-        // Only a start needs a way out of a blocked cell, and that makes the floor one-way.
-        let may_leave_blocked = floor.is_one_way();
+        let roads = &mut self.roads;
+        // Only a start needs a way out of a blocked cell, and that makes the roads one-way.
+        let may_leave_blocked = roads.is_one_way();
         let allows = |from: Cell, step: Move| {
             let barred = maze.no_exit().map_or(0, |it| it[maze.offset(from)]);
             barred & step.exit_bit() == 0
@@ -204,23 +204,23 @@ impl Mapping {
             let cell = maze.cell_at(offset);
             let [tile_row, tile] = &mut self.last_tiles[cell.col as usize / 8];
             if *tile_row != cell.row / 8 + 1 {
-                (*tile_row, *tile) = (cell.row / 8 + 1, floor.tiles.len() as u32);
-                floor.tiles.push(Tile::default());
+                (*tile_row, *tile) = (cell.row / 8 + 1, roads.tiles.len() as u32);
+                roads.tiles.push(Tile::default());
             }
-            let spot = floor.add(cell, *tile);
-            while cell.row > 0 && floor.cells[self.above] < Move::N.from(cell) {
+            let spot = roads.add(cell, *tile);
+            while cell.row > 0 && roads.cells[self.above] < Move::N.from(cell) {
                 self.above += 1;
             }
             for (step, other) in [(Move::N, self.above as Spot), (Move::W, spot - 1)] {
                 let beside = step.from(cell);
-                if floor.cell(other) != beside {
+                if roads.cell(other) != beside {
                     continue;
                 }
                 if allows(cell, step) {
-                    floor.join(spot, other, step);
+                    roads.join(spot, other, step);
                 }
                 if allows(beside, step.opposite()) {
-                    floor.join(other, spot, step.opposite());
+                    roads.join(other, spot, step.opposite());
                 }
             }
         }
@@ -228,7 +228,7 @@ impl Mapping {
         end == maze.cells().len()
     }
 
-    pub(super) fn finish(self) -> Floor {
-        self.floor
+    pub(super) fn finish(self) -> Roads {
+        self.roads
     }
 }
