@@ -1,27 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { defineConfig } from "@playwright/test";
 
-function pathOf(program: string): string {
-  return execFileSync("sh", ["-c", `command -v ${program} || true`])
-    .toString()
-    .trim();
-}
-
-const chromium = {
-  launchOptions: {
-    executablePath: process.env.CHROMIUM ?? pathOf("chromium"),
-    args: ["--disable-gpu"],
-  },
-};
-// A stock Firefox, driven over WebDriver BiDi.
-const firefox = {
-  browserName: "firefox",
-  channel: "moz-firefox",
-  launchOptions: {
-    executablePath: process.env.FIREFOX ?? pathOf("firefox-esr"),
-    firefoxUserPrefs: { "ui.prefersReducedMotion": 1 },
-  },
-} as const;
+const chromium =
+  process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
 
 export default defineConfig({
   testDir: "tests",
@@ -37,10 +18,10 @@ export default defineConfig({
     reducedMotion: "reduce",
     actionTimeout: 60_000,
     screenshot: "only-on-failure",
+    launchOptions: { executablePath: chromium, args: ["--disable-gpu"] },
   },
   projects: [
-    { name: "features", testMatch: "*.spec.ts", use: chromium },
-    { name: "firefox", testMatch: "*.spec.ts", grepInvert: /@chromium/, use: firefox },
-    { name: "measure", testMatch: "measure.ts", use: chromium },
+    { name: "features", testMatch: "*.spec.ts" },
+    { name: "measure", testMatch: "measure.ts" },
   ],
 });

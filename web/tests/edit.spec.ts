@@ -151,7 +151,7 @@ test("an edit cancels the stream that it makes stale", async ({ dashboard, page 
     dashboard.click([4, 1]),
   ]);
   await dashboard.click([1, 4]);
-  await expect.poll(() => stale.failure()?.errorText ?? "").toMatch(/ABORT/i);
+  await expect.poll(() => stale.failure()?.errorText).toBe("net::ERR_ABORTED");
   await expect(dashboard.verdict).toHaveText("No route");
   await expect(dashboard.banner).toBeHidden();
 });

@@ -79,7 +79,7 @@ test("verdicts and figures can be read in three panes", async ({ dashboard, page
   }
 });
 
-test("the theme follows the system until one is chosen @chromium", async ({ dashboard, page }) => {
+test("the theme follows the system until one is chosen", async ({ dashboard, page }) => {
   await page.emulateMedia({ colorScheme: "dark" });
   await expect.poll(() => dashboard.shadeOf([10, 7])).toBe(DARK.floor);
   await expect(page.locator("body")).toHaveCSS("background-color", "rgb(12, 15, 24)");
@@ -90,7 +90,7 @@ test("the theme follows the system until one is chosen @chromium", async ({ dash
 });
 
 for (const type of ["protanopia", "deuteranopia", "tritanopia"] as const) {
-  test(`with ${type}, what the colours mean stays apart @chromium`, async ({
+  test(`with ${type}, what the colours mean stays apart`, async ({
     dashboard,
     page,
     context,
@@ -140,7 +140,7 @@ async function coloursSeen(dashboard: Dashboard, places: Places): Promise<[strin
   return seen;
 }
 
-test.describe("on a phone @chromium", () => {
+test.describe("on a phone", () => {
   test.use({ viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true });
 
   /** Puts a finger on the first cell of each pair, slides them to the second, and lifts them. */

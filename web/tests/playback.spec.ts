@@ -2,7 +2,7 @@ import { LIGHT } from "../src/view/palette.ts";
 import { Dashboard } from "./support/dashboard.ts";
 import { BFS_ROUTE, DFS_ROUTE, expect, test } from "./support/test.ts";
 
-test.describe("with motion, on a clock that the test winds @chromium", () => {
+test.describe("with motion, on a clock that the test winds", () => {
   test.use({ reducedMotion: "no-preference" });
   test.beforeEach(async ({ page }) => {
     await page.clock.install({ time: 0 });

@@ -97,7 +97,7 @@ test("a fleet's agents pass each other on the timeline", async ({ dashboard }) =
   await dashboard.drag([0, 0], [0, 3]);
   await dashboard.click([0, 4]);
   await dashboard.click([0, 0]);
-  await expect(dashboard.route).toHaveText(/^1:\S+ 2:\S+$/);
+  await expect(dashboard.route).toHaveText(/^1:\S+\s2:\S+$/);
   await expect(dashboard.route).toContainText(/S\.*N/);
   await expect(dashboard.verdict).toHaveText("Cheapest");
   const corner = [0.25, 0.2] as const;

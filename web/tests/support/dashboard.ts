@@ -146,7 +146,7 @@ export class Dashboard {
     return caught.evaluate(({ text }) => text);
   }
 
-  /** By the keys, as a viewer would, which needs no permission in any browser. */
+  /** By the keys, as a viewer would. */
   async putOnClipboard(text: string): Promise<void> {
     await this.press("Paste or open…");
     await this.dialog.getByLabel("Maze as text").fill(text);
