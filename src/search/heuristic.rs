@@ -5,37 +5,7 @@
 
 use std::f64::consts::SQRT_2;
 
-use crate::maze::{Cell, Diagonal};
-
-/// A rectangle, by its top-left and bottom-right cells.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Rectangle {
-    pub first: Cell,
-    pub last: Cell,
-}
-
-impl Rectangle {
-    pub fn at(cell: Cell) -> Self {
-        Self {
-            first: cell,
-            last: cell,
-        }
-    }
-
-    #[inline]
-    fn measure<T>(&self, cell: Cell, measure: &impl Fn(u32, u32) -> T) -> T {
-        let rows = cell.row.max(self.first.row) - cell.row.min(self.last.row);
-        let cols = cell.col.max(self.first.col) - cell.col.min(self.last.col);
-        measure(rows, cols)
-    }
-
-    pub fn including(self, cell: Cell) -> Self {
-        Self {
-            first: Cell::new(self.first.row.min(cell.row), self.first.col.min(cell.col)),
-            last: Cell::new(self.last.row.max(cell.row), self.last.col.max(cell.col)),
-        }
-    }
-}
+use crate::maze::{Cell, Diagonal, Rectangle};
 
 /// More goals than this share rectangles, so that an estimate takes constant time.
 const MOST_RECTANGLES: usize = 8;
@@ -50,11 +20,10 @@ impl Heuristic {
     /// With no goals, every estimate is 0.
     pub fn new(goals: &[Cell], diagonal: Diagonal) -> Self {
         let groups = goals.chunks(goals.len().div_ceil(MOST_RECTANGLES).max(1));
-        let around = |group: &[Cell]| {
-            (group.iter().copied()).fold(Rectangle::at(group[0]), Rectangle::including)
-        };
         Self {
-            rectangles: groups.map(around).collect(),
+            rectangles: groups
+                .filter_map(|group| Rectangle::around(group.iter().copied()))
+                .collect(),
             turn: if diagonal == Diagonal::Never {
                 1.0
             } else {
@@ -84,7 +53,7 @@ impl Heuristic {
     pub fn least<T: PartialOrd + Default>(&self, cell: Cell, measure: impl Fn(u32, u32) -> T) -> T {
         match &self.rectangles[..] {
             [] => T::default(),
-            [only] => only.measure(cell, &measure),
+            [only] => gap(only, cell, &measure),
             _ => self.least_of_many(cell, &measure),
         }
     }
@@ -95,7 +64,18 @@ impl Heuristic {
         cell: Cell,
         measure: &impl Fn(u32, u32) -> T,
     ) -> T {
-        let distances = self.rectangles.iter().map(|it| it.measure(cell, measure));
+        let distances = self.rectangles.iter().map(|it| gap(it, cell, measure));
         (distances.reduce(|a, b| if b < a { b } else { a })).unwrap_or_default()
     }
+}
+
+#[inline]
+fn gap<T>(
+    Rectangle { first, last }: &Rectangle,
+    cell: Cell,
+    measure: &impl Fn(u32, u32) -> T,
+) -> T {
+    let rows = cell.row.max(first.row) - cell.row.min(last.row);
+    let cols = cell.col.max(first.col) - cell.col.min(last.col);
+    measure(rows, cols)
 }

@@ -52,15 +52,6 @@ pub const fn move_from_bits(bits: u8) -> Move {
     }
 }
 
-/// The vertical and the horizontal part of a diagonal move.
-pub const fn parts(diagonal: Move) -> (Move, Move) {
-    let (down, right) = diagonal.delta();
-    (
-        if down > 0 { Move::S } else { Move::N },
-        if right > 0 { Move::E } else { Move::W },
-    )
-}
-
 /// The diagonal made of two straight moves at right angles.
 pub const fn between(one: Move, other: Move) -> Move {
     use Move::{E, N, NE, NW, S, SE, SW, W};
@@ -81,7 +72,7 @@ pub const fn legal_moves(diagonal: Diagonal) -> &'static [u8; 256] {
             table[open] = open as u8;
             let mut step = Move::SE as usize;
             while step < 8 {
-                let (one, other) = parts(Move::ALL[step]);
+                let (one, other) = Move::ALL[step].parts();
                 if (open >> one as u8 & 1) + (open >> other as u8 & 1) < open_sides_needed {
                     table[open] &= !(1 << step);
                 }

@@ -6,7 +6,7 @@
 //! straight line only beside the end of a wall, where the turn is said to be forced.
 
 use super::marks::{ORIGIN, arrival};
-use super::moves::{Moves, between, parts};
+use super::moves::{Moves, between};
 use crate::maze::{Diagonal, Move};
 
 /// A row for each arrival and one for the start, by the set of open neighbours.
@@ -44,7 +44,7 @@ pub const fn cuts_corners(diagonal: Diagonal) -> bool {
 const fn branches(diagonal: Diagonal, step: Move) -> Option<(Move, Move)> {
     match (diagonal, step) {
         (Diagonal::Never, Move::S | Move::N) => Some((Move::E, Move::W)),
-        _ if step.is_diagonal() => Some(parts(step)),
+        _ if step.is_diagonal() => Some(step.parts()),
         _ => None,
     }
 }

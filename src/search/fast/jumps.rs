@@ -7,7 +7,7 @@
 //! Invariant: every route cheaper than that one passes a waiting point with a lower key.
 
 use super::leaps::{LONGEST_SCAN, LONGEST_SWEEP, Leap, Leaps, branches};
-use crate::maze::{Cell, Diagonal, Move, RouteBuilder, Task};
+use crate::maze::{Cell, Diagonal, Grid, Move, OPEN, RouteBuilder, Task};
 use crate::search::buffer::{Buffer, Needs};
 use crate::search::frontier::{DIAGONAL, JumpPoint, JumpPoints, STEEPEST_RISE, STRAIGHT};
 use crate::search::heuristic::Heuristic;
@@ -126,16 +126,18 @@ impl Jumps {
         let mut transposed_goals: Vec<_> = task.goals.iter().copied().map(transposed).collect();
         transposed_goals.sort_unstable();
         let patched = (!task.blocked.is_empty()).then(|| floor.headings().closing(&task.blocked));
-        let length = if task.is_goal(task.start) {
-            0
-        } else {
-            u64::MAX
+        let (goal, length) = match task.goals[..] {
+            _ if task.is_goal(task.start) => (task.start, 0),
+            [goal] if task.blocked.is_empty() && is_one_jump_away(floor.maze(), task, goal) => {
+                (goal, key)
+            }
+            _ => (task.start, u64::MAX),
         };
         Self {
             heuristic,
             transposed_goals,
             patched,
-            best: JumpPoint::new(task.start, length, 0, Move::S),
+            best: JumpPoint::new(goal, length, 0, Move::S),
             writing: None,
         }
     }
@@ -165,10 +167,13 @@ impl Jumps {
             let is_too_long =
                 || from.length + heuristic.least(from.cell, open_length::<SLANT>) >= best.length;
             meter.charge(1);
-            if from.is_outdone() || (best.length != u64::MAX && is_too_long()) {
+            if from.is_outdone() {
                 continue;
             }
             meter.visit();
+            if best.length != u64::MAX && is_too_long() {
+                continue;
+            }
 
             let open = leaps.stand_at(headings.positions(from.cell));
             let moves = pruning.after((place > 0).then(|| from.arrival()), open);
@@ -211,6 +216,32 @@ impl Jumps {
         }
         Some(false)
     }
+}
+
+/// Whether leading moves and then straight ones reach the goal, well clear of any corner. On a
+/// small open map they often do, and then one look is the whole search.
+fn is_one_jump_away(maze: &Grid, task: &Task, goal: Cell) -> bool {
+    let toward = |own: u32, goal: u32| own + u32::from(own < goal) - u32::from(own > goal);
+    let mut cell = task.start;
+    while cell != goal {
+        let mut next = Cell::new(toward(cell.row, goal.row), toward(cell.col, goal.col));
+        if task.diagonal == Diagonal::Never && next.row != cell.row {
+            next.col = cell.col;
+        }
+        let passed = [
+            next,
+            Cell::new(cell.row, next.col),
+            Cell::new(next.row, cell.col),
+        ];
+        if passed
+            .iter()
+            .any(|&it| maze.cells()[maze.offset(it)] != OPEN)
+        {
+            return false;
+        }
+        cell = next;
+    }
+    true
 }
 
 /// The goals, by the columns and by the rows that they lie on.

@@ -6,7 +6,7 @@
 
 use crate::maze::{Diagonal, Move};
 use crate::search::layout::Headings;
-use crate::search::moves::{move_from_bits, open_neighbours, parts};
+use crate::search::moves::{move_from_bits, open_neighbours};
 
 /// The cells that one word of a scan covers, and their bits.
 const STRETCH: u32 = 55;
@@ -226,10 +226,10 @@ struct Branch {
 #[inline]
 pub fn branches<const SLANT: u32>(lead: Move) -> [(Move, Move); 2] {
     const PARTS: [(Move, Move); 4] = [
-        parts(Move::SE),
-        parts(Move::NW),
-        parts(Move::SW),
-        parts(Move::NE),
+        Move::SE.parts(),
+        Move::NW.parts(),
+        Move::SW.parts(),
+        Move::NE.parts(),
     ];
     if SLANT == 0 {
         return [(Move::E, lead), (Move::W, lead)];

@@ -9,19 +9,19 @@ use crate::search::buffer::{growth, held};
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
-struct Link {
+struct Entry {
     cell: u32,
     next: u32,
 }
 
 #[derive(Debug, Default)]
 pub struct Buckets {
-    /// Each bucket's newest link. Their number is a power of two.
+    /// Each bucket's newest entry. Their number is a power of two.
     heads: Vec<u32>,
-    /// A bit for each bucket that holds a link.
+    /// A bit for each bucket that holds an entry.
     filled: Vec<u64>,
-    links: Vec<Link>,
-    /// The first of the links that are free to reuse.
+    entries: Vec<Entry>,
+    /// The first of the entries that are free to reuse.
     spare: u32,
     waiting: usize,
     /// A push found no room, so the ring has nothing more to give.
@@ -36,11 +36,11 @@ impl Buckets {
     pub const MOST_BUCKETS: usize = 4096;
 
     pub fn bytes_for(cells: usize) -> usize {
-        most_entries(cells) * size_of::<Link>() + 5 * Self::MOST_BUCKETS
+        most_entries(cells) * size_of::<Entry>() + 5 * Self::MOST_BUCKETS
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.heads) + held(&self.filled) + held(&self.links)
+        held(&self.heads) + held(&self.filled) + held(&self.entries)
     }
 
     /// Empties the ring for keys from `first` up, where one step adds at most `rise` to a key.
@@ -52,7 +52,7 @@ impl Buckets {
         self.filled.clear();
         self.filled.reserve_exact(count / 64);
         self.filled.resize(count / 64, 0);
-        self.links.clear();
+        self.entries.clear();
         (self.spare, self.waiting, self.most) = (NONE, 0, most_entries(cells));
         self.overflowed = false;
         self.per_key = width.recip();
@@ -69,23 +69,23 @@ impl Buckets {
 
     #[cold]
     fn add_spare(&mut self) -> bool {
-        let length = self.links.len();
+        let length = self.entries.len();
         if length == self.most {
             self.overflowed = true;
             return false;
         }
-        if length == self.links.capacity() {
-            self.links.reserve_exact(growth(length, self.most));
+        if length == self.entries.capacity() {
+            self.entries.reserve_exact(growth(length, self.most));
         }
         self.spare = length as u32;
-        self.links.push(Link {
+        self.entries.push(Entry {
             cell: 0,
             next: NONE,
         });
         true
     }
 
-    /// Turns the ring to the next bucket that holds a link. There must be one.
+    /// Turns the ring to the next bucket that holds an entry. There must be one.
     fn turn(&mut self) {
         let mut word = self.current / 64;
         let mut filled = self.filled[word] & !0 << (self.current % 64);
@@ -99,8 +99,8 @@ impl Buckets {
 
 impl Ranked for Buckets {
     fn rivals(&self) -> impl Iterator<Item = usize> {
-        let link = |place: u32| self.links.get(place as usize);
-        std::iter::successors(link(self.heads[self.current]), move |it| link(it.next))
+        let entry = |place: u32| self.entries.get(place as usize);
+        std::iter::successors(entry(self.heads[self.current]), move |it| entry(it.next))
             .map(|it| it.cell as usize)
     }
     #[inline]
@@ -109,9 +109,9 @@ impl Ranked for Buckets {
             return;
         }
         let (bucket, place) = (self.bucket(rank.key), self.spare);
-        let link = &mut self.links[place as usize];
-        self.spare = link.next;
-        *link = Link {
+        let entry = &mut self.entries[place as usize];
+        self.spare = entry.next;
+        *entry = Entry {
             cell: cell as u32,
             next: std::mem::replace(&mut self.heads[bucket], place),
         };
@@ -127,10 +127,10 @@ impl Ranked for Buckets {
         self.waiting -= 1;
         self.turn();
         let place = self.heads[self.current];
-        let link = &mut self.links[place as usize];
-        self.heads[self.current] = link.next;
-        self.filled[self.current / 64] &= !(u64::from(link.next == NONE) << (self.current % 64));
-        link.next = std::mem::replace(&mut self.spare, place);
-        Some(link.cell as usize)
+        let entry = &mut self.entries[place as usize];
+        self.heads[self.current] = entry.next;
+        self.filled[self.current / 64] &= !(u64::from(entry.next == NONE) << (self.current % 64));
+        entry.next = std::mem::replace(&mut self.spare, place);
+        Some(entry.cell as usize)
     }
 }

@@ -7,9 +7,8 @@
 
 use std::ops::Range;
 
-use super::{for_flooding, squared_distance};
-use crate::maze::{Cell, Task};
-use crate::search::heuristic::Rectangle;
+use super::for_flooding;
+use crate::maze::{Cell, Rectangle, Task};
 use crate::search::marks::REACHED;
 use crate::search::named::Bfs;
 use crate::search::workspace::Scratch;
@@ -34,7 +33,7 @@ pub struct Nearest {
     envelope: Vec<Parabola>,
     /// The place in the envelope of the parabola that is lowest at `cell`.
     lowest: usize,
-    least: i64,
+    least: u64,
     ties: Vec<Cell>,
 }
 
@@ -79,7 +78,7 @@ impl Nearest {
             offered: 0,
             envelope: Vec::new(),
             lowest: 0,
-            least: i64::MAX,
+            least: u64::MAX,
             ties: Vec::new(),
         }
     }
@@ -132,7 +131,8 @@ impl Nearest {
         let top = Cell::new(0, col);
         let mut from_row = 0;
         while let Some(&last) = self.envelope.last() {
-            let head_start = squared_distance(goal, top) - squared_distance(last.goal, top);
+            let head_start =
+                goal.squared_distance(top) as i64 - last.goal.squared_distance(top) as i64;
             let gain_a_row = 2 * i64::from(goal.row - last.goal.row);
             let overtakes = head_start.div_euclid(gain_a_row) + 1;
             if overtakes > i64::from(last.from_row) {
@@ -151,7 +151,7 @@ impl Nearest {
         while self.envelope.get(self.lowest + 1).is_some_and(has_begun) {
             self.lowest += 1;
         }
-        let distance = squared_distance(self.envelope[self.lowest].goal, self.cell);
+        let distance = self.envelope[self.lowest].goal.squared_distance(self.cell);
         if distance < self.least {
             self.least = distance;
             self.ties.clear();

@@ -6,11 +6,7 @@ mod stand_ins;
 pub use envelope::Nearest;
 pub use stand_ins::StandIns;
 
-use crate::maze::{Cell, Diagonal};
-
-fn squared_distance(a: Cell, b: Cell) -> i64 {
-    i64::from(a.row.abs_diff(b.row)).pow(2) + i64::from(a.col.abs_diff(b.col)).pow(2)
-}
+use crate::maze::Diagonal;
 
 /// The simplest rule that reaches the same cells. Under most, two straight steps can replace any
 /// diagonal one.

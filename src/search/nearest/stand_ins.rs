@@ -5,7 +5,7 @@
 //! Invariant: the flood covers every reachable cell of the window. So if any of the nearest cells
 //! that it covers can be reached, no reachable cell is nearer.
 
-use super::{for_flooding, squared_distance};
+use super::for_flooding;
 use crate::maze::{Cell, Diagonal, Grid, Move, Task};
 use crate::search::Floor;
 
@@ -17,7 +17,7 @@ const MOST_CELLS: usize = 40_000;
 /// The nearest cells so far that might be reached.
 pub struct StandIns {
     /// Their squared distance.
-    least: i64,
+    least: u64,
     cells: Vec<Cell>,
 }
 
@@ -33,7 +33,7 @@ impl StandIns {
             |radius: &u32| task.goals.len() * (2 * *radius as usize + 1).pow(2) <= MOST_CELLS;
         for radius in RADII.into_iter().take_while(fits) {
             let mut nearest = Self {
-                least: i64::from(radius).pow(2),
+                least: u64::from(radius).pow(2),
                 cells: Vec::new(),
             };
             for &goal in &task.goals {
@@ -48,7 +48,7 @@ impl StandIns {
 
     /// `None` if the cell is the goal.
     fn offer(&mut self, cell: Cell, goal: Cell) -> Option<()> {
-        let distance = squared_distance(cell, goal);
+        let distance = cell.squared_distance(goal);
         if distance < self.least {
             self.least = distance;
             self.cells.clear();
