@@ -11,7 +11,7 @@ pub struct Masonry {
     pub widths: Widths,
     /// Whether it winds about as a maze's walls do, and obstacles do not.
     pub is_intricate: bool,
-    /// Whether it is most of what is drawn.
+    /// Whether it is most of what is drawn, a frame aside.
     pub is_dominant: bool,
     /// Whether it took in a piece that lies wholly beside the rest: an outer wall, or a frame.
     pub has_annex: bool,
@@ -43,7 +43,12 @@ impl Masonry {
             reach != Scope::ClearOfEdge || !cells.is_at_edge(pieces.all[piece].bounds)
         };
         let allowed = (0..pieces.all.len()).filter(|&piece| is_allowed(piece));
-        let main = allowed.max_by_key(|&piece| intricacy(&pieces.all[piece]))?;
+        let rank = |&piece: &usize| intricacy(&pieces.all[piece]);
+        let first = allowed.clone().max_by_key(rank)?;
+        let second = allowed.filter(|&piece| piece != first).max_by_key(rank);
+        let main = second
+            .filter(|&second| frames(&pieces, first, second))
+            .unwrap_or(first);
         let mut bounds = pieces.all[main].bounds;
         let is_long =
             |piece: usize, least| pieces.all[piece].bounds.extent() >= least && is_allowed(piece);
@@ -99,16 +104,39 @@ impl Masonry {
                 return None;
             }
         }
+        let frame = if is_body[first] {
+            0
+        } else {
+            pieces.all[first].runs as usize
+        };
         let spans = 3 * pieces.all[main].bounds.extent() > bounds.extent();
         Some(Self {
             mask,
             bounds,
             widths,
             is_intricate: spans && runs >= 3 * bounds.height() as usize,
-            is_dominant: 2 * runs > pieces.runs.len(),
+            is_dominant: 2 * runs > pieces.runs.len() - frame,
             has_annex,
         })
     }
+}
+
+/// Whether one piece is a plain box around the other, and not much larger.
+fn frames(pieces: &Pieces, outer: usize, inner: usize) -> bool {
+    let (Piece { bounds, runs, .. }, inner) = (&pieces.all[outer], pieces.all[inner].bounds);
+    let spans = |row: u32| {
+        let side = Rect {
+            top: row,
+            bottom: row,
+            ..*bounds
+        };
+        (pieces.runs.iter()).any(|run| run.piece() == outer && run.bounds() == side)
+    };
+    *runs < 2 * bounds.height()
+        && bounds.overlap(inner) == inner.area()
+        && 3 * inner.extent() > bounds.extent()
+        && spans(bounds.top)
+        && spans(bounds.bottom)
 }
 
 /// A blob or a frame crosses a row once or twice, and a maze many times.
