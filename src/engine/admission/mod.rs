@@ -30,7 +30,8 @@ use ledger::{BACKGROUND, Booking, Request, Share};
 /// A call up to this size needs no headroom. Each larger class of size is four times the last.
 const SMALL_BYTES: usize = 256 << 10;
 const SIZE_CLASSES: usize = BACKGROUND / 4;
-/// What is held for long leaves this many times its size free. Other work leaves its own size.
+/// Work leaves this many times its size free, and more if it is likely to hold it for long.
+const BRIEF_HEADROOM: usize = 3;
 const LONG_HEADROOM: usize = 16;
 /// A call that found the whole cache in use looks again after this long.
 const EVICTION_RETRY: Duration = Duration::from_millis(50);
@@ -190,8 +191,12 @@ impl Admission {
         let (bytes, holds) = (bytes.min(usize::MAX / 4), caller.held.load(Relaxed));
         let is_admitted = caller.is_admitted.load(Relaxed);
         let size = if is_admitted { bytes } else { holds + bytes };
-        let is_long = caller.stay != Stay::Brief || share.is_some();
-        let headroom = size.saturating_mul(if is_long { LONG_HEADROOM } else { 1 });
+        let is_long = stays_long(caller) || share.is_some();
+        let headroom = size.saturating_mul(if is_long {
+            LONG_HEADROOM
+        } else {
+            BRIEF_HEADROOM
+        });
         // An admitted call may use half of what newcomers leave, so that they cannot halt it.
         let most_headroom = self.budget / if is_admitted { 8 } else { 4 };
         let is_passing = share.is_none() && caller.stay != Stay::Standing;
@@ -386,9 +391,15 @@ fn place_request(bytes: usize) -> Request {
     }
 }
 
+/// A newcomer that holds much already will ask for more still, and hold all that meanwhile.
+fn stays_long(caller: &Caller) -> bool {
+    let is_growing = !caller.is_admitted.load(Relaxed) && caller.held.load(Relaxed) > SMALL_BYTES;
+    caller.stay != Stay::Brief || is_growing
+}
+
 fn lane(caller: &Caller, size: usize, share: Option<Share>) -> usize {
     let kind = match share {
-        None => usize::from(caller.stay != Stay::Brief),
+        None => usize::from(stays_long(caller)),
         Some(share) => 2 + share as usize,
     };
     let doublings = (size / SMALL_BYTES).checked_ilog2().map_or(0, |it| it + 2);

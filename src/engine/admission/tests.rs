@@ -53,16 +53,30 @@ async fn heavy_work_leaves_room_for_lighter_work() {
     let admission = admission(|_| {});
     let _heavy = [(); 3].map(|()| ask(&admission, 16 * MIB).granted());
     let _next_heavy = ask(&admission, 16 * MIB).waits();
-    let _medium = [(); 2].map(|()| ask(&admission, 4 * MIB).granted());
-    let _light = [(); 4].map(|()| ask(&admission, MIB).granted());
+    let _medium = ask(&admission, 4 * MIB).granted();
+    let _light = [(); 8].map(|()| ask(&admission, MIB).granted());
     ask(&admission, MIB).waits();
     ask(&admission, SMALL_BYTES).granted();
 }
 
 #[tokio::test]
+async fn calls_that_bring_their_mazes_leave_room_for_a_tick() {
+    let admission = &admission(|_| {});
+    let solve = async || {
+        let _body = admission.body(3 * MIB / 4, 0).await?;
+        let _maze = admission.memory(MIB / 2).await?;
+        let _search = admission.job(7 * MIB / 2).await?;
+        std::future::pending().await
+    };
+    let start = |_| Asking::new(&caller(Stay::Brief), solve()).waits();
+    let _flood: Vec<_> = (0..50).map(start).collect();
+    let _ticks = [(); 4].map(|()| ask(admission, 5 * MIB / 4).granted());
+}
+
+#[tokio::test]
 async fn a_crowd_of_light_calls_does_not_starve_a_heavy_one() {
     let admission = admission(|_| {});
-    let mut running: Vec<_> = (0..30)
+    let mut running: Vec<_> = (0..29)
         .map(|_| ask(&admission, 2 * MIB).granted())
         .collect();
     let _crowd: Vec<_> = (0..50).map(|_| ask(&admission, 2 * MIB).waits()).collect();
