@@ -81,27 +81,10 @@ impl LocalSearch {
             .table
             .iter_mut()
             .for_each(|cost| *cost = cost.min(missing));
-        let nearest = [false, true].map(|inward| {
-            let cost = |node, other| {
-                if inward {
-                    costs.get(other, node)
-                } else {
-                    costs.get(node, other)
-                }
-            };
-            let around = |node| {
-                let mut others: Vec<_> = (0..count).filter(|&other| other != node).collect();
-                let by_cost = |a: &usize, b: &usize| cost(node, *a).total_cmp(&cost(node, *b));
-                others.select_nth_unstable_by(NEIGHBOURS, by_cost);
-                others[..NEIGHBOURS].sort_by(by_cost);
-                std::array::from_fn(|place| others[place])
-            };
-            (0..count).map(around).collect()
-        });
         path.push(count - 1);
         let mut this = Self {
             costs,
-            nearest,
+            nearest: [(); 2].map(|()| Vec::with_capacity(count)),
             suspects: path.clone(),
             accepted: (f64::INFINITY, path.clone()),
             best: (f64::INFINITY, path.clone()),
@@ -124,6 +107,10 @@ impl LocalSearch {
             (WORK_A_NODE * self.path.len()).min(MOST_WORK),
         );
         while self.work <= pause {
+            if self.nearest[0].len() < self.path.len() {
+                self.list_neighbours();
+                continue;
+            }
             if let Some(node) = self.suspects.pop() {
                 self.cut_after(self.places[node]);
                 continue;
@@ -145,6 +132,26 @@ impl LocalSearch {
             }
         }
         None
+    }
+
+    /// Does so for the next node that has none.
+    fn list_neighbours(&mut self) {
+        let (costs, node) = (&self.costs, self.nearest[0].len());
+        for (lists, inward) in self.nearest.iter_mut().zip([false, true]) {
+            let cost = |other| {
+                if inward {
+                    costs.get(other, node)
+                } else {
+                    costs.get(node, other)
+                }
+            };
+            let by_cost = |a: &usize, b: &usize| cost(*a).total_cmp(&cost(*b));
+            let mut others: Vec<_> = (0..costs.nodes).filter(|&other| other != node).collect();
+            others.select_nth_unstable_by(NEIGHBOURS, by_cost);
+            others[..NEIGHBOURS].sort_by(by_cost);
+            lists.push(std::array::from_fn(|place| others[place]));
+        }
+        self.work += 4 * costs.nodes;
     }
 
     /// Keeps the path, or goes back to the last one kept. While time is `left`, a little worse will do.
