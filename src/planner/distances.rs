@@ -224,6 +224,7 @@ impl Flooding {
         2 * self.count
     }
 
+    #[expect(clippy::needless_bitwise_bool, reason = "no branch to mispredict")]
     fn spread(&mut self) {
         let (tiles, waves) = (self.floods.roads.tiles(), &mut self.waves[..]);
         let (next, mut count) = (&mut self.next[..], 0);

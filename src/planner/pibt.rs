@@ -150,6 +150,7 @@ impl Pibt {
         true
     }
 
+    #[expect(clippy::needless_bitwise_bool, reason = "no branch to mispredict")]
     fn turn(&mut self, problem: &Problem, agent: Agent) -> Turn {
         self.work += 8;
         let here = self.now[agent as usize];
@@ -287,7 +288,7 @@ impl Pibt {
         let (mut count, mut way) = (0, NOWHERE);
         for on in problem.roads.padded_exits(front) {
             let is_way =
-                (on != NOWHERE) & (on != back) && !self.is_full(problem, front, on, DEEPEST_NICHE);
+                on != NOWHERE && on != back && !self.is_full(problem, front, on, DEEPEST_NICHE);
             count += u32::from(is_way);
             way = if is_way { on } else { way };
         }
