@@ -36,6 +36,10 @@ pub async fn owned(
     }
 }
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a box would cost each call an allocation"
+)]
 enum Loaded {
     Inline(Grid, pb::Format, Lease),
     Stored(Arc<Board>),

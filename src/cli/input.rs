@@ -69,7 +69,7 @@ pub struct MazeArguments {
         allow_hyphen_values = true,
         help_heading = "Reading"
     )]
-    terrain: Vec<Terrain>,
+    terrain: Vec<TerrainFlag>,
 
     /// Read ^ v < > as cells that can be left only that way
     #[arg(long, help_heading = "Reading")]
@@ -123,19 +123,19 @@ impl Format {
 }
 
 #[derive(Clone)]
-struct Terrain {
+struct TerrainFlag {
     name: String,
     factor: Option<f64>,
 }
 
-fn terrain(text: &str) -> Result<Terrain, &'static str> {
+fn terrain(text: &str) -> Result<TerrainFlag, &'static str> {
     // `=` alone is a symbol.
     let (name, factor) = match text.rsplit_once('=').filter(|_| text != "=") {
         Some((name, factor)) => (name, Some(factor.trim().parse())),
         None => (text, None),
     };
     let malformed = |_| "write a name and a number, as in water=2.5";
-    Ok(Terrain {
+    Ok(TerrainFlag {
         name: name.to_owned(),
         factor: factor.transpose().map_err(malformed)?,
     })
@@ -224,7 +224,7 @@ impl MazeArguments {
 
     /// The factors that `--terrain` gives, for the profile.
     pub fn terrain_costs(&self) -> BTreeMap<String, f64> {
-        let entry = |it: &Terrain| Some((it.name.clone(), it.factor?));
+        let entry = |it: &TerrainFlag| Some((it.name.clone(), it.factor?));
         self.terrain.iter().filter_map(entry).collect()
     }
 

@@ -5,8 +5,6 @@ mod archive;
 
 pub use archive::is_workbook;
 
-use std::fmt::Write;
-
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::bounds::Bounds;
@@ -172,9 +170,12 @@ impl Values {
                 self.has_formatted_blanks = true;
                 ""
             }
-            DataRef::Bool(value) => return Ok(_ = write!(self.text, "{value}")),
-            DataRef::Int(value) => return Ok(_ = write!(self.text, "{value}")),
-            DataRef::Float(value) => return Ok(self.text.push_str(&format_number(*value))),
+            DataRef::Bool(value) => &value.to_string(),
+            DataRef::Int(value) => &value.to_string(),
+            DataRef::Float(value) => {
+                self.text.push_str(&format_number(*value));
+                return Ok(());
+            }
         };
         if !text.is_empty() {
             let plain = |c: char| match c {
