@@ -280,16 +280,15 @@ impl<'a> Builder<'a> {
     #[cold]
     fn ragged(&self, length: usize) -> Error {
         let (row, width) = (self.rows, self.width);
-        let (cause, advice) = match length {
-            0 => (
+        let (cause, advice) = if length == 0 {
+            (
                 format!("row {row} is empty"),
                 "give each row at least one cell",
-            ),
-            _ => {
-                let cells = if length == 1 { "cell" } else { "cells" };
-                let cause = format!("row {row} has {length} {cells} but row 0 has {width}");
-                (cause, "give every row the same length")
-            }
+            )
+        } else {
+            let cells = if length == 1 { "cell" } else { "cells" };
+            let cause = format!("row {row} has {length} {cells} but row 0 has {width}");
+            (cause, "give every row the same length")
         };
         Error::invalid(cause).because("RAGGED_ROWS").advise(advice)
     }

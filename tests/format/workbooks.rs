@@ -168,6 +168,15 @@ fn nothing_expands_past_the_bound() {
         (claiming(shared.clone(), 1 << 30), "TOO_LARGE", "128 MiB"),
         (claiming(shared.clone(), 100), "MALFORMED", "workbook"),
         (shared, "TOO_LARGE", "repeats"),
+        (
+            with(
+                "0",
+                "xl/styles.xml",
+                &format!("<numFmt formatCode='{}'/>", "[".repeat(300)),
+            ),
+            "MALFORMED",
+            "brackets",
+        ),
         (styles(9000), "TOO_LARGE", "style"),
         (
             with("0", "more", &"<sheet />".repeat(300)),

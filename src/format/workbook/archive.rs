@@ -116,7 +116,7 @@ impl<'a> Archive<'a> {
             match part.name_raw() {
                 name if is_styles(name) => check_tags(&bytes, LONGEST_STYLE_TAG)?,
                 name if name.to_ascii_lowercase().ends_with(b".rels") => {
-                    check_tags(&bytes, LONGEST_RELATIONSHIP)?
+                    check_tags(&bytes, LONGEST_RELATIONSHIP)?;
                 }
                 _ => {}
             }
@@ -133,6 +133,10 @@ fn check_tags(xml: &[u8], longest: usize) -> Result<()> {
         let length = match reader.read_event().map_err(damaged)? {
             Event::Eof => return Ok(()),
             Event::Start(tag) if tag.local_name().as_ref() == "styleSheet" => 0,
+            // calamine counts a number format's open brackets in a byte. `&` may escape one.
+            Event::Start(tag) | Event::Empty(tag) if tag.matches(['[', '&']).nth(255).is_some() => {
+                return Err(damaged("a style has too many brackets"));
+            }
             Event::Start(tag) | Event::Empty(tag) => tag.len(),
             _ => 0,
         };
