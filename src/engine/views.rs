@@ -147,12 +147,13 @@ impl Engine {
                 lock(&entry.earlier).take();
             }
             // Views give way before the maze that they are made from.
-            let room = match its_board.is_stored() {
-                true => engine
+            let room = if its_board.is_stored() {
+                engine
                     .cache
                     .max_bytes
-                    .saturating_sub(its_board.plain.bytes()),
-                false => engine.admission.capacity() / 2,
+                    .saturating_sub(its_board.plain.bytes())
+            } else {
+                engine.admission.capacity() / 2
             };
             its_board.views.shrink_to(room);
             engine.cache.trim();
