@@ -12,7 +12,6 @@ use crate::engine::views::HeldView;
 use crate::engine::{Engine, Lease, lock};
 use crate::index::{Components, Landmarks, RouteIndex};
 use crate::maze::Diagonal;
-use crate::search::Floor;
 
 /// After a build, the maze's later versions wait this many times as long before theirs.
 pub(super) const REST_FACTOR: u32 = 5;

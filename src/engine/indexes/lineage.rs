@@ -97,8 +97,8 @@ impl Patience {
 
     fn miss(self) -> Miss {
         match self {
-            Self::Brief => Miss::NeedsPatience,
-            Self::Long => Miss::NeedsSearch,
+            Self::Brief => Miss::OutOfTime,
+            Self::Long => Miss::Declined,
         }
     }
 }
@@ -123,7 +123,7 @@ impl Heirloom {
         if rule.covered_by.load(Relaxed) != self.serial {
             if !Landmarks::suit(floor, diagonal) || landmarks.cover(floor) != Coverage::Covered {
                 rule.refused_by.store(self.serial, Relaxed);
-                return Err(Miss::NeedsSearch);
+                return Err(Miss::Declined);
             }
             rule.covered_by.store(self.serial, Relaxed);
         }
@@ -140,11 +140,11 @@ impl Heirloom {
         query: impl FnOnce(&Landmarks, u64, &mut Notepad) -> Option<T>,
     ) -> Result<(Option<T>, u64), Miss> {
         let read = || match patience {
-            Patience::Brief => self.landmarks.try_read().map_err(|_| Miss::NeedsPatience),
-            Patience::Long => self.landmarks.read().map_err(|_| Miss::NeedsSearch),
+            Patience::Brief => self.landmarks.try_read().map_err(|_| Miss::OutOfTime),
+            Patience::Long => self.landmarks.read().map_err(|_| Miss::Declined),
         };
         if rule.refused_by.load(Relaxed) == self.serial {
-            return Err(Miss::NeedsSearch);
+            return Err(Miss::Declined);
         }
         let (mut landmarks, mut work) = (read()?, 0);
         if rule.covered_by.load(Relaxed) != self.serial || !landmarks.are_repaired() {
@@ -170,7 +170,7 @@ impl Engine {
         query: impl FnOnce(&Landmarks, u64, &mut Notepad) -> Option<T>,
     ) -> Result<T, Miss> {
         let (Some(indexes), Some(floor)) = (&held.indexes, floor_of(&held.view, diagonal)) else {
-            return Err(Miss::NeedsSearch);
+            return Err(Miss::Declined);
         };
         let (rule, heirloom) = (
             indexes.rule(diagonal),
@@ -181,7 +181,7 @@ impl Engine {
             let upkeep = indexes.lineage.upkeep(diagonal);
             let is_crowded = || upkeep.regret / CROWD >= Landmarks::likely_work(floor, diagonal);
             let building = upkeep.building.clone().filter(|_| is_crowded());
-            return Err(building.map_or(Miss::NeedsSearch, Miss::NeedsBuild));
+            return Err(building.map_or(Miss::Declined, Miss::Building));
         };
         match heirloom.ask(rule, floor, diagonal, patience, query) {
             Ok((answer, work)) => {
@@ -194,16 +194,16 @@ impl Engine {
                 answer.ok_or(if ran_out {
                     patience.miss()
                 } else {
-                    Miss::NeedsSearch
+                    Miss::Declined
                 })
             }
-            Err(Miss::NeedsSearch) if !indexes.retired.load(Relaxed) => {
+            Err(Miss::Declined) if !indexes.retired.load(Relaxed) => {
                 // They will never serve the current version, so their memory is better spent elsewhere.
                 let mut upkeep = indexes.lineage.upkeep(diagonal);
                 upkeep.heirloom.take_if(|it| it.serial == heirloom.serial);
                 drop(upkeep);
                 self.note_search(held, diagonal);
-                Err(Miss::NeedsSearch)
+                Err(Miss::Declined)
             }
             Err(miss) => Err(miss),
         }

@@ -72,10 +72,10 @@ enum Patience {
 
 /// Why a look-up gave no answer.
 enum Miss {
-    NeedsPatience,
+    OutOfTime,
     /// Many queries want the landmarks that are being built, whose end cancels the token.
-    NeedsBuild(CancellationToken),
-    NeedsSearch,
+    Building(CancellationToken),
+    Declined,
 }
 
 impl Indexes {
@@ -142,9 +142,9 @@ impl Engine {
     ) -> Result<(Placed, Option<Solution>)> {
         match self.look_up_placed(&mut placed, Patience::Brief) {
             Ok(solution) => return Ok((placed, Some(solution))),
-            Err(Miss::NeedsPatience) => {}
+            Err(Miss::OutOfTime) => {}
             // One more search would only queue behind the others, and hold up the build.
-            Err(Miss::NeedsBuild(built)) if !self.cpu.is_idle() => {
+            Err(Miss::Building(built)) if !self.cpu.is_idle() => {
                 timeout(LONGEST_WAIT, built.cancelled()).await.ok();
             }
             Err(_) => return Ok((placed, None)),
@@ -165,9 +165,9 @@ impl Engine {
         placed: &mut Placed,
         patience: Patience,
     ) -> Result<Solution, Miss> {
-        let (floor, task) = placed.solve.on_floor().ok_or(Miss::NeedsSearch)?;
+        let (floor, task) = placed.solve.on_floor().ok_or(Miss::Declined)?;
         let found = self.look_up(&placed.held, floor, task, patience)?;
-        placed.solve.take_answer(found).ok_or(Miss::NeedsSearch)
+        placed.solve.take_answer(found).ok_or(Miss::Declined)
     }
 
     fn look_up(
@@ -179,14 +179,14 @@ impl Engine {
     ) -> Result<Solution, Miss> {
         let Some(indexes) = (held.indexes.as_ref()).filter(|_| task.algorithm == Algorithm::Auto)
         else {
-            return Err(Miss::NeedsSearch);
+            return Err(Miss::Declined);
         };
         self.want_indexes(held, task.diagonal);
         let rule = indexes.rule(task.diagonal);
         if let Some((components, _)) = rule.components.get()
             && !components.reaches_any(floor, task.start, &task.goals)
         {
-            return components.solve(floor, task).ok_or(Miss::NeedsSearch);
+            return components.solve(floor, task).ok_or(Miss::Declined);
         }
         if let Some((routes, _)) = rule.routes.get()
             && let Some(solution) = with_notepad(|notepad| routes.solve(floor, task, notepad))
