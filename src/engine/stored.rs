@@ -265,27 +265,27 @@ impl Engine {
 
     /// Brings the cache in line with the writes made since `seen`, and returns the new clock.
     async fn catch_up(self: &Arc<Self>, seen: Clock) -> Result<Clock> {
-        let changes = self.store.changes(seen).await?;
-        if changes.now == seen {
+        let news = self.store.news(seen).await?;
+        if news.now == seen {
             return Ok(seen);
         }
-        if changes.restored_from_backup {
+        if news.restored_from_backup {
             self.cache.retain(|_, _| false);
-        } else if changes.lists_every_maze {
+        } else if news.lists_every_maze {
             self.cache.retain(|name, slot| {
-                let is_newer = |held: Arc<Board>| held.version > changes.now.last_write;
-                changes.written.contains_key(name) || slot.held().is_some_and(is_newer)
+                let is_newer = |held: Arc<Board>| held.version > news.now.last_write;
+                news.written.contains_key(name) || slot.held().is_some_and(is_newer)
             });
         }
-        for info in changes.written.values() {
+        for info in news.written.values() {
             let held = self.note_write(info).and_then(|slot| slot.held());
             if held.is_some_and(|held| held.version < info.version) {
                 let (engine, name) = (self.clone(), info.name.clone());
                 tokio::spawn(async move { engine.refresh(&name, 0).await.ok() });
             }
         }
-        self.watches.catch_up(&changes);
-        Ok(changes.now)
+        self.watches.catch_up(&news);
+        Ok(news.now)
     }
 }
 

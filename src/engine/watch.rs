@@ -10,7 +10,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit, watch};
 
 use super::{Engine, Limits, lock};
 use crate::error::{Error, ErrorKind, Result};
-use crate::store::{Changes, Info, Store, check_name};
+use crate::store::{Info, News, Store, check_name};
 
 pub struct Watches {
     /// `None` once the server is stopping.
@@ -131,16 +131,16 @@ impl Watches {
         self.with_note(name, |note| note.absent_at(version));
     }
 
-    pub(super) fn catch_up(&self, changes: &Changes) {
+    pub(super) fn catch_up(&self, news: &News) {
         let mut notes = lock(&self.notes);
         let Some(notes) = notes.as_mut() else { return };
-        if changes.restored_from_backup {
+        if news.restored_from_backup {
             notes.clear();
         }
         for (name, note) in notes {
-            match changes.written.get(name) {
+            match news.written.get(name) {
                 Some(info) => note.written(info),
-                None if changes.lists_every_maze => note.absent_at(changes.now.last_write),
+                None if news.lists_every_maze => note.absent_at(news.now.last_write),
                 None => {}
             }
         }

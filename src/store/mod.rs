@@ -21,7 +21,7 @@ mod write;
 pub use codec::Encoded;
 pub use location::Location;
 pub use outline::Place;
-pub use read::{Changes, Clock};
+pub use read::{Clock, News};
 pub use write::Edited;
 
 use crate::error::{Error, ErrorKind, Result, quoted};

@@ -21,7 +21,7 @@ pub struct Clock {
 
 /// What was written since an earlier clock.
 #[derive(Default)]
-pub struct Changes {
+pub struct News {
     pub now: Clock,
     /// By name.
     pub written: HashMap<String, Info>,
@@ -106,9 +106,9 @@ impl Store {
         rows.iter().map(info).collect()
     }
 
-    pub async fn changes(&self, seen: Clock) -> Result<Changes> {
+    pub async fn news(&self, seen: Clock) -> Result<News> {
         let Some((mut view, now)) = self.view().await? else {
-            return Ok(Changes::default());
+            return Ok(News::default());
         };
         let lists_every_maze = now.last_delete != seen.last_delete;
         let mut rows = Vec::new();
@@ -120,7 +120,7 @@ impl Store {
         }
         view.commit().await?;
         let by_name = |row| info(row).map(|info| (info.name.clone(), info));
-        Ok(Changes {
+        Ok(News {
             now,
             written: rows.iter().map(by_name).collect::<Result<_>>()?,
             lists_every_maze,
