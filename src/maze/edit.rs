@@ -1,6 +1,6 @@
 //! Changes to a maze's cells.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{Cell, Grid, InnerWalls, Link, OPEN, Terrain, WALL};
@@ -110,24 +110,31 @@ impl Edit {
     /// Applies what `edits` do to a maze's sorted links.
     pub fn relink(edits: &[Self], links: &mut Vec<Link>) {
         // For each target that an edit names, the cost from each source. Other links stay put.
-        let mut edited: HashMap<Cell, BTreeMap<Cell, f64>> = HashMap::new();
+        let mut sources: BTreeMap<Cell, Vec<(Cell, f64)>> = BTreeMap::new();
         for edit in edits {
             if let Change::Link(target, _) | Change::Unlink(target) = edit.change {
-                edited.entry(target).or_default();
+                sources.entry(target).or_default();
             }
         }
-        if edited.is_empty() {
+        if sources.is_empty() {
             return;
         }
         links.retain(|link| {
-            let costs = edited.get_mut(&link.target);
-            costs.map(|it| it.insert(link.source, link.cost)).is_none()
+            let costs = sources.get_mut(&link.target);
+            costs.map(|it| it.push((link.source, link.cost))).is_none()
         });
+        // Sorted entries make a tree in one pass, far sooner than one by one.
+        let as_tree = |(target, costs)| (target, BTreeMap::from_iter(costs));
+        let mut edited: BTreeMap<_, _> = sources.into_iter().map(as_tree).collect();
         for edit in edits {
             match edit.change {
                 Change::Link(target, cost) => {
                     let row = |row| edit.cols().map(move |col| (Cell::new(row, col), cost));
-                    (edited.entry(target).or_default()).extend(edit.rows().flat_map(row));
+                    let added = edit.rows().flat_map(row);
+                    match edited.entry(target).or_default() {
+                        costs if costs.is_empty() => *costs = added.collect(),
+                        costs => costs.extend(added),
+                    }
                 }
                 Change::Unlink(target) => edit.remove_from(edited.entry(target).or_default()),
                 _ => {}

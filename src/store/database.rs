@@ -69,7 +69,9 @@ impl Database {
     async fn pool(&self) -> Result<&Pool> {
         match self.pool.get() {
             Some(pool) => Ok(pool),
-            None => Box::pin(self.connect()).await.map_err(schema::as_outage),
+            None => Box::pin(self.connect())
+                .await
+                .map_err(|error| schema::as_outage(&error)),
         }
     }
 

@@ -154,7 +154,7 @@ impl Store {
         };
         let sql = "SELECT format, last_write, last_delete FROM labyrinth_state";
         let state = view.row(sql, &[]).await?;
-        schema::check_format(state.number(0)?).map_err(schema::as_outage)?;
+        schema::check_format(state.number(0)?).map_err(|error| schema::as_outage(&error))?;
         let clock = Clock {
             last_write: state.number(1)?,
             last_delete: state.number(2)?,
@@ -229,5 +229,6 @@ pub(super) async fn count_links(
         Edit::relink(&codec::decode_edits(&log, height, width)?, &mut links);
         Some(links.len())
     });
-    or_damaged(count.await.map_err(|_| Error::panicked())?)
+    let count = view.keep_alive_during(count).await?;
+    or_damaged(count.map_err(|_| Error::panicked())?)
 }

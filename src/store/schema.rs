@@ -83,7 +83,7 @@ pub fn check_format(format: i64) -> Result<()> {
 }
 
 /// A database in a newer format is the server's trouble, not the caller's mistake.
-pub fn as_outage(error: Error) -> Error {
+pub fn as_outage(error: &Error) -> Error {
     let facts = error.facts();
     let outage = Error::new(ErrorKind::Unavailable, &facts.cause).because(facts.reason);
     (facts.remedies.iter()).fold(outage, |outage, remedy| outage.advise(&remedy.advice))

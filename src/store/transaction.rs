@@ -62,6 +62,17 @@ impl Transaction {
         row.ok_or_else(|| unavailable("one of its rows is missing"))
     }
 
+    /// Waits for work of our own, and meanwhile shows the database that this server has not frozen.
+    pub async fn keep_alive_during<T>(&mut self, work: impl Future<Output = T>) -> Result<T> {
+        let mut work = std::pin::pin!(work);
+        loop {
+            match timeout(Duration::from_secs(1), &mut work).await {
+                Ok(outcome) => return Ok(outcome),
+                Err(_) => self.script("SELECT 1").await?,
+            }
+        }
+    }
+
     pub async fn commit(mut self) -> Result<()> {
         self.script("COMMIT").await?;
         self.connection = None;

@@ -208,7 +208,7 @@ async fn advance_clock(write: &mut Transaction, by: i64) -> Result<i64> {
     let sql = "UPDATE labyrinth_state SET last_write = last_write + $1 \
                RETURNING format, last_write";
     let state = write.row(sql, &[Number(by)]).await?;
-    schema::check_format(state.number(0)?).map_err(schema::as_outage)?;
+    schema::check_format(state.number(0)?).map_err(|error| schema::as_outage(&error))?;
     state.number(1)
 }
 

@@ -94,7 +94,7 @@ impl managed::Manager for Connector {
 impl Session {
     async fn open(server: &Config, target: Target, tls: MakeRustlsConnect) -> Result<Self> {
         let (client, socket) = server.connect(tls).await?;
-        let _socket = AbortOnDropHandle::new(tokio::spawn(socket));
+        let socket = AbortOnDropHandle::new(tokio::spawn(socket));
         if target != Target::Any {
             let sql = "SELECT pg_is_in_recovery(), current_setting('transaction_read_only') = 'on'";
             let state = client.query_typed_one(sql, &[]).await?;
@@ -103,7 +103,10 @@ impl Session {
                 return Err(unavailable(cause));
             }
         }
-        Ok(Self { client, _socket })
+        Ok(Self {
+            client,
+            _socket: socket,
+        })
     }
 
     pub async fn script(&self, statements: &str) -> Result<()> {

@@ -12,8 +12,7 @@ pub fn look_up_password(
     login: &Config,
 ) -> Option<String> {
     let own_name = || std::env::var("USER").or_else(|_| std::env::var("USERNAME"));
-    let user =
-        (login.get_user().map(str::to_owned)).unwrap_or_else(|| own_name().unwrap_or_default());
+    let user = (login.get_user()).map_or_else(|| own_name().unwrap_or_default(), str::to_owned);
     let (port, database) = (port.to_string(), login.get_dbname().unwrap_or(&user));
     let matching = |line: &str| {
         let [

@@ -157,7 +157,10 @@ impl Cluster {
 impl Drop for Cluster {
     fn drop(&mut self) {
         if let Some(mut process) = self.process.take() {
-            // Both end at once on this signal, and PostgreSQL takes its children with it.
+            if !self.folder.path().join("data").exists() {
+                process.kill().ok();
+            }
+            // PostgreSQL ends at once on this signal, and takes its children with it.
             let mut quit = Command::new("kill");
             quit.args(["-QUIT", &process.id().to_string()])
                 .status()

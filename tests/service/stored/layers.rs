@@ -20,7 +20,9 @@ crate::on_both_databases!(
 );
 
 fn link(source: Value, target: Value, cost: f64) -> Value {
-    json!({"cell": source, "link": {"target": target, "cost": cost}})
+    let mut edit = json!({"link": {"cost": cost}});
+    (edit["cell"], edit["link"]["target"]) = (source, target);
+    edit
 }
 
 async fn refuses(client: &Client, edits: Value, code: Code, clues: &[&str]) {
