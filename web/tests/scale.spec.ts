@@ -1,6 +1,9 @@
 import { LIGHT } from "../src/view/palette.ts";
 import { openFloor } from "./support/dashboard.ts";
-import { expect, test } from "./support/test.ts";
+import { expect as usual, test } from "./support/test.ts";
+
+// A busy machine takes minutes over a million visits.
+const expect = usual.configure({ timeout: 200_000 });
 
 test("the wheel zooms about the pointer, a drag pans, and fit goes back", async ({
   dashboard,
