@@ -90,11 +90,7 @@ test("the theme follows the system until one is chosen", async ({ dashboard, pag
 });
 
 for (const type of ["protanopia", "deuteranopia", "tritanopia"] as const) {
-  test(`with ${type}, what the colours mean stays apart`, async ({
-    dashboard,
-    page,
-    context,
-  }) => {
+  test(`with ${type}, what the colours mean stays apart`, async ({ dashboard, page, context }) => {
     const chromium = await context.newCDPSession(page);
     await chromium.send("Emulation.setEmulatedVisionDeficiency", { type });
     for (const colorScheme of ["light", "dark"] as const) {

@@ -1,6 +1,6 @@
 import { LIGHT } from "../src/view/palette.ts";
 import { openFloor } from "./support/dashboard.ts";
-import { expect as usual, test } from "./support/test.ts";
+import { test, expect as usual } from "./support/test.ts";
 
 // A busy machine takes minutes over a million visits.
 const expect = usual.configure({ timeout: 200_000 });
