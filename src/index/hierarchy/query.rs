@@ -100,7 +100,7 @@ impl Climbs {
             match &index.crossing {
                 _ if self.exits.is_empty() => {}
                 Crossing::Transit(transit) => {
-                    self.look_across(ladder, transit, &mut best, budget)?
+                    self.look_across(ladder, transit, &mut best, budget)?;
                 }
                 Crossing::Beacons(beacons) => {
                     self.search_across(ladder, beacons, &mut best, budget)?;

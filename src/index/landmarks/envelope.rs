@@ -108,6 +108,10 @@ impl Envelope {
     }
 
     /// How many of these cells are more open on the floor, plus how many are cheaper.
+    #[expect(
+        clippy::needless_bitwise_bool,
+        reason = "a branch would stop vectorising"
+    )]
     fn falls(&self, floor: &Floor, cells: std::ops::Range<usize>) -> usize {
         let maze = floor.maze();
         let is_open = maze.cells()[cells.clone()].iter().map(|&cell| cell == OPEN);
