@@ -192,10 +192,6 @@ impl QueryArguments {
         self.query_with(maze.terrain_costs())
     }
 
-    pub fn query(&self) -> pb::Query {
-        self.query_with(BTreeMap::new())
-    }
-
     pub fn query_with(&self, terrain_costs: BTreeMap<String, f64>) -> pb::Query {
         pb::Query {
             algorithm: self.algorithm as i32,

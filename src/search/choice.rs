@@ -49,10 +49,8 @@ pub fn method_for(floor: &Floor, task: &Task) -> Result<&'static Method> {
     let refuse = |why: &str| {
         Err(Error::invalid(format!("jump point search {why}"))
             .because("UNSUITABLE_ALGORITHM")
-            .advise_using(
-                "use A*, or leave the algorithm unset",
-                &[Setting::Algorithm],
-            )
+            .advise_setting("use A*", &[(Setting::Algorithm, "astar")])
+            .advise("leave the algorithm unset")
             .within("algorithm"))
     };
     match task.algorithm {

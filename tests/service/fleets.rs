@@ -1,5 +1,6 @@
 //! `SolveFleet`, `CheckFleet` and `labyrinth fleet`.
 
+use quick_xml::events::Event;
 use serde_json::{Value, json};
 use tonic::Code;
 
@@ -346,13 +347,23 @@ fn the_command_writes_ticks_and_an_animation() {
         "0:(0,0),(0,1),\n1:(1,0),(0,1),\n2:(2,0),(0,1),\n3:(2,1),(0,1),\n"
     );
     let image = std::fs::read_to_string(image).unwrap();
-    let image = roxmltree::Document::parse(&image).unwrap();
-    let motions = image
-        .descendants()
-        .filter(|it| it.has_tag_name("animateTransform"));
-    let frames: Vec<_> = motions
-        .map(|it| ["values", "keyTimes"].map(|name| it.attribute(name).unwrap()))
-        .collect();
+    let (mut reader, mut frames) = (quick_xml::Reader::from_str(&image), Vec::new());
+    loop {
+        match reader.read_event().unwrap() {
+            Event::Eof => break,
+            Event::Empty(tag) if tag.starts_with("animateTransform") => {
+                let value = |name| {
+                    tag.try_get_attribute(name)
+                        .unwrap()
+                        .unwrap()
+                        .value
+                        .to_string()
+                };
+                frames.push(["values", "keyTimes"].map(value));
+            }
+            _ => {}
+        }
+    }
     assert_eq!(
         frames,
         [

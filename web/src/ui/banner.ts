@@ -19,8 +19,6 @@ const LACKS: Record<Lack, Problem> = {
   agent: { title: "A fleet needs agents", detail: "Drag from each one's start to its goal." },
 };
 
-const USE_A_STAR = { advice: "use A*", set: [{ field: "algorithm", value: "astar" }] };
-
 export function mountBanner(session: Session): void {
   const banner = element("#banner");
   const box = new ProblemBox(banner);
@@ -43,8 +41,7 @@ export function mountBanner(session: Session): void {
       const isOneOfSeveral = !problem.cure && session.searches.runs.value.length > 1;
       const named = isOneOfSeveral && run?.problem.value === problem;
       const title = named ? `${run.title} failed` : problem.title;
-      const remedies = problem.reason === "UNSUITABLE_ALGORITHM" ? [USE_A_STAR] : problem.remedies;
-      const shown = { ...problem, title, remedies };
+      const shown = { ...problem, title };
       box.show(shown, retry, offersFor(session, problem), controlsOf(session));
     } else if (lack.value && session.board.value) {
       box.show(LACKS[lack.value], retry, offersToPlace(session, session.board.value));
