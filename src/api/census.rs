@@ -4,7 +4,7 @@
 //! request's size alone would let one request take gigabytes. What to count comes from the schema,
 //! so a new list is counted, and limited, without a word here.
 
-use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
+use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor, OneofDescriptor};
 
 use super::matrix::{Field, next_field};
 use crate::engine::{Limits, check_count};
@@ -177,7 +177,14 @@ fn value_size(field: &FieldDescriptor) -> usize {
     };
     match (own_message(field), field.kind()) {
         (Some(message), _) => {
-            let fields: usize = message.fields().map(held_in_message).sum();
+            let alone = message
+                .fields()
+                .filter(|it| it.containing_oneof().is_none());
+            let largest = |oneof: OneofDescriptor| oneof.fields().map(held_in_message).max();
+            let fields: usize = alone
+                .map(held_in_message)
+                .chain(message.oneofs().filter_map(largest))
+                .sum();
             fields.next_multiple_of(size_of::<usize>())
         }
         (_, Kind::Message(_) | Kind::String | Kind::Bytes) => size_of::<bytes::Bytes>(),

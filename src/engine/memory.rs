@@ -21,7 +21,10 @@ pub fn default_budget() -> usize {
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[expect(unsafe_code, reason = "the allocator has no safe interface")]
 pub fn fit_allocator_to(budget: usize) {
-    let largest_kept = (budget / 128).clamp(128 << 10, 32 << 20) as libc::c_int;
+    let largest_kept = match budget as u64 {
+        LARGEST_DEFAULT.. => 32 << 20,
+        _ => (budget / 256).max(128 << 10) as libc::c_int,
+    };
     // SAFETY: mallopt takes no pointer, locks the allocator, and ignores a value out of range.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, largest_kept);

@@ -62,7 +62,6 @@ pub fn check_size(height: u64, width: u64, max_cells: usize) -> Result<usize> {
         _ => Err(Error::too_large(format!(
             "{height} rows by {width} columns is past the limit of {limit} cells"
         ))
-        .because("TOO_MANY_CELLS")
         .advise("use a smaller maze or raise --max-cells")),
     }
 }

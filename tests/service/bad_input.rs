@@ -134,7 +134,7 @@ async fn queries_that_do_not_fit() {
         (
             swapped,
             json!({"start": cell(1, 1), "goals": [cell(1, 2)]}),
-            ["query.start", "swapping 0 and 1"],
+            ["query.start", "swap 0 and 1"],
         ),
     ];
     for (maze, query, clues) in cases {

@@ -224,7 +224,11 @@ fn a_drawing_lists_its_openings_and_never_takes_its_corners() {
         error.to_string()
     };
     let three = WINDING.replacen("#.......#", "#........", 1);
-    assert!(complaint(&three).contains("3 openings, at row,column 40,"));
+    let listed = complaint(&three);
+    assert!(
+        listed.contains("3 openings, at row,column 41,53 and 53,136 and 136,125"),
+        "{listed}"
+    );
     let one = WINDING.replacen("#.#", "###", 1);
     assert!(complaint(&one).contains("one opening"));
     assert!(complaint(&format!("{}##", &one[..one.len() - 2])).contains("no opening"));
