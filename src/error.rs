@@ -160,6 +160,7 @@ impl Error {
         Self::new(ErrorKind::TooLarge, cause)
     }
 
+    #[cfg(feature = "service")]
     pub(crate) fn panicked() -> Self {
         Self::new(ErrorKind::Internal, "a fault in labyrinth ended this call")
             .advise("its log has the details to report")

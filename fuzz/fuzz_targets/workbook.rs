@@ -29,7 +29,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut options = ReadOptions::default();
     options
         .open
-        .extend((input.len() % 2 == 0).then(String::new));
+        .extend((input.len().is_multiple_of(2)).then(String::new));
     support::admitted(zip.finish().unwrap().get_ref(), &options);
     // The archive's own structure is tried too.
     support::admitted(input, &options);

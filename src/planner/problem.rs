@@ -79,7 +79,7 @@ impl Problem {
         order
     }
 
-    /// How much further from its goal a step takes the agent, or [`TRAP`](super::distances::TRAP).
+    /// How much further from its goal a step takes the agent, or `TRAP`.
     #[inline]
     pub fn slope(&self, agent: Agent, from: Spot, to: Spot) -> i32 {
         self.tables[agent as usize].slopes(&self.roads, from, [to])[0]
