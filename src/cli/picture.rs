@@ -122,9 +122,9 @@ impl Picture {
         }
     }
 
-    /// In colour, if standard output is a terminal.
-    pub fn print(&self) -> Result<()> {
-        Ok(anstream::stdout().write_all(render::text(&self.scene()).as_bytes())?)
+    /// In colour, if `out` lets colour through.
+    pub fn print_to(&self, mut out: impl Write) -> Result<()> {
+        Ok(out.write_all(render::text(&self.scene()).as_bytes())?)
     }
 
     pub fn save(&self, file: &Path) -> Result<()> {

@@ -25,8 +25,8 @@ pub struct Solve {
     #[arg(long)]
     json: bool,
 
-    /// Draw the maze with its route, above the route's letters
-    #[arg(long, conflicts_with = "json")]
+    /// Draw the maze with its route, above the route's letters; with --json, on standard error
+    #[arg(long)]
     draw: bool,
 
     /// Save a picture of the maze and its route. An image shows through it, with a tint on what
@@ -108,8 +108,10 @@ impl Solve {
         if let Some(file) = &self.output {
             picture.save(file)?;
         }
-        if self.draw {
-            picture.print()?;
+        if self.draw && self.json {
+            picture.print_to(anstream::stderr())?;
+        } else if self.draw {
+            picture.print_to(anstream::stdout())?;
         }
         Ok(solution)
     }

@@ -104,7 +104,7 @@ impl Trace {
             animate(&picture, self.duration).await?;
         }
         picture.add_route(&solution);
-        picture.print()?;
+        picture.print_to(anstream::stdout())?;
         output::route(&solution)?;
         Ok(solution)
     }

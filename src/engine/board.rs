@@ -45,7 +45,9 @@ impl Board {
 impl Engine {
     /// Admits a maze that came with a call. `lease` covers the maze alone.
     pub async fn admit(&self, maze: Grid, lease: Lease) -> Result<Arc<Board>> {
-        let plain = self.hold(View::new(maze), lease, 0, None).await?;
+        // A view is large, and small calls pay for the size of their futures.
+        let view = Arc::new(View::new(maze));
+        let plain = self.hold(view, lease, 0, None).await?;
         Ok(Arc::new(Board {
             version: 0,
             plain,
@@ -62,9 +64,8 @@ impl Engine {
         previous: Option<Arc<Board>>,
     ) -> Result<Arc<Board>> {
         let indexes = Indexes::after(previous.as_ref().map(|board| &*board.plain));
-        let plain = self
-            .hold(View::new(maze), lease, version, Some(indexes))
-            .await?;
+        let view = Arc::new(View::new(maze));
+        let plain = self.hold(view, lease, version, Some(indexes)).await?;
         let mut views = Views::default();
         if let Some(previous) = previous.filter(|board| !board.views.is_empty()) {
             let new = plain.view.clone();

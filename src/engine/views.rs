@@ -183,13 +183,13 @@ impl Engine {
             })
         });
         let (view, lease) = make.await?;
-        self.hold(view, lease, board.version, indexes).await
+        self.hold(view.into(), lease, board.version, indexes).await
     }
 
     /// Leases all that a view may come to hold. `lease` covers its maze alone.
     pub(super) async fn hold(
         &self,
-        view: View,
+        view: Arc<View>,
         mut lease: Lease,
         version: i64,
         indexes: Option<Box<Indexes>>,
@@ -203,7 +203,7 @@ impl Engine {
             lease.keep();
         }
         Ok(Arc::new(HeldView {
-            view: Arc::new(view),
+            view,
             version,
             indexes,
             lease,

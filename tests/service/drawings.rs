@@ -23,6 +23,11 @@ fn picture(file: &Path) -> RgbImage {
 #[test]
 fn the_least_cost_can_be_drawn() {
     assert_eq!(solve("- --costs --draw", "S,1e-37,G"), "S → G \nEE\n");
+    let ran = crate::support::run(&["solve", "-", "--costs", "--draw", "--json"], "S,1e-37,G");
+    assert!(
+        ran.err == "S → G \n" && ran.out.starts_with("{\"outcome\""),
+        "{ran:?}"
+    );
 }
 
 #[test]
