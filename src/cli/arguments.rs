@@ -37,8 +37,16 @@ pub fn read_cells(file: &Path, what: &str, client: &Client) -> Result<Vec<Vec<pb
     let bytes = read_input(file, client)?;
     let text = decode_text(&bytes)?;
     let cells = |(line, number): (&str, usize)| {
-        // A space beside a comma does not split a cell.
-        let line = line.split(',').map(str::trim).collect::<Vec<_>>().join(",");
+        let parts = line
+            .split([',', ';', '\t', ' ', '"'])
+            .filter(|it| !it.is_empty());
+        let line = match parts.collect::<Vec<_>>()[..] {
+            [] => String::new(),
+            // Two columns of a spreadsheet, however it split them.
+            [row, col] => format!("{row},{col}"),
+            // A space beside a comma does not split a cell.
+            _ => line.split(',').map(str::trim).collect::<Vec<_>>().join(","),
+        };
         let parse = |word| {
             let refuse = |way_out| {
                 format!(
@@ -50,11 +58,9 @@ pub fn read_cells(file: &Path, what: &str, client: &Client) -> Result<Vec<Vec<pb
         };
         line.split_whitespace().map(parse).collect()
     };
-    let lines = text.lines().zip(1..);
-    lines
-        .filter(|(line, _)| !line.trim().is_empty())
-        .map(cells)
-        .collect()
+    let mut lines: Vec<Vec<_>> = text.lines().zip(1..).map(cells).collect::<Result<_>>()?;
+    lines.retain(|cells| !cells.is_empty());
+    Ok(lines)
 }
 
 /// Where a route may go.

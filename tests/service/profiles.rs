@@ -418,7 +418,11 @@ fn routes_and_stops_are_read_as_windows_saves_them() {
     std::fs::write(&maze, "S.G").unwrap();
     for (command, flag, content) in [
         ("check", &[][..], "EE\r\n"),
-        ("tour", &["--stops"], "0, 0\r\n\r\n0,2\r\n"),
+        (
+            "tour",
+            &["--stops"],
+            "0, 0\r\n\r\n0;2;\r\n,\r\n\"0\"\t\"1\"\r\n",
+        ),
     ] {
         let units = "\u{feff}".encode_utf16().chain(content.encode_utf16());
         std::fs::write(&input, units.flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();

@@ -64,7 +64,11 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("trace: {} visits, from {first:?} to {last:?}", visits.len());
 
     let query = Some(Query {
-        start: Some(Cell { row: 20, col: 1, point: None }),
+        start: Some(Cell {
+            row: 20,
+            col: 1,
+            point: None,
+        }),
         ..Query::default()
     });
     match solver.solve(SolveRequest { maze, query }).await {
