@@ -5,6 +5,7 @@ use pb::solver_service_client::SolverServiceClient;
 use pb::{Algorithm, Cell, Maze, Query, SolveRequest, SolveTraceRequest, maze::Source};
 use tonic::Code;
 
+#[allow(clippy::large_enum_variant, reason = "generated code")]
 pub mod pb {
     tonic::include_proto!("labyrinth.v1");
 }
