@@ -5,6 +5,7 @@
 use super::Network;
 use super::paged::Paged;
 use crate::maze::{Cell, Diagonal, Grid, Move, OPEN, Turning};
+use crate::search::Moves;
 
 /// How an agent moves on a network.
 #[derive(Clone, Copy)]
@@ -169,7 +170,7 @@ impl States {
     fn moves(&self, maze: &Grid, offset: usize, cell: Cell) -> u8 {
         let free = self.open_neighbours(maze, offset, cell) & !self.barred(offset) as u8;
         let moves = match maze.inner_walls() {
-            None => self.past_corners(free),
+            None => Moves::legal(self.diagonal, free).0,
             Some(_) => self.past_inner_walls(maze, cell, free),
         };
         match maze.no_exit() {
@@ -205,19 +206,6 @@ impl States {
         match self.diagonal {
             Diagonal::Never => straight,
             _ => straight | open(4) | open(5) | open(6) | open(7),
-        }
-    }
-
-    #[inline]
-    fn past_corners(&self, free: u8) -> u8 {
-        // The sides of SE, NW, SW and NE, in those moves' own bits.
-        let vertical = (free & 0b11) * 0b101_0000;
-        let horizontal = (free & 0b1100) << 2 | (free & 0b1000) << 3 | (free & 0b100) << 5;
-        free & match self.diagonal {
-            Diagonal::Never => 0x0f,
-            Diagonal::BothSidesOpen => 0x0f | vertical & horizontal,
-            Diagonal::OneSideOpen => 0x0f | vertical | horizontal,
-            Diagonal::Always => 0xff,
         }
     }
 

@@ -11,7 +11,7 @@
 
 use std::hint::select_unpredictable;
 
-use crate::maze::{Cell, Diagonal, Move, Task};
+use crate::maze::{Diagonal, Move, Task};
 use crate::search::buffer::{Buffer, Needs};
 use crate::search::frontier::Queue;
 use crate::search::marks::{BACKWARD, Marks, ORIGIN, REACHED};
@@ -45,14 +45,11 @@ fn suits(floor: &Floor, task: &Task) -> bool {
         start,
         goals,
         diagonal,
-        blocked,
+        blocked: _,
         algorithm: _,
         nearest: _,
     } = task;
-    let is_apart_and_free = |goal: &Cell| {
-        goal != start && floor.maze().is_open(*goal) && blocked.binary_search(goal).is_err()
-    };
-    matches!(&goals[..], [goal] if is_apart_and_free(goal))
+    matches!(&goals[..], [goal] if goal != start && task.is_free(floor.maze(), *goal))
         && floor.cost_range().is_uniform()
         && floor.is_narrow()
         && match diagonal {

@@ -31,14 +31,11 @@ fn suits(floor: &Floor, task: &Task) -> bool {
         start,
         goals,
         diagonal,
-        blocked,
+        blocked: _,
         algorithm: _,
         nearest: _,
     } = task;
-    let is_apart_and_free = |goal: &Cell| {
-        goal != start && floor.maze().is_open(*goal) && blocked.binary_search(goal).is_err()
-    };
-    matches!(&goals[..], [goal] if is_apart_and_free(goal))
+    matches!(&goals[..], [goal] if goal != start && task.is_free(floor.maze(), *goal))
         && floor.steps_cost_the_same(*diagonal)
         && !floor.is_narrow()
 }

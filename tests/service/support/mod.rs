@@ -10,9 +10,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-#[allow(unused_imports)]
-pub use client::Replies;
-pub use client::{Client, encode};
+pub use client::{Client, Replies, encode};
 pub use database::Database;
 pub use process::{Server, labyrinth};
 
