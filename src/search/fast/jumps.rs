@@ -118,21 +118,27 @@ impl Running for Jumps {
 impl Jumps {
     fn new(floor: &Floor, task: &Task, scratch: &mut Scratch) -> Self {
         let heuristic = Heuristic::new(&task.goals, task.diagonal);
-        let key = match task.diagonal {
-            Diagonal::Never => heuristic.least(task.start, open_length::<0>),
-            _ => heuristic.least(task.start, open_length::<1>),
+        let measure = match task.diagonal {
+            Diagonal::Never => open_length::<0>,
+            _ => open_length::<1>,
         };
+        let key = heuristic.least(task.start, measure);
         (scratch.jump_points).reset(floor.maze(), &mut scratch.parents, task.start, key);
         let mut transposed_goals: Vec<_> = task.goals.iter().copied().map(transposed).collect();
         transposed_goals.sort_unstable();
         let patched = (!task.blocked.is_empty()).then(|| floor.headings().closing(&task.blocked));
-        let (goal, length) = match task.goals[..] {
-            _ if task.is_goal(task.start) => (task.start, 0),
-            [goal] if task.blocked.is_empty() && is_one_jump_away(floor.maze(), task, goal) => {
-                (goal, key)
-            }
-            _ => (task.start, u64::MAX),
+        let with_length = |&goal: &Cell| {
+            let Cell { row, col } = task.start;
+            (
+                measure(goal.row.abs_diff(row), goal.col.abs_diff(col)),
+                goal,
+            )
         };
+        let is_in_sight = |&(length, goal): &(u64, Cell)| {
+            length == 0 || task.blocked.is_empty() && is_one_jump_away(floor.maze(), task, goal)
+        };
+        let nearest = task.goals.iter().map(with_length).min();
+        let (length, goal) = (nearest.filter(is_in_sight)).unwrap_or((u64::MAX, task.start));
         Self {
             heuristic,
             transposed_goals,

@@ -10,7 +10,9 @@ use crate::maze::{Cell, Diagonal, Grid, Move, Task};
 use crate::search::Floor;
 
 /// Each is tried only if the last found nothing.
-const RADII: [u32; 3] = [6, 24, 96];
+const RADII: [u32; 5] = [1, 3, 6, 24, 96];
+/// A window that reaches a goal ends the attempt, so one round a free goal has to hold a small room.
+const LEAST_ROUND_A_FREE_GOAL: u32 = 6;
 /// The most cells in all the goals' windows.
 const MOST_CELLS: usize = 40_000;
 
@@ -31,7 +33,9 @@ impl StandIns {
     pub fn find(maze: &Grid, task: &Task) -> Option<Vec<Cell>> {
         let fits =
             |radius: &u32| task.goals.len() * (2 * *radius as usize + 1).pow(2) <= MOST_CELLS;
-        for radius in RADII.into_iter().take_while(fits) {
+        let any_is_free = task.goals.iter().any(|&goal| task.is_free(maze, goal));
+        let is_too_small = |&radius: &u32| any_is_free && radius < LEAST_ROUND_A_FREE_GOAL;
+        for radius in RADII.into_iter().skip_while(is_too_small).take_while(fits) {
             let mut nearest = Self {
                 least: u64::from(radius).pow(2),
                 cells: Vec::new(),
