@@ -48,7 +48,7 @@ enum Packing {
 
 /// The memory that decoding `request` takes beyond its own length. Refuses an overlong list.
 pub fn decoded_size(request: &[u8], census: &Census) -> Result<usize> {
-    census.count(request, true)
+    census.count(request, true, &mut Vec::new())
 }
 
 impl Census {
@@ -67,8 +67,14 @@ impl Census {
     }
 
     /// Nothing `is_limited` inside a list's entries: an overlong list fails its one query alone.
-    fn count(&self, mut message: &[u8], is_limited: bool) -> Result<usize> {
-        let (mut counts, mut bytes) = (Vec::new(), 0);
+    /// `counts` is a stack, with the entries so far of each field of each enclosing message.
+    fn count(
+        &self,
+        mut message: &[u8],
+        is_limited: bool,
+        counts: &mut Vec<usize>,
+    ) -> Result<usize> {
+        let (first, mut bytes) = (counts.len(), 0);
         while !message.is_empty() {
             let (number, contents) = next_field(&mut message).ok_or_else(malformed)?;
             let Some(place) = self.0.iter().position(|field| field.number == number) else {
@@ -77,20 +83,25 @@ impl Census {
             let field = &self.0[place];
             let in_field = |error: Error| error.within(&field.name);
             if let Some(list) = &field.list {
-                counts.resize(self.0.len(), 0);
-                let entries = list.packing.entries(&contents);
-                let room = if counts[place] == 0 { FIRST_ENTRIES } else { 0 };
+                counts.resize(first + self.0.len(), 0);
+                let (count, entries) =
+                    (&mut counts[first + place], list.packing.entries(&contents));
+                let room = if *count == 0 { FIRST_ENTRIES } else { 0 };
                 bytes += list.entry_bytes * entries.max(room);
-                counts[place] += entries;
+                *count += entries;
                 if is_limited {
-                    list.check(counts[place]).map_err(in_field)?;
+                    list.check(*count).map_err(in_field)?;
                 }
             }
             if let (Field::Bytes(inner), false) = (contents, field.inner.0.is_empty()) {
                 let is_limited = is_limited && field.list.is_none();
-                bytes += field.inner.count(inner, is_limited).map_err(in_field)?;
+                bytes += field
+                    .inner
+                    .count(inner, is_limited, counts)
+                    .map_err(in_field)?;
             }
         }
+        counts.truncate(first);
         Ok(bytes)
     }
 }

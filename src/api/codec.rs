@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use bytes::Buf;
 use prost::Message;
 use tonic::Status;
 use tonic::codec::{self, BufferSettings, DecodeBuf};
@@ -46,7 +47,9 @@ impl<M: Message + Default> codec::Decoder for Decoder<M> {
     type Error = Status;
 
     fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<M>, Status> {
-        M::decode(buffer).map(Some).map_err(|error| {
+        // It shares the buffer, and is quicker to step through.
+        let message = buffer.copy_to_bytes(buffer.remaining());
+        M::decode(message).map(Some).map_err(|error| {
             Error::invalid(error.to_string())
                 .because("MALFORMED_REQUEST")
                 .advise("generate the client from this server's schema")

@@ -36,10 +36,16 @@ impl<'a> Placer<'a> {
     }
 
     /// Where an endpoint inside the maze stands. `None` if it cannot.
+    #[inline]
     pub fn find(&self, cell: Cell) -> Result<Option<Cell>> {
         if self.positions.is_open(cell) {
             return Ok(Some(cell));
         }
+        self.snapped(cell)
+    }
+
+    #[cold]
+    fn snapped(&self, cell: Cell) -> Result<Option<Cell>> {
         let Some(Body::Disc(limit)) = self.snap else {
             return Ok(None);
         };
@@ -53,26 +59,29 @@ impl<'a> Placer<'a> {
     }
 
     /// As [`Self::find`], but refuses. `advise` says what to give instead.
+    #[inline]
     pub fn place(&self, cell: Cell, advise: impl FnOnce(Error) -> Error) -> Result<Cell> {
-        self.find(cell)?.ok_or_else(|| {
-            let is_wall = self.maze.cells()[self.maze.offset(cell)] == WALL;
-            let error = if is_wall {
-                Error::invalid(format!("{cell} is a wall")).because("ON_A_WALL")
-            } else {
-                let cause =
-                    format!("the agent does not fit at {cell}, or may not enter its terrain");
-                Error::invalid(cause).because("NO_ROOM")
-            };
-            let error = advise(error.at_cell(cell));
-            match self.snap {
-                None => error,
-                Some(Body::Cell) => error.advise_using(
-                    "let it move to the nearest place that will do",
-                    &[Setting::Snap],
-                ),
-                Some(_) => error.advise_using("let it move further", &[Setting::Snap]),
-            }
-        })
+        self.find(cell)?.ok_or_else(|| self.refusal(cell, advise))
+    }
+
+    #[cold]
+    fn refusal(&self, cell: Cell, advise: impl FnOnce(Error) -> Error) -> Error {
+        let is_wall = self.maze.cells()[self.maze.offset(cell)] == WALL;
+        let error = if is_wall {
+            Error::invalid(format!("{cell} is a wall")).because("ON_A_WALL")
+        } else {
+            let cause = format!("the agent does not fit at {cell}, or may not enter its terrain");
+            Error::invalid(cause).because("NO_ROOM")
+        };
+        let error = advise(error.at_cell(cell));
+        match self.snap {
+            None => error,
+            Some(Body::Cell) => error.advise_using(
+                "let it move to the nearest place that will do",
+                &[Setting::Snap],
+            ),
+            Some(_) => error.advise_using("let it move further", &[Setting::Snap]),
+        }
     }
 
     /// Places a list's cells, each given with its place in the request's `field`.

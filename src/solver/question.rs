@@ -203,10 +203,8 @@ impl Task {
         let question = Question::new(maze, query)?;
         let Resolved { lens, gait, .. } = &question.rules;
         let open_margin = lens.open_margin.then(|| maze.with_open_margin());
-        let mut rest = lens.clone();
-        rest.open_margin = false;
         let meets_fences = gait.diagonal != Diagonal::Never && maze.inner_walls().is_some();
-        if !rest.is_plain() || gait.turn_cost > 0.0 || meets_fences {
+        if lens.changes_more_than_the_margin() || gait.turn_cost > 0.0 || meets_fences {
             return Err(Error::invalid(
                 "this query needs a view or the general search",
             ));

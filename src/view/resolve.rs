@@ -37,6 +37,7 @@ pub struct Resolved {
 }
 
 impl Resolved {
+    #[inline]
     pub fn new(maze: &Grid, rules: Rules) -> Result<Self> {
         // No `..`, so that a new rule has to be given to the view or to the search.
         let Rules {
@@ -52,10 +53,10 @@ impl Resolved {
         } = profile;
 
         let mut factors = Vec::new();
-        for (name, factor) in terrain_costs {
-            let factor = terrain_factor(maze, &name, factor)
+        for (name, factor) in &terrain_costs {
+            let factor = terrain_factor(maze, name, *factor)
                 .map_err(|e| e.within("profile.terrainCosts"))?;
-            factors.extend(factor.map(|factor| (name, factor)));
+            factors.extend(factor.map(|factor| (name.clone(), factor)));
         }
         check_number(turn_cost, f32::MAX.into()).map_err(|e| e.within("profile.turnCost"))?;
         let body = body(maze, size, radius)?;
@@ -91,6 +92,7 @@ fn terrain_factor(maze: &Grid, name: &str, factor: f64) -> Result<Option<f64>> {
     Ok(Some(factor).filter(|it| it.to_bits() != 1f64.to_bits()))
 }
 
+#[inline]
 fn body(maze: &Grid, size: u32, radius: f64) -> Result<Body> {
     let cells = distance_in_cells(maze, radius).map_err(|e| e.within("profile.radius"))?;
     let (body, field, setting) = match (size > 1, radius > 0.0) {
@@ -119,10 +121,12 @@ fn body(maze: &Grid, size: u32, radius: f64) -> Result<Body> {
 }
 
 /// A distance that a query gives, in metres on a maze with a frame, as a number of cells.
+#[inline]
 pub fn distance_in_cells(maze: &Grid, distance: f64) -> Result<f64> {
     check_number(distance, f64::INFINITY).map(|()| distance / maze.cell_side())
 }
 
+#[inline]
 fn check_number(number: f64, most: f64) -> Result<()> {
     if (0.0..=most).contains(&number) {
         return Ok(());
@@ -140,7 +144,16 @@ fn check_number(number: f64, most: f64) -> Result<()> {
 impl Lens {
     /// Whether the view is the maze itself.
     pub fn is_plain(&self) -> bool {
-        *self == Self::default()
+        !self.open_margin && !self.changes_more_than_the_margin()
+    }
+
+    pub fn changes_more_than_the_margin(&self) -> bool {
+        let Self {
+            open_margin: _,
+            factors,
+            body,
+        } = self;
+        !factors.is_empty() || *body != Body::Cell
     }
 
     pub(super) fn has_costs(&self, maze: &Grid) -> bool {
@@ -184,6 +197,9 @@ impl Obstacles {
 
     /// The positions in a view that they bar, sorted, for an agent that sets out from `start`.
     pub fn positions(&self, view: &Grid, start: Option<Cell>) -> Vec<Cell> {
+        if self.cells.is_empty() {
+            return Vec::new();
+        }
         let is_ignored = |cell| start.is_some_and(|start| self.body.covers(start, cell));
         let mut cells = self.cells.clone();
         cells.retain(|&cell| !is_ignored(cell));

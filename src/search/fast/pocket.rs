@@ -38,11 +38,17 @@ pub fn solve(floor: &Floor, task: &Task) -> Option<Solution> {
     };
 
     let mut cells = [WALL; 256];
-    for (padded, row) in cells[stride..]
-        .chunks_mut(stride)
-        .zip(maze.cells().chunks(width))
-    {
-        padded[..width].copy_from_slice(row);
+    let rows = (stride..).step_by(stride).zip(maze.cells().chunks(width));
+    for (first, row) in rows {
+        let padded = &mut cells[first..][..width];
+        // Two moves that overlap take less than a call to copy.
+        match (row.first_chunk::<8>(), row.last_chunk::<8>()) {
+            (Some(head), Some(tail)) if width <= 16 => {
+                padded[..8].copy_from_slice(head);
+                padded[width - 8..].copy_from_slice(tail);
+            }
+            _ => padded.copy_from_slice(row),
+        }
     }
     let index = |cell: Cell| ((cell.row as usize + 1) * stride + cell.col as usize) as u8;
     for &cell in blocked.iter().chain([&origin]) {
