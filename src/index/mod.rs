@@ -10,23 +10,31 @@ mod landmarks;
 mod ranks;
 mod routes;
 mod tree;
+mod ways;
 
 use allowance::Budget;
 pub use components::Components;
 pub use landmarks::{Coverage, Landmarks};
-pub use routes::RouteIndex;
+pub use routes::{Quote, RouteIndex};
 
 /// A query's working memory. One serves any number of queries, on any index.
 #[derive(Default)]
 pub struct Notepad {
     climbs: hierarchy::Climbs,
-    fronts: landmarks::Fronts,
+    searches: landmarks::Searches,
     work: u64,
 }
 
 impl Notepad {
+    /// For tests and benchmarks: one whose queries run as on a processor without vector instructions.
+    pub fn portable() -> Self {
+        let mut notepad = Self::default();
+        notepad.searches.is_portable = true;
+        notepad
+    }
+
     pub fn bytes(&self) -> usize {
-        self.climbs.bytes() + self.fronts.bytes()
+        self.climbs.bytes() + self.searches.bytes()
     }
 
     /// All that its queries have done, in units of about ten nanoseconds.

@@ -21,6 +21,13 @@ enum Technique {
     Hierarchy(Box<Hierarchy>),
 }
 
+/// A guess at the work that an index takes to build, and for each query.
+#[derive(Clone, Copy)]
+pub struct Quote {
+    pub build: u64,
+    pub query: u64,
+}
+
 /// What a technique finds, knowing nothing of blocked cells or entry costs.
 pub(super) struct Shortest {
     /// With its end. `None` if no goal can be reached.
@@ -34,15 +41,17 @@ impl RouteIndex {
         Tree::memory_bound(floor.maze()).max(Hierarchy::memory_bound(floor.maze()))
     }
 
-    /// A guess at the work of [`Self::build`], from one quick pass over the floor.
-    /// `None` if it is unlikely to give an index.
-    pub fn likely_work(floor: &Floor, diagonal: Diagonal) -> Option<u64> {
+    /// Takes a few quick passes over the floor. `None` if a build is unlikely to give an index.
+    pub fn quote(floor: &Floor, diagonal: Diagonal) -> Option<Quote> {
         if !serves(diagonal) {
             None
         } else if Tree::may_suit(floor) {
-            Some(Tree::likely_work(floor))
+            Some(Quote {
+                build: Tree::likely_work(floor),
+                query: Tree::QUERY_WORK,
+            })
         } else {
-            Hierarchy::likely_work(floor, diagonal)
+            Hierarchy::quote(floor, diagonal)
         }
     }
 

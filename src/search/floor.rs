@@ -6,7 +6,7 @@ use super::buffer::held;
 use super::layout::{
     BitLines, CostRange, Headings, Lattice, Texture, Tiles, neighbour_masks, write_neighbour_masks,
 };
-use crate::maze::{Diagonal, Grid};
+use crate::maze::{Diagonal, Grid, OPEN};
 
 /// A maze that the grid loops and the indexes understand whole, ready for any number of threads.
 /// They all take one, so none can be handed a maze with a layer that it would ignore.
@@ -161,10 +161,21 @@ impl Floor {
         self.maze.inner_walls().is_some() || self.texture().roominess < 0.05
     }
 
-    /// Each cell's cost, for a maze whose costs are whole numbers below 256.
+    /// Each cell's cost in [`CostRange::byte_unit`]s, and 0 for a wall, if costs vary and have one.
     pub fn byte_costs(&self) -> &[u8] {
-        let narrowed = || self.varied_costs().iter().map(|&cost| cost as u8).collect();
-        self.byte_costs.get_or_init(narrowed)
+        /// Adding this leaves a small whole number in the low bits, far sooner than a cast does.
+        const SHIFTER: f64 = (1_u64 << 52) as f64;
+        self.byte_costs.get_or_init(|| {
+            let units = self.cost_range().byte_unit().map_or(0.0, f64::recip);
+            let narrow = |(cost, &cell): (&f64, &u8)| {
+                (cost * units + SHIFTER).to_bits() as u8 * u8::from(cell == OPEN)
+            };
+            self.varied_costs()
+                .iter()
+                .zip(self.maze.cells())
+                .map(narrow)
+                .collect()
+        })
     }
 
     /// Without one, no diagonal step has both sides open.

@@ -32,7 +32,12 @@ fn between(floor: &Floor, start: Cell, goal: Cell, diagonal: Diagonal) -> Task {
 
 /// Requires the right cost from one start to many goals.
 fn check_costs(rng: &mut Rng, index: &Landmarks, floor: &Floor, diagonal: Diagonal) {
-    let (maze, notepad) = (floor.maze(), &mut Notepad::default());
+    let mut notepad = if rng.bool() {
+        Notepad::default()
+    } else {
+        Notepad::portable()
+    };
+    let (maze, notepad) = (floor.maze(), &mut notepad);
     let start = open_cells(rng, maze, 1)[0];
     let task = between(floor, start, start, diagonal);
     let costs = Rules::of(maze, &task).costs_from(start);
@@ -80,6 +85,83 @@ fn every_family_with_any_costs() {
             Answer::to(&maze, &task).check(&maze, &task, &solution);
         }
     });
+}
+
+/// Where the processor has vector instructions, costs like these are searched a parcel at a time.
+#[test]
+fn the_vector_search_agrees_with_the_portable_one_and_with_dijkstra() {
+    let mut notepads = [Notepad::default(), Notepad::portable()];
+    let mut visits = [0; 2];
+    for_seeds(150, |rng| {
+        let (height, width) = (rng.u32(1..45), rng.u32(1..45));
+        let maze = match rng.choice([Style::Loops, Style::Rooms, Style::Scattered]) {
+            Some(style) if style != Style::Scattered && height.min(width) > 11 => {
+                generated(style, height, width, rng.u64(..))
+            }
+            _ => scattered(rng, height.max(2), width),
+        };
+        let palette: &[f64] = rng
+            .choice([
+                &[1.0][..],
+                &[0.7],
+                &[1.0, 2.0, 9.0],
+                &[0.25, 1.5, 63.0],
+                &[3.0, 255.0],
+            ])
+            .unwrap();
+        let costs = maze
+            .cells()
+            .iter()
+            .map(|_| *rng.choice(palette).unwrap())
+            .collect();
+        let maze = maze.with_costs(costs);
+        let (floor, diagonal) = (floor_of(&maze), DIAGONALS[rng.usize(..2)]);
+        let index = landmarks(&floor, diagonal);
+        for _ in 0..4 {
+            let task = Task {
+                diagonal,
+                nearest: false,
+                ..any_task(rng, &maze)
+            };
+            let answer = Answer::to(&maze, &task);
+            for (notepad, visits) in notepads.iter_mut().zip(&mut visits) {
+                if let Some(solution) = index.solve(&floor, &task, AMPLE, notepad) {
+                    answer.check(&maze, &task, &solution);
+                    *visits += usize::from(solution.end.is_some()) * solution.visited;
+                }
+            }
+        }
+    });
+    assert!(visits[1] > 5000, "{visits:?}");
+    #[cfg(target_arch = "x86_64")]
+    assert_eq!(
+        2 * visits[0] < visits[1],
+        is_x86_feature_detected!("avx2"),
+        "{visits:?}"
+    );
+}
+
+/// Its diagonal weights would pass what the vector search can count, though the bound does not show it.
+#[test]
+fn a_route_that_new_walls_make_very_dear() {
+    let costs = (0..40 * 40).map(|cell| if cell < 40 { 1.0 } else { 255.0 });
+    let mut maze = open_floor(40, 40).with_costs(costs.collect());
+    let index = landmarks(&floor_of(&maze), Diagonal::BothSidesOpen);
+    for (turn, col) in (2..38).step_by(2).enumerate() {
+        let cell = Cell::new(turn as u32 % 2, col);
+        maze.apply(&[Edit {
+            cell,
+            height: 39,
+            width: 1,
+            change: Change::Wall(true),
+        }]);
+    }
+    let floor = floor_of(&maze);
+    let (start, goal) = (Cell::new(0, 0), Cell::new(0, 39));
+    let task = between(&floor, start, goal, Diagonal::BothSidesOpen);
+    let cheapest = Rules::of(&maze, &task).costs_from(start)[&goal];
+    let cost = index.cost(&floor, start, goal, AMPLE, &mut Notepad::default());
+    assert!(cheapest > 100_000.0 && is_close(cost.unwrap(), cheapest));
 }
 
 /// Sixteen bits cannot hold its distances, so the far ones are cut off.

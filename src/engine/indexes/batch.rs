@@ -11,7 +11,7 @@ use super::{Patience, floor_of, with_notepad};
 use crate::engine::solve::Placed;
 use crate::engine::views::HeldView;
 use crate::engine::{Engine, Lease};
-use crate::index::{Landmarks, RouteIndex};
+use crate::index::{Landmarks, Quote, RouteIndex};
 use crate::maze::{Algorithm, Diagonal, Solution, Task};
 use crate::search::Floor;
 
@@ -23,9 +23,11 @@ const FEWEST_TIMED: usize = 6;
 /// The searches so far must have taken one part in this many of the build. The closer the call, the
 /// more of them it then rests on.
 const BUILD_PER_EVIDENCE: u64 = 16;
-/// The share of a search's time that an index can be counted on to spare.
-const SPARED: f64 = 0.7;
-const NANOS_PER_WORK: u64 = 10;
+/// On the slow side, since a build in vain loses more than one that is passed over.
+const NANOS_PER_WORK: u64 = 15;
+/// What a timed search takes besides searching, and a look-up takes too.
+const LEAST_QUERY_WORK: u64 = 400;
+const CELLS_PER_LANDMARK_QUERY_WORK: u64 = 12;
 
 /// Numbers the queries, and puts a spread of them first.
 pub fn samples_first<T>(queries: Vec<T>) -> std::vec::IntoIter<(usize, T)> {
@@ -55,8 +57,8 @@ struct Prospect {
     held: Arc<HeldView>,
     diagonal: Diagonal,
     asked: AtomicUsize,
-    /// The index that suits, and the nanoseconds that it is likely to take.
-    quote: OnceLock<Option<(Choice, u64)>>,
+    /// The index that suits.
+    quote: OnceLock<Option<(Choice, Quote)>>,
     built: OnceCell<Option<(Built, Lease)>>,
 }
 
@@ -113,13 +115,20 @@ impl BatchIndexes {
         if prospect.built.initialized() || searches < WARMING_SEARCHES + FEWEST_TIMED {
             return false;
         }
-        let nanos = self.nanos.load(Relaxed);
+        let work = self.nanos.load(Relaxed) / NANOS_PER_WORK;
+        let each = work / (searches - WARMING_SEARCHES) as u64;
         let left = (self.queries - searches) as f64 * (asked as f64 / searches as f64).min(1.0);
-        let saving = (SPARED * left * nanos as f64 / (searches - WARMING_SEARCHES) as f64) as u64;
-        // Even a quote takes a pass over the floor.
-        saving > 2 * floor.maze().cells().len() as u64
+        let pays = |Quote { build, query }| {
+            each.saturating_sub(query) * left as u64 > build && work > build / BUILD_PER_EVIDENCE
+        };
+        // Even a quote takes a few passes over the floor.
+        let at_best = Quote {
+            build: floor.maze().cells().len() as u64 / 2,
+            query: LEAST_QUERY_WORK,
+        };
+        pays(at_best)
             && (prospect.quote.get_or_init(|| quote(floor, task.diagonal)))
-                .is_some_and(|(_, price)| saving > price && nanos > price / BUILD_PER_EVIDENCE)
+                .is_some_and(|(_, quote)| pays(quote))
     }
 
     /// Builds the index for this query, or waits for the worker that does. Should it fail, or the
@@ -155,15 +164,15 @@ impl BatchIndexes {
     }
 }
 
-fn quote(floor: &Floor, diagonal: Diagonal) -> Option<(Choice, u64)> {
-    let (choice, work) = match RouteIndex::likely_work(floor, diagonal) {
-        Some(work) => (Choice::Routes, work),
-        None if Landmarks::suit(floor, diagonal) => {
-            (Choice::Landmarks, Landmarks::likely_work(floor, diagonal))
-        }
-        None => return None,
-    };
-    Some((choice, work * NANOS_PER_WORK))
+fn quote(floor: &Floor, diagonal: Diagonal) -> Option<(Choice, Quote)> {
+    let routes = RouteIndex::quote(floor, diagonal).map(|quote| (Choice::Routes, quote));
+    routes.or_else(|| {
+        let quote = Quote {
+            build: Landmarks::likely_work(floor, diagonal),
+            query: floor.maze().cells().len() as u64 / CELLS_PER_LANDMARK_QUERY_WORK,
+        };
+        Landmarks::suit(floor, diagonal).then_some((Choice::Landmarks, quote))
+    })
 }
 
 impl Prospect {

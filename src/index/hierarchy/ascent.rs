@@ -7,8 +7,9 @@ use std::collections::BinaryHeap;
 use super::Hierarchy;
 use super::ladder::Ladder;
 use super::legs::Leg;
-use super::span::{Span, UNREACHED, Weight, add};
+use super::span::Span;
 use crate::index::allowance::Budget;
+use crate::index::ways::{UNREACHED, Weight, add};
 use crate::maze::Cell;
 
 /// Marks a parent that is no node but a place in [`Ascent::seeds`].

@@ -6,9 +6,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::ladder::Ladder;
-use super::span::{HEAVIEST, UNREACHED, Weight, add};
 use crate::index::allowance::Allowance;
 use crate::index::landmarks::remoteness;
+use crate::index::ways::{HEAVIEST, UNREACHED, Weight, add};
 
 const COUNT: usize = 16;
 

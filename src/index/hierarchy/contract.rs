@@ -10,9 +10,9 @@ use super::beacons::Beacons;
 use super::ladder::{CornerEdge, Ladder};
 use super::legs::Legs;
 use super::mesh::Mesh;
-use super::span::add;
 use super::witness::Witnesses;
 use crate::index::allowance::Allowance;
+use crate::index::ways::add;
 
 const FIRST_BAR: usize = 3;
 const HIGHEST_BAR: usize = 128;

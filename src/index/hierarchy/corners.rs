@@ -8,9 +8,10 @@
 //! So it is a chain of spans, each of which is either straight, or holds no wall and no other
 //! corner of its slant on any cheapest way across. Those spans are the edges of the corner graph.
 
-use super::span::{Span, Ways};
+use super::span::Span;
 use crate::index::allowance::{Allowance, Budget};
 use crate::index::ranks::Ranks;
+use crate::index::ways::Ways;
 use crate::maze::{Cell, Grid};
 use crate::search::{BitLines, Floor};
 
@@ -32,43 +33,31 @@ struct Positions {
     by_column: usize,
 }
 
-/// How many corners and walls a floor has.
-pub struct Roughness {
-    pub corners: usize,
-    walls: usize,
-}
-
 /// The cells that one read of [`BitLines`] is sure to give, in whole bytes.
 const WORD: usize = 56;
 /// Scanning this many cells, a word at a time, counts as a unit of work.
 const CELLS_PER_WORK: usize = 256;
 
-impl Roughness {
-    pub fn of(floor: &Floor) -> Self {
-        let open = floor.rows();
-        let count = |word: u64| (word << (64 - WORD)).count_ones() as usize;
-        let (mut corners, mut walls) = (0, floor.maze().cells().len());
-        for at in open.positions().step_by(WORD) {
-            corners += count(grazed(open, at, 0) | grazed(open, at, 1));
-            walls -= count(open.read::<true>(at));
-        }
-        Self { corners, walls }
+/// Whether the floor is open with many specks of wall, rather than with lines or blocks.
+pub fn is_of_specks(floor: &Floor) -> bool {
+    const MANY: usize = 4096;
+    let open = floor.rows();
+    let count = |word: u64| (word << (64 - WORD)).count_ones() as usize;
+    let (mut corners, mut walls) = (0, floor.maze().cells().len());
+    for at in open.positions().step_by(WORD) {
+        corners += count(grazed(open, at, 0) | grazed(open, at, 1));
+        walls -= count(open.read::<true>(at));
     }
-
-    /// Whether the floor is open with many specks of wall, rather than with lines or blocks.
-    pub fn is_of_specks(&self) -> bool {
-        const MANY: usize = 4096;
-        self.corners > MANY && 2 * self.corners > 3 * self.walls
-    }
+    corners > MANY && 2 * corners > 3 * walls
 }
 
 /// The corners that a slant grazes, among the cells from a position on.
 #[inline]
 fn grazed(open: &BitLines, at: usize, slant: usize) -> u64 {
-    let (upper, lower) = [(at + 1, at - 1), (at - 1, at + 1)][slant];
+    let west = open.read_three::<true>(at - 1);
     let [north, here, south] = open.read_three::<true>(at);
-    let [above, upper, _] = open.read_three::<true>(upper);
-    let [_, lower, below] = open.read_three::<true>(lower);
+    let east = [north >> 1, here >> 1, south >> 1];
+    let ([above, upper, _], [_, lower, below]) = [(east, west), (west, east)][slant];
     here & (north & upper & !above | south & lower & !below)
 }
 
@@ -112,9 +101,18 @@ impl Corners {
 
     /// Every corner, in the order of their numbers.
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
-        let (first, pitch) = (self.open.position(0, 0), self.open.pitch());
-        (self.numbers.places())
-            .map(move |at| Cell::new(((at - first) / pitch) as u32, ((at - first) % pitch) as u32))
+        self.numbers.places().map(|at| self.open.cell_at(at))
+    }
+
+    /// The graph's edges for each corner, judged from a sample.
+    pub fn likely_edges_each(&self) -> f64 {
+        const SAMPLES: usize = 64;
+        let (mut sampled, mut edges, mut budget) = (0, 0, Budget(1 << 16));
+        for at in self.numbers.places().step_by(1 + self.count() / SAMPLES) {
+            let looked = self.edges_onward(self.open.cell_at(at), &mut budget, |_, _| edges += 1);
+            sampled += u32::from(looked.is_some());
+        }
+        f64::from(edges) / f64::from(sampled.max(1))
     }
 
     /// Reports a corner's edges to later corners.

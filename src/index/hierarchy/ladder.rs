@@ -1,8 +1,8 @@
 //! The finished hierarchy's edges.
 
 use super::legs::Leg;
-use super::span::Weight;
 use crate::index::allowance::Allowance;
+use crate::index::ways::Weight;
 
 #[derive(Clone, Copy, Default)]
 pub struct CornerEdge {

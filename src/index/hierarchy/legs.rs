@@ -1,7 +1,8 @@
 //! The route behind each edge of the hierarchy, in four bytes.
 
-use super::span::{Span, Ways};
+use super::span::Span;
 use crate::index::allowance::Allowance;
+use crate::index::ways::Ways;
 use crate::maze::RouteBuilder;
 
 /// Bit 0: walked backward. Bit 1: the rest is a place in [`Legs`]; else it is a short [`Span`].

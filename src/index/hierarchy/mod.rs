@@ -21,17 +21,17 @@ mod witness;
 
 use super::Notepad;
 use super::allowance::{Allowance, Budget};
-use super::routes::Shortest;
+use super::routes::{Quote, Shortest};
+use crate::index::ways::Ways;
 use crate::maze::{Cell, Diagonal, Grid};
 use crate::search::Floor;
 use beacons::Beacons;
 use contract::{Ceiling, contract};
-use corners::{Corners, Roughness};
+use corners::{Corners, is_of_specks};
 use ladder::Ladder;
 use legs::Legs;
 use mesh::Mesh;
 pub use query::Climbs;
-use span::Ways;
 use transit::Transit;
 
 /// A query gives up after looking at about this many edges, which takes a millisecond or so.
@@ -76,17 +76,22 @@ impl Hierarchy {
     }
 
     /// `None` if the floor does not suit a hierarchy.
-    pub fn likely_work(floor: &Floor, diagonal: Diagonal) -> Option<u64> {
-        let (_, Roughness { corners, .. }) = survey(floor, diagonal)?;
-        // Corridors leave a corner few others to see.
-        let each = if floor.is_narrow() { 50 } else { 220 };
-        Some((floor.maze().cells().len() / 4 + each * corners) as u64)
+    pub fn quote(floor: &Floor, diagonal: Diagonal) -> Option<Quote> {
+        let ways = suitable_ways(floor, diagonal)?;
+        let corners = Corners::find(floor, ways, &mut Allowance::new(&|| false, 0))?;
+        let (count, edges_each) = (corners.count() as f64, corners.likely_edges_each());
+        // Fitted to Moving AI maps of every family. A tree, with an edge each, is nearly free.
+        let build = 220.0 * count * (edges_each - 1.0).max(0.25);
+        Some(Quote {
+            build: floor.maze().cells().len() as u64 / 4 + build as u64,
+            query: 300 + (12.0 * edges_each * count.sqrt()) as u64,
+        })
     }
 
     /// `None` if the floor does not suit a hierarchy, or it takes too much work or memory.
     pub fn build(floor: &Floor, diagonal: Diagonal, allowance: &mut Allowance) -> Option<Self> {
         let cells = floor.maze().cells().len();
-        let corners = Corners::find(floor, survey(floor, diagonal)?.0, allowance)?;
+        let corners = Corners::find(floor, suitable_ways(floor, diagonal)?, allowance)?;
         let work_for = |each: u64| each * cells.max(FEWEST_CELLS_FOR_WORK) as u64;
 
         let mut legs = Legs::default();
@@ -147,16 +152,15 @@ impl Hierarchy {
     }
 }
 
-/// The steps that are legal somewhere on the floor, and its corners, if it suits a hierarchy.
-fn survey(floor: &Floor, diagonal: Diagonal) -> Option<(Ways, Roughness)> {
+/// The steps that are legal somewhere on the floor, if it suits a hierarchy.
+fn suitable_ways(floor: &Floor, diagonal: Diagonal) -> Option<Ways> {
     if floor.maze().inner_walls().is_some() || !floor.cost_range().is_uniform() {
         return None;
     }
-    let roughness = Roughness::of(floor);
     if diagonal != Diagonal::Never && floor.has_open_square() {
-        return Some((Ways::Eight, roughness));
+        return Some(Ways::Eight);
     }
     // Four-way routes slip between specks with hardly a detour, which is the plain search's best
     // case and a hierarchy's worst.
-    (!roughness.is_of_specks()).then_some((Ways::Four, roughness))
+    (!is_of_specks(floor)).then_some(Ways::Four)
 }

@@ -7,10 +7,11 @@ use super::ascent::Ascent;
 use super::beacons::Beacons;
 use super::ladder::Ladder;
 use super::legs::Leg;
-use super::span::{HEAVIEST, Span, UNREACHED, Weight, add};
+use super::span::Span;
 use super::transit::Transit;
 use super::{Crossing, Hierarchy};
 use crate::index::allowance::Budget;
+use crate::index::ways::{HEAVIEST, UNREACHED, Weight, add};
 use crate::maze::{Cell, Route};
 
 /// A query's working memory.
@@ -116,21 +117,29 @@ impl Climbs {
 
     /// Tries every way into the core with every way out.
     fn look_across(
-        &self,
+        &mut self,
         ladder: &Ladder,
         transit: &Transit,
         best: &mut Lightest,
         budget: &mut Budget,
     ) -> Option<()> {
-        for (entry, so_far) in self.from_start.in_core(ladder) {
-            budget.spend(1 + self.exits.len() / 2)?;
+        for (exit, _) in &mut self.exits {
+            *exit = transit.place(*exit);
+        }
+        let rests = |entry| {
             let across = transit.weights_from(entry);
-            let rests = self.exits.iter().map(|&(exit, left)| {
-                u64::from(across(exit).saturating_add(left)) << 32 | u64::from(exit)
-            });
-            let least = rests.fold(u64::MAX, u64::min);
-            let weight = so_far.saturating_add((least >> 32) as Weight);
-            best.consider(weight, Itinerary::Through(entry, least as u32));
+            (self.exits.iter()).map(move |&(exit, left)| u64::from(across(exit)) + u64::from(left))
+        };
+        let mut least = (u64::from(best.weight), 0);
+        for (entry, so_far) in self.from_start.in_core(ladder) {
+            budget.spend(1 + self.exits.len() / 4)?;
+            least = least.min((u64::from(so_far) + rests(entry).min()?, entry));
+        }
+        if let (weight, entry) = least
+            && weight < best.weight.into()
+        {
+            let (_, (exit, _)) = rests(entry).zip(self.from_goals.in_core(ladder)).min()?;
+            best.consider(weight as Weight, Itinerary::Through(entry, exit));
         }
         Some(())
     }

@@ -7,9 +7,9 @@
 
 use super::ladder::Ladder;
 use super::legs::Leg;
-use super::span::{HEAVIEST, UNREACHED, Weight};
 use crate::index::allowance::Allowance;
 use crate::index::ranks::ones;
+use crate::index::ways::{HEAVIEST, UNREACHED, Weight};
 
 /// A larger table takes long to fill, and misses the cache too often to beat a search.
 const MOST_NODES: usize = 768;
@@ -118,11 +118,14 @@ impl Transit {
         size_of_val(&*self.places) + size_of_val(&*self.weights)
     }
 
-    /// The weight from one node of the core to any other.
+    /// The weight from one node of the core to the [place](Self::place) of any other.
     pub fn weights_from(&self, from: u32) -> impl Fn(u32) -> Weight {
-        let place = |node: u32| usize::from(self.places[(node - self.first_in_core) as usize]);
-        let row = &self.weights[place(from) * self.places.len()..];
-        move |to| row[place(to)] as Weight
+        let row = &self.weights[self.place(from) as usize * self.places.len()..];
+        move |to| row[to as usize] as Weight
+    }
+
+    pub fn place(&self, node: u32) -> u32 {
+        self.places[(node - self.first_in_core) as usize].into()
     }
 
     /// Gives the legs of a lightest route between two nodes, which weighs less than [`HEAVIEST`].
@@ -130,7 +133,8 @@ impl Transit {
         if from == to {
             return;
         }
-        let left_from = self.weights_from(to);
+        let row = self.weights_from(to);
+        let left_from = |node| row(self.place(node));
         while from != to {
             let (left, mut edges) = (left_from(from), ladder.edges(from).iter());
             let edge = (edges.find(|edge| edge.weight + left_from(edge.to) == left))

@@ -6,8 +6,8 @@
 
 use super::ladder::CornerEdge;
 use super::mesh::Mesh;
-use super::span::{HEAVIEST, add};
 use crate::index::allowance::Allowance;
+use crate::index::ways::{HEAVIEST, add};
 
 /// The number of sources searched from at once, side by side in vector registers.
 const LANES: usize = 8;

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use crate::index::allowance::Allowance;
-use crate::maze::Grid;
+use crate::maze::{Cell, Grid};
 
 pub const COUNT: usize = 16;
 /// In units of the envelope's weights. Farther cells, and those out of reach, all count as this far.
@@ -23,11 +23,12 @@ impl Fix {
     /// No route from here to there weighs less, by the triangle inequality.
     #[inline]
     pub fn bound_to(&self, there: &Self) -> u16 {
-        let bounds: [u16; COUNT] = std::array::from_fn(|lane| {
+        let mut bound = 0;
+        for lane in 0..COUNT {
             let ahead = self.to[lane].saturating_sub(there.to[lane]);
-            ahead.max(there.from[lane].saturating_sub(self.from[lane]))
-        });
-        bounds.into_iter().fold(0, u16::max)
+            bound = bound.max(ahead.max(there.from[lane].saturating_sub(self.from[lane])));
+        }
+        bound
     }
 }
 
@@ -76,11 +77,20 @@ impl Fixes {
     /// Where a cell's fix lies, for [`Self::at`].
     #[inline]
     pub fn place(&self, cell: u32) -> u32 {
-        let (row, col) = (cell / self.width, cell % self.width);
+        self.place_of(Cell::new(cell / self.width, cell % self.width))
+    }
+
+    #[inline]
+    pub fn of(&self, cell: Cell) -> &Fix {
+        self.at(self.place_of(cell))
+    }
+
+    #[inline]
+    fn place_of(&self, Cell { row, col }: Cell) -> u32 {
         if row < self.banded_rows {
             (row / BAND * self.width + col) * BAND + row % BAND
         } else {
-            cell
+            row * self.width + col
         }
     }
 

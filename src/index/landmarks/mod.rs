@@ -8,10 +8,13 @@
 //! new alike. A new wall or a higher cost needs no repair; only a fall does, and that spreads from
 //! the edit. The route itself comes from a search of the floor, so it is exact whatever the bounds.
 
+mod compass;
 mod envelope;
 mod fixes;
 mod labels;
 mod onward;
+#[cfg(target_arch = "x86_64")]
+mod parcels;
 mod placement;
 mod query;
 mod shelves;
@@ -20,14 +23,14 @@ mod wave;
 use std::collections::VecDeque;
 
 use super::Notepad;
-use super::allowance::{Allowance, Budget};
-use crate::maze::{Algorithm, Cell, Diagonal, Grid, Move, Solution, Task};
+use super::allowance::Allowance;
+use crate::maze::{Algorithm, Cell, Diagonal, Grid, Move, Route, Solution, Task};
 use crate::search::Floor;
+use compass::{BACKWARD, Compass, FORWARD};
 use envelope::{Envelope, slanted};
 use fixes::{COUNT, Fix, Fixes};
 pub(super) use placement::remoteness;
-pub use query::Fronts;
-use query::Journey;
+use query::{Fronts, Journey};
 
 /// Past this, the distances would take over a quarter of a gigabyte.
 const MOST_CELLS: usize = 1 << 22;
@@ -40,6 +43,51 @@ pub struct Landmarks {
     /// Cells whose neighbours may be nearer a landmark than their fixes say.
     unsettled: VecDeque<u32>,
     is_unsettled: Vec<bool>,
+}
+
+/// The searches' working memory.
+#[derive(Default)]
+pub struct Searches {
+    cells: Fronts,
+    #[cfg(target_arch = "x86_64")]
+    parcels: [parcels::Holdings; 2],
+    /// For tests and benchmarks: to search as on a processor without vector instructions.
+    pub is_portable: bool,
+}
+
+impl Searches {
+    pub fn bytes(&self) -> usize {
+        let bytes = self.cells.bytes();
+        #[cfg(target_arch = "x86_64")]
+        let bytes = bytes + self.parcels[0].bytes() + self.parcels[1].bytes();
+        bytes
+    }
+}
+
+/// What a search is asked.
+struct Trip<'a> {
+    start: Cell,
+    /// Those that are open, and not blocked.
+    goals: Vec<Cell>,
+    blocked: &'a [Cell],
+    diagonal: Diagonal,
+    needs_route: bool,
+}
+
+impl Trip<'_> {
+    /// Each cell that a search sets out from, after its end.
+    fn ends(&self) -> impl Iterator<Item = (usize, Cell)> {
+        let goals = self.goals.iter().map(|&goal| (BACKWARD, goal));
+        goals.chain([(FORWARD, self.start)])
+    }
+}
+
+struct Findings {
+    /// Infinite if there is no route.
+    cost: f64,
+    /// With its end, if there is one and it was asked for.
+    route: Option<(Route, Cell)>,
+    visited: usize,
 }
 
 /// Whether the landmarks bound a floor's routes.
@@ -55,7 +103,7 @@ impl Landmarks {
     /// Whether they would beat the plain search, on a floor that has no route index.
     pub fn suit(floor: &Floor, diagonal: Diagonal) -> bool {
         /// With fewer corners than this to an open cell, jumps are quicker than any steps.
-        const MANY_CORNERS: f32 = 0.4;
+        const MANY_CORNERS: f32 = 0.25;
         let is_cluttered = || !floor.is_narrow() && floor.texture().corners > MANY_CORNERS;
         floor.maze().cells().len() <= MOST_CELLS
             && (!floor.cost_range().is_uniform() || diagonal != Diagonal::Never && is_cluttered())
@@ -172,18 +220,26 @@ impl Landmarks {
         {
             return None;
         }
-        notepad.within(most_work, |notepad, budget| {
-            let journey = self.search(floor, *start, goals, blocked, notepad, budget)?;
-            let visited = journey.visited;
-            if journey.cost.is_infinite() {
-                return (!nearest).then(|| Solution::no_route(*start, METHOD, visited));
-            }
-            let (route, end) = journey.retrace()?;
-            Some(Solution {
-                method: METHOD,
-                visited,
-                ..Solution::found(*start, route, end, journey.cost)
-            })
+        let is_free = |&goal: &Cell| task.is_free(floor.maze(), goal);
+        let trip = Trip {
+            start: *start,
+            goals: goals.iter().copied().filter(is_free).collect(),
+            blocked,
+            diagonal: *diagonal,
+            needs_route: true,
+        };
+        let Findings {
+            cost,
+            route,
+            visited,
+        } = self.search(floor, &trip, most_work, notepad)?;
+        let Some((route, end)) = route else {
+            return (!nearest).then(|| Solution::no_route(*start, METHOD, visited));
+        };
+        Some(Solution {
+            method: METHOD,
+            visited,
+            ..Solution::found(*start, route, end, cost)
         })
     }
 
@@ -196,9 +252,14 @@ impl Landmarks {
         most_work: u64,
         notepad: &mut Notepad,
     ) -> Option<f64> {
-        notepad.within(most_work, |notepad, budget| {
-            Some(self.search(floor, from, &[to], &[], notepad, budget)?.cost)
-        })
+        let trip = Trip {
+            start: from,
+            goals: Vec::from_iter(floor.maze().is_open(to).then_some(to)),
+            blocked: &[],
+            diagonal: self.envelope.diagonal,
+            needs_route: false,
+        };
+        Some(self.search(floor, &trip, most_work, notepad)?.cost)
     }
 
     /// Whether the way to the nearest goal is long, and they know of nothing dear or solid in it.
@@ -219,21 +280,46 @@ impl Landmarks {
                 .is_some_and(is_open_ground)
     }
 
-    fn search<'a>(
-        &'a self,
-        floor: &'a Floor,
-        start: Cell,
-        goals: &[Cell],
-        blocked: &[Cell],
-        notepad: &'a mut Notepad,
-        budget: &mut Budget,
-    ) -> Option<Journey<'a>> {
+    fn search(
+        &self,
+        floor: &Floor,
+        trip: &Trip,
+        most_work: u64,
+        notepad: &mut Notepad,
+    ) -> Option<Findings> {
         self.are_repaired().then_some(())?;
-        let mut journey = Journey::new(self, floor, start, goals, blocked, &mut notepad.fronts)?;
-        match self.envelope.diagonal {
-            Diagonal::Never => journey.search::<3>(budget)?,
-            _ => journey.search::<5>(budget)?,
-        }
-        Some(journey)
+        let compass = Compass::new(self, trip);
+        notepad.within(most_work, |Notepad { searches, .. }, budget| {
+            #[cfg(target_arch = "x86_64")]
+            if !searches.is_portable
+                && let Some(search) =
+                    parcels::ParcelSearch::run(floor, trip, &compass, &mut searches.parcels, budget)
+            {
+                return Some(Findings {
+                    cost: search.cost(),
+                    route: if trip.needs_route {
+                        Some(search.retrace()?)
+                    } else {
+                        None
+                    },
+                    visited: search.visited,
+                });
+            }
+            let mut journey = Journey::new(self, floor, trip, &compass, &mut searches.cells)?;
+            match trip.diagonal {
+                Diagonal::Never => journey.search::<3>(budget)?,
+                _ => journey.search::<5>(budget)?,
+            }
+            let has_route = trip.needs_route && journey.cost.is_finite();
+            Some(Findings {
+                cost: journey.cost,
+                route: if has_route {
+                    Some(journey.retrace()?)
+                } else {
+                    None
+                },
+                visited: journey.visited,
+            })
+        })
     }
 }

@@ -1,24 +1,18 @@
-//! A* from both ends at once, each guided by the mean of the two ends' bounds (Ikeda and others,
-//! "A fast algorithm for finding better routes by AI search techniques", 1994).
+//! A* from both ends, a cell at a time, for any costs, rule and processor.
 //!
-//! A cell's key is twice its scaled cost so far, plus its bound to the far end, less its bound from
-//! the near one. Keys never fall along a route, and a route through a cell weighs half the sum of
-//! its two keys. So once the two sides' least keys sum to twice the best route's weight, no cheaper
-//! one is left. Cells that share a shelf come in any order, and one whose cost falls is visited again.
+//! Cells that share a shelf come in any order, and one whose cost falls is visited again.
 
 use std::hint::{black_box, select_unpredictable};
 
-use super::Landmarks;
-use super::fixes::{COUNT, Fix, Fixes};
+use super::compass::{BACKWARD, Compass, FORWARD};
 use super::labels::PagedLabels;
 use super::onward::{Entered, SETTING_OUT, is_diagonal, onward};
 use super::shelves::Shelves;
+use super::{Landmarks, Trip};
 use crate::index::allowance::Budget;
 use crate::maze::{Cell, Diagonal, Grid, Move, Route, RouteBuilder};
 use crate::search::{Floor, Moves, Strides};
 
-const FORWARD: usize = 0;
-const BACKWARD: usize = 1;
 /// The label of a blocked cell, which no cost improves on.
 const BLOCKED: f64 = -1.0;
 /// The most cells that are visited before those they reach are shelved. Their fixes are then all
@@ -47,8 +41,10 @@ impl Fronts {
 
 pub(super) struct Journey<'a> {
     footing: Footing<'a>,
-    compass: Compass<'a>,
+    compass: &'a Compass<'a>,
     fronts: &'a mut Fronts,
+    /// Keys that differ only in this many low bits share a shelf.
+    shift: u32,
     /// The key of each side's shelf 0.
     first_keys: [f64; 2],
     /// The cheapest route so far, and a cell on it that both sides have reached.
@@ -79,17 +75,6 @@ struct Footing<'a> {
     has_blocked: bool,
 }
 
-/// What makes keys.
-struct Compass<'a> {
-    fixes: &'a Fixes,
-    start: Fix,
-    /// Lane by lane, the goal that gives the weakest bound.
-    goals: Fix,
-    twice_scale: f64,
-    /// Keys that differ only in this many low bits share a shelf.
-    shift: u32,
-}
-
 impl Footing<'_> {
     #[inline]
     fn exits(&self, labels: &PagedLabels, cell: usize) -> Moves {
@@ -112,84 +97,62 @@ impl Footing<'_> {
     }
 }
 
-impl Compass<'_> {
-    #[inline]
-    fn key(&self, side: usize, fix: &Fix, cost: f64) -> f64 {
-        let lead = i32::from(fix.bound_to(&self.goals)) - i32::from(self.start.bound_to(fix));
-        cost * self.twice_scale + f64::from(if side == FORWARD { lead } else { -lead })
-    }
-
-    #[inline]
-    fn shelf(&self, rise: f64) -> usize {
-        (rise as u32 >> self.shift) as usize
-    }
+#[inline]
+fn shelf(rise: f64, shift: u32) -> usize {
+    (rise as u32 >> shift) as usize
 }
 
 impl<'a> Journey<'a> {
     pub fn new(
         index: &'a Landmarks,
         floor: &'a Floor,
-        start: Cell,
-        goals: &[Cell],
-        blocked: &[Cell],
+        trip: &Trip,
+        compass: &'a Compass<'a>,
         fronts: &'a mut Fronts,
     ) -> Option<Self> {
         let (maze, envelope) = (floor.maze(), &index.envelope);
         fronts.labels.reset(maze.cells().len());
-        for &cell in blocked {
+        for &cell in trip.blocked {
             *fronts.labels.get_mut(FORWARD, maze.offset(cell))? = BLOCKED;
         }
-        let is_free = |goal: &&Cell| maze.is_open(**goal) && blocked.binary_search(goal).is_err();
-        let goals = goals.iter().filter(is_free).map(|&goal| maze.offset(goal));
-        let start = maze.offset(start);
-        let none = Fix {
-            to: [0; COUNT],
-            from: [u16::MAX; COUNT],
-        };
-        let compass = Compass {
-            fixes: &index.fixes,
-            start: index.fixes[start],
-            goals: goals.clone().fold(none, |all, goal| Fix {
-                to: std::array::from_fn(|lane| all.to[lane].max(index.fixes[goal].to[lane])),
-                from: std::array::from_fn(|lane| all.from[lane].min(index.fixes[goal].from[lane])),
-            }),
-            twice_scale: 2.0 * envelope.scale,
-            shift: envelope.unit.ilog2().saturating_sub(1),
-        };
-        let keys = goals
-            .clone()
-            .map(|goal| compass.key(BACKWARD, &index.fixes[goal], 0.0));
-        let first_keys = [
-            compass.key(FORWARD, &compass.start, 0.0),
-            keys.fold(f64::INFINITY, f64::min),
-        ];
+        let shift = envelope.unit.ilog2().saturating_sub(1);
+        let mut first_keys = [f64::INFINITY; 2];
+        for (side, cell) in trip.ends() {
+            first_keys[side] = first_keys[side].min(compass.lead(side, cell).into());
+        }
         fronts.shelves.iter_mut().for_each(Shelves::clear);
-        for (side, cell) in goals.map(|goal| (BACKWARD, goal)).chain([(FORWARD, start)]) {
+        for (side, cell) in trip.ends() {
+            let (rise, cell) = (
+                f64::from(compass.lead(side, cell)) - first_keys[side],
+                maze.offset(cell),
+            );
             *fronts.labels.get_mut(side, cell)? = 0.0;
-            let shelf =
-                compass.shelf(compass.key(side, &index.fixes[cell], 0.0) - first_keys[side]);
             for arrival in SETTING_OUT {
-                fronts.shelves[side].push(shelf, (Entered::new(cell, arrival), 0.0));
+                fronts.shelves[side].push(shelf(rise, shift), (Entered::new(cell, arrival), 0.0));
             }
         }
         let costs = floor.cost_range();
-        let fit_bytes = costs.whole && costs.most <= u8::MAX.into();
         Some(Self {
             footing: Footing {
                 maze,
                 diagonal: envelope.diagonal,
                 strides: envelope.strides,
                 neighbours: floor.neighbours(envelope.diagonal),
-                byte_costs: if fit_bytes { floor.byte_costs() } else { &[] },
+                byte_costs: if costs.are_bytes() {
+                    floor.byte_costs()
+                } else {
+                    &[]
+                },
                 costs: floor.varied_costs(),
                 least_cost: costs.least,
-                has_blocked: !blocked.is_empty(),
+                has_blocked: !trip.blocked.is_empty(),
             },
             compass,
             fronts,
+            shift,
             first_keys,
             cost: f64::INFINITY,
-            meeting: start,
+            meeting: maze.offset(trip.start),
             visited: 0,
         })
     }
@@ -198,7 +161,7 @@ impl<'a> Journey<'a> {
     pub fn search<const MOVES: usize>(&mut self, budget: &mut Budget) -> Option<()> {
         let mut reached = [[Relabelled::default(); 8 * BURST]; 2];
         while let [Some(one), Some(other)] = self.fronts.shelves.each_mut().map(Shelves::advance) {
-            let least_keys = f64::from(((one + other) << self.compass.shift) as u32)
+            let least_keys = f64::from(((one + other) << self.shift) as u32)
                 + (self.first_keys[FORWARD] + self.first_keys[BACKWARD]);
             if least_keys >= self.cost * self.compass.twice_scale * AS_CHEAP {
                 break;
@@ -218,9 +181,9 @@ impl<'a> Journey<'a> {
                     cost,
                 } in reached
                 {
-                    let rise =
-                        self.compass.key(side, fixes.at(place), cost) - self.first_keys[side];
-                    self.fronts.shelves[side].push(self.compass.shelf(rise), (entered, cost));
+                    let lead = f64::from(self.compass.lead_of(side, fixes.at(place)));
+                    let rise = cost * self.compass.twice_scale + lead - self.first_keys[side];
+                    self.fronts.shelves[side].push(shelf(rise, self.shift), (entered, cost));
                 }
             }
             budget.spend(4 + WORK_PER_VISIT * (self.visited - visited))?;

@@ -75,7 +75,7 @@ impl Dial {
 
     pub fn can_count(floor: &Floor, diagonal: Diagonal) -> bool {
         let range = floor.cost_range();
-        diagonal == Diagonal::Never && range.whole && range.most <= u8::MAX.into()
+        diagonal == Diagonal::Never && range.are_bytes()
     }
 
     pub fn new(floor: &Floor, start: Cell, scratch: &mut Scratch) -> Self {

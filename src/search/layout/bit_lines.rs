@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::maze::{Grid, OPEN};
+use crate::maze::{Cell, Grid, OPEN};
 
 /// Clear bytes at either end, for a word read at a corner.
 const SLACK: usize = 16;
@@ -75,12 +75,18 @@ impl BitLines {
     #[must_use]
     pub fn transposed(&self) -> Self {
         let mut turned = Self::walls(self.length, self.lines);
-        for down in 0..self.lines.div_ceil(8) {
-            for across in 0..self.length.div_ceil(8) {
-                let bytes = transpose(self.square(down, across)).to_le_bytes();
-                for (line, byte) in (8 * across..turned.lines).zip(bytes) {
-                    let place = turned.line_start(line) + down;
-                    turned.bytes[place] = byte;
+        for first_line in (0..self.lines).step_by(64) {
+            for first_place in (0..self.length).step_by(64) {
+                // What is read past the end of a line lands on lines that are not written.
+                let mut square = [0; 64];
+                for (word, line) in square.iter_mut().zip(first_line..self.lines) {
+                    *word = self.read::<true>(self.position(line as u32, first_place as u32));
+                }
+                transpose(&mut square);
+                for (word, line) in square.into_iter().zip(first_place..turned.lines) {
+                    let at = turned.position(line as u32, first_line as u32);
+                    let joined = turned.read::<true>(at) | word;
+                    turned.bytes[at / 8..][..8].copy_from_slice(&joined.to_le_bytes());
                 }
             }
         }
@@ -112,6 +118,13 @@ impl BitLines {
     /// The position of a cell's bit.
     pub fn position(&self, line: u32, place: u32) -> usize {
         8 * self.line_start(line as usize) + place as usize
+    }
+
+    /// The line and the place at a position, as a row and a column.
+    pub fn cell_at(&self, position: usize) -> Cell {
+        let from_first = position - self.position(0, 0);
+        let (line, place) = (from_first / self.pitch(), from_first % self.pitch());
+        Cell::new(line as u32, place as u32)
     }
 
     /// From the first line's first bit to the end of the last line.
@@ -177,15 +190,23 @@ fn open_bits(cells: [u8; 8]) -> u8 {
     (top_bit_if_zero.wrapping_mul(GATHER) >> 56) as u8
 }
 
-/// Mirrors an 8x8 square in its main diagonal, by swapping ever larger blocks.
-fn transpose(mut square: u64) -> u64 {
-    for (shift, blocks) in [
-        (7, 0x00aa_00aa_00aa_00aa),
-        (14, 0x0000_cccc_0000_cccc),
-        (28, 0x0000_0000_f0f0_f0f0),
-    ] {
-        let difference = (square ^ (square >> shift)) & blocks;
-        square ^= difference ^ (difference << shift);
+/// Mirrors a 64x64 square in its main diagonal, by swapping ever smaller blocks.
+fn transpose(square: &mut [u64; 64]) {
+    fn swap_blocks<const SIDE: usize>(square: &mut [u64; 64]) {
+        let low_blocks = u64::MAX / ((1 << SIDE) + 1);
+        for band in square.chunks_exact_mut(2 * SIDE) {
+            let (upper, lower) = band.split_at_mut(SIDE);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let difference = (*upper >> SIDE ^ *lower) & low_blocks;
+                *upper ^= difference << SIDE;
+                *lower ^= difference;
+            }
+        }
     }
-    square
+    swap_blocks::<32>(square);
+    swap_blocks::<16>(square);
+    swap_blocks::<8>(square);
+    swap_blocks::<4>(square);
+    swap_blocks::<2>(square);
+    swap_blocks::<1>(square);
 }
