@@ -176,7 +176,15 @@ pub fn costs(maps: &[Map]) {
     let title = "Stored, with a random cost from 1 to 9 on each cell, against astar";
     let mut table = Table::new(
         title,
-        &["Map", "Method", "Prepared", "Query", "Peer", "Faster"],
+        &[
+            "Map",
+            "Method",
+            "Prepared",
+            "Query",
+            "Peer",
+            "Faster",
+            "Without AVX2",
+        ],
     );
     for map in maps {
         let map = Map {
@@ -185,14 +193,20 @@ pub fn costs(maps: &[Map]) {
             pairs: map.pairs.clone(),
         };
         let (mut ours, grid) = (Stored::new(&map, Diagonal::Never), PeerGrid::new(&map.maze));
-        let [query, peer] = race(
+        let mut portable = Stored::new(&map, Diagonal::Never);
+        portable.notepad = Notepad::portable();
+        let [query, portable, peer] = race(
             &map.pairs,
-            [&mut |pair| ours.cost(pair), &mut |pair| grid.astar(pair)],
+            [
+                &mut |pair| ours.cost(pair),
+                &mut |pair| portable.cost(pair),
+                &mut |pair| grid.astar(pair),
+            ],
         );
         let times = [ours.seconds_to_prepare, query, peer].map(duration);
         table.row(
             &[&map.name, ours.method, &times[0], &times[1], &times[2]],
-            &[peer / query],
+            &[peer / query, peer / portable],
         );
     }
     table.sum_up();

@@ -206,9 +206,8 @@ impl Worker {
             if let Some((index, result)) = answer {
                 steps += 16 + result.as_ref().map_or(0, |solution| solution.steps);
                 self.answers.push((index, result));
-                if let State::Searching(_, job, spent) = mem::replace(&mut self.state, State::Idle)
-                {
-                    self.indexes.note_search(spent);
+                if let State::Searching(_, job, _) = mem::replace(&mut self.state, State::Idle) {
+                    self.indexes.note_search(job.work.work_on_floor());
                     self.spare = job.into_lease();
                 }
             }

@@ -22,6 +22,7 @@ pub struct Search {
     stage: Stage,
     aim: Aim,
     visited: usize,
+    work: usize,
     workspace: Workspace,
 }
 
@@ -79,6 +80,7 @@ impl Search {
             method,
             aim,
             visited: 0,
+            work: 0,
             workspace,
         })
     }
@@ -93,13 +95,21 @@ impl Search {
         budget: usize,
         observer: &mut O,
     ) -> Option<Solution> {
-        self.run(floor, Meter::new(budget), O::WATCHING.then_some(observer))
+        let mut meter = Meter::new(budget);
+        let solution = self.run(floor, &mut meter, O::WATCHING.then_some(observer));
+        self.work += budget - meter.budget;
+        solution
+    }
+
+    /// The budget that it has used so far.
+    pub fn work(&self) -> usize {
+        self.work
     }
 
     fn run(
         &mut self,
         floor: &Floor,
-        mut meter: Meter,
+        meter: &mut Meter,
         mut observer: Option<&mut dyn Events>,
     ) -> Option<Solution> {
         loop {
@@ -121,7 +131,7 @@ impl Search {
                         floor,
                         task,
                         scratch,
-                        meter: &mut meter,
+                        meter,
                         watcher: (observer.as_mut().filter(|_| counts)).map(|it| Watcher(*it)),
                     });
                     self.visited += usize::from(counts) * std::mem::take(&mut meter.visits);
@@ -154,13 +164,13 @@ impl Search {
                     }
                 }
                 Stage::FindingNearest(nearest) => {
-                    task.goals = nearest.advance(floor, &task.goals, scratch, &mut meter)?;
+                    task.goals = nearest.advance(floor, &task.goals, scratch, meter)?;
                     (task.nearest, self.aim) = (false, Aim::Nearest);
                     self.method = fastest(floor, task);
                     self.start(floor)
                 }
                 Stage::Writing(writer) => {
-                    let found = writer.advance(floor, task, scratch, &mut meter)?;
+                    let found = writer.advance(floor, task, scratch, meter)?;
                     return Some(self.describe(floor, found));
                 }
             };

@@ -17,6 +17,7 @@ pub struct Solve {
     stage: Stage,
     /// With `within` and `nearest`: the failed search, while a second one heads for the goals themselves.
     out_of_range: Option<Box<Solution>>,
+    work_on_floor: usize,
 }
 
 enum Stage {
@@ -34,6 +35,7 @@ impl Solve {
             errand,
             stage: Stage::Ready,
             out_of_range: None,
+            work_on_floor: 0,
         }
     }
 
@@ -45,6 +47,11 @@ impl Solve {
     /// What an index may answer instead, if no rule forbids it.
     pub fn on_floor(&self) -> Option<(&Floor, &Task)> {
         Some((self.ground().floor()?, &self.errand.task))
+    }
+
+    /// The budget that its finished searches of a floor have used, which an index might have spared.
+    pub fn work_on_floor(&self) -> usize {
+        self.work_on_floor
     }
 
     /// Replaces `Auto` by what a trace runs, which may take a pass over the costs.
@@ -123,6 +130,7 @@ impl Solve {
         if found.is_some()
             && let Stage::OnFloor(search) = mem::replace(&mut self.stage, Stage::Ready)
         {
+            self.work_on_floor += search.work();
             spares.give_back(search.into_workspace());
         }
         Ok(found)

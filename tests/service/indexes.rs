@@ -108,7 +108,12 @@ async fn a_long_batch_builds_an_index_for_itself_and_a_short_one_does_not() {
         (9, 6, ""),
     ] {
         let maze = field(rng, dearest);
-        let queries: Vec<_> = (0..count).map(|_| any_query(rng, EIGHT_WAY)).collect();
+        let top_to_bottom = |_| {
+            let mut query = any_query(rng, EIGHT_WAY);
+            (query["start"]["row"], query["goals"][0]["row"]) = (json!(0), json!(SIDE - 2));
+            query
+        };
+        let queries: Vec<_> = (0..count).map(top_to_bottom).collect();
         let replies = client
             .stream("SolveBatch", json!({"maze": maze, "queries": queries}))
             .await;
@@ -127,6 +132,29 @@ async fn a_long_batch_builds_an_index_for_itself_and_a_short_one_does_not() {
         );
         for (query, result) in queries.into_iter().zip(results).step_by(97) {
             assert_cheapest(&client, maze.clone(), query, cost(&result["solution"])).await;
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_batch_on_open_ground_goes_on_jumping() {
+    let server = Server::start(&[]);
+    let posts = |row: usize| {
+        (0..128).map(move |col| {
+            if row % 16 == 9 && col % 16 == 9 {
+                '#'
+            } else {
+                '.'
+            }
+        })
+    };
+    let rows: Vec<String> = (0..128).map(|row| posts(row).collect()).collect();
+    let rng = &mut Rng::with_seed(5);
+    let queries: Vec<_> = (0..400).map(|_| any_query(rng, EIGHT_WAY)).collect();
+    let request = json!({"maze": {"text": rows.join("\n")}, "queries": queries});
+    for reply in server.client().stream("SolveBatch", request).await {
+        for result in reply["results"].as_array().unwrap() {
+            assert_eq!(result["solution"]["method"], "jump point search");
         }
     }
 }

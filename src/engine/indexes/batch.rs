@@ -2,7 +2,6 @@
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use tokio::sync::OnceCell;
 
@@ -17,16 +16,13 @@ use crate::search::Floor;
 
 /// A batch begins with this many queries from all over its list, which may be sorted by length.
 const SAMPLES: usize = 64;
-/// The first searches also lay the maze out, so their times are left out.
-const WARMING_SEARCHES: usize = 2;
-const FEWEST_TIMED: usize = 6;
+const FEWEST_SEARCHES: usize = 8;
 /// The searches so far must have taken one part in this many of the build. The closer the call, the
 /// more of them it then rests on.
-const BUILD_PER_EVIDENCE: u64 = 16;
-/// On the slow side, since a build in vain loses more than one that is passed over.
-const NANOS_PER_WORK: u64 = 15;
-/// What a timed search takes besides searching, and a look-up takes too.
-const LEAST_QUERY_WORK: u64 = 400;
+const BUILD_PER_EVIDENCE: u64 = 12;
+/// A unit of a search's budget takes about as long as this many of an index's work. Counting, where
+/// a clock would swing with the machine's load, gives a batch the same choice everywhere.
+const WORK_PER_BUDGET: u64 = 2;
 const CELLS_PER_LANDMARK_QUERY_WORK: u64 = 12;
 
 /// Numbers the queries, and puts a spread of them first.
@@ -47,8 +43,8 @@ pub fn samples_first<T>(queries: Vec<T>) -> std::vec::IntoIter<(usize, T)> {
 pub struct BatchIndexes {
     queries: usize,
     searches: AtomicUsize,
-    /// Spent on the searches after the warming ones.
-    nanos: AtomicU64,
+    /// Done by those searches.
+    work: AtomicU64,
     /// The first few views and rules that the queries ask for.
     prospects: [OnceLock<Prospect>; 4],
 }
@@ -78,16 +74,16 @@ impl BatchIndexes {
         Self {
             queries,
             searches: AtomicUsize::new(0),
-            nanos: AtomicU64::new(0),
+            work: AtomicU64::new(0),
             prospects: Default::default(),
         }
     }
 
-    /// Counts a search that has ended.
-    pub fn note_search(&self, spent: Duration) {
-        if self.searches.fetch_add(1, Relaxed) >= WARMING_SEARCHES {
-            self.nanos.fetch_add(spent.as_nanos() as u64, Relaxed);
-        }
+    /// Counts a search that has ended, and the budget that it used.
+    pub fn note_search(&self, budget: usize) {
+        self.work
+            .fetch_add(WORK_PER_BUDGET * budget as u64, Relaxed);
+        self.searches.fetch_add(1, Relaxed);
     }
 
     /// On a thread: the whole solution, if the batch has an index that gives it.
@@ -112,21 +108,17 @@ impl BatchIndexes {
         let counts = task.blocked.is_empty() || floor.maze().costs().is_some();
         let asked = prospect.asked.fetch_add(counts.into(), Relaxed);
         let searches = self.searches.load(Relaxed);
-        if prospect.built.initialized() || searches < WARMING_SEARCHES + FEWEST_TIMED {
+        if prospect.built.initialized() || searches < FEWEST_SEARCHES {
             return false;
         }
-        let work = self.nanos.load(Relaxed) / NANOS_PER_WORK;
-        let each = work / (searches - WARMING_SEARCHES) as u64;
+        let work = self.work.load(Relaxed);
+        let each = work / searches as u64;
         let left = (self.queries - searches) as f64 * (asked as f64 / searches as f64).min(1.0);
         let pays = |Quote { build, query }| {
             each.saturating_sub(query) * left as u64 > build && work > build / BUILD_PER_EVIDENCE
         };
-        // Even a quote takes a few passes over the floor.
-        let at_best = Quote {
-            build: floor.maze().cells().len() as u64 / 2,
-            query: LEAST_QUERY_WORK,
-        };
-        pays(at_best)
+        // Even a quote takes a few passes over the floor, which must stay a small part of the whole.
+        each * left as u64 > 2 * floor.maze().cells().len() as u64
             && (prospect.quote.get_or_init(|| quote(floor, task.diagonal)))
                 .is_some_and(|(_, quote)| pays(quote))
     }

@@ -29,8 +29,9 @@ use lineage::Lineage;
 
 /// A route index is begun only for a version that has gone this long without an edit.
 const SETTLING_TIME: Duration = Duration::from_millis(300);
-/// The longest that a query waits for landmarks, rather than search.
-const LONGEST_WAIT: Duration = Duration::from_millis(500);
+/// While the threads are busy, a query waits for landmarks rather than search: so long, so many times.
+const WAIT: Duration = Duration::from_millis(100);
+const MOST_WAITS: usize = 20;
 /// A thread keeps its notepad from query to query, unless a rare one made it larger than this.
 const MOST_NOTEPAD_BYTES: usize = 8 << 20;
 
@@ -145,7 +146,11 @@ impl Engine {
             Err(Miss::OutOfTime) => {}
             // One more search would only queue behind the others, and hold up the build.
             Err(Miss::Building(built)) if !self.cpu.is_idle() => {
-                timeout(LONGEST_WAIT, built.cancelled()).await.ok();
+                for _ in 0..MOST_WAITS {
+                    if timeout(WAIT, built.cancelled()).await.is_ok() || self.cpu.is_idle() {
+                        break;
+                    }
+                }
             }
             Err(_) => return Ok((placed, None)),
         }

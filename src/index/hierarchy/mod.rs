@@ -84,7 +84,7 @@ impl Hierarchy {
         let build = 220.0 * count * (edges_each - 1.0).max(0.25);
         Some(Quote {
             build: floor.maze().cells().len() as u64 / 4 + build as u64,
-            query: 300 + (12.0 * edges_each * count.sqrt()) as u64,
+            query: (12.0 * edges_each * count.sqrt()) as u64,
         })
     }
 

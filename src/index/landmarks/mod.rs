@@ -102,9 +102,12 @@ pub enum Coverage {
 impl Landmarks {
     /// Whether they would beat the plain search, on a floor that has no route index.
     pub fn suit(floor: &Floor, diagonal: Diagonal) -> bool {
-        /// With fewer corners than this to an open cell, jumps are quicker than any steps.
-        const MANY_CORNERS: f32 = 0.25;
-        let is_cluttered = || !floor.is_narrow() && floor.texture().corners > MANY_CORNERS;
+        // With fewer corners than this to an open cell, jumps are quicker. Parcels beat them sooner.
+        let many_corners = match (diagonal, floor.maze().cells().len()) {
+            (Diagonal::BothSidesOpen, 100_000..) => 0.08,
+            _ => 0.25,
+        };
+        let is_cluttered = || !floor.is_narrow() && floor.texture().corners > many_corners;
         floor.maze().cells().len() <= MOST_CELLS
             && (!floor.cost_range().is_uniform() || diagonal != Diagonal::Never && is_cluttered())
     }
