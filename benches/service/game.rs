@@ -15,14 +15,15 @@ use crate::race::{self, agree};
 use crate::table::{Table, duration};
 use crate::wire::{self, Mazes, Solver, cpu_seconds, percentile};
 
-/// The first second is counted apart, since it pays for the index.
-const SECONDS: u32 = 6;
+const SECONDS: u32 = 8;
+/// The first seconds are counted apart, since they pay for the index.
+const FIRST_QUERIES: u32 = 3 * QUERIES_A_SECOND;
 const QUERIES_A_SECOND: u32 = 500;
 const QUERIES_AN_EDIT: u32 = 50;
 /// Checking takes milliseconds a query, so only every so many answers are checked.
 const CHECK_EVERY: usize = 97;
 
-/// The server's share of one core in the first second and after it, and what answered after it.
+/// The server's share of one core in the first seconds and after them, and what answered after them.
 struct Played {
     shares: [f64; 2],
     waits: Vec<f64>,
@@ -35,7 +36,7 @@ pub async fn play() {
         "Moves",
         "Costs",
         "Method",
-        "First second",
+        "First 3 s",
         "Share of a core",
         "Median",
         "p99",
@@ -81,7 +82,7 @@ async fn play_on(maze: Grid, diagonal: Diagonal) -> Played {
     let began = Instant::now();
     for (tick, &pair) in (0..QUERIES_A_SECOND * SECONDS).zip(pairs.iter().cycle()) {
         sleep_until(began + Duration::from_secs(tick.into()) / QUERIES_A_SECOND).await;
-        if [0, QUERIES_A_SECOND].contains(&tick) {
+        if [0, FIRST_QUERIES].contains(&tick) {
             marks.push((Instant::now(), cpu_seconds(&server)));
         }
         let (solver, query, asked) = (solver.clone(), wire::query(pair, diagonal), Instant::now());
@@ -104,7 +105,7 @@ async fn play_on(maze: Grid, diagonal: Diagonal) -> Played {
     let share = |from: usize| {
         (marks[from + 1].1 - marks[from].1) / (marks[from + 1].0 - marks[from].0).as_secs_f64()
     };
-    let later = &answers[QUERIES_A_SECOND as usize..];
+    let later = &answers[FIRST_QUERIES as usize..];
     let mut methods: Vec<_> = later
         .iter()
         .map(|(_, solution, _)| &solution.method)

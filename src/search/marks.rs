@@ -33,13 +33,14 @@ pub fn entered(mark: u8, step: Move) -> u8 {
 const PAGE: usize = 128;
 /// The cells that are filled together: enough for the processor to see the pattern and read ahead.
 const STRETCH: usize = 16 * PAGE;
+const WRITTEN: u8 = 1;
 
 /// A byte a cell, zero until written. Wiping clears only the pages that were written to.
 #[derive(Debug, Default)]
 pub struct Marks {
     bytes: Vec<u8>,
     /// An entry for each page of the maze in hand.
-    written: Vec<bool>,
+    written: Vec<u8>,
 }
 
 impl Marks {
@@ -62,7 +63,7 @@ impl Marks {
             self.bytes = vec![0; cells];
             self.written = Vec::with_capacity(cells.div_ceil(PAGE));
         }
-        self.written.resize(cells.div_ceil(PAGE), false);
+        self.written.resize(cells.div_ceil(PAGE), 0);
     }
 
     pub fn wipe(&mut self) {
@@ -71,12 +72,14 @@ impl Marks {
         if self.written.is_empty() {
             return;
         }
-        let groups = self.bytes.chunks_mut(GROUP * PAGE);
-        for (bytes, written) in groups.zip(self.written.chunks(GROUP)) {
-            if written.iter().fold(false, |any, &page| any | page) {
-                let pages = bytes.chunks_mut(PAGE).zip(written);
-                (pages.filter(|page| *page.1)).for_each(|page| page.0.fill(0));
-            }
+        // A short search of a huge maze spends most of its time here, so whole stretches are skipped.
+        let mut next = 0;
+        while let Some(skipped) = memchr::memchr(WRITTEN, &self.written[next..]) {
+            let first = next + skipped;
+            next = self.written.len().min(first + GROUP);
+            let pages =
+                (self.bytes[first * PAGE..].chunks_mut(PAGE)).zip(&self.written[first..next]);
+            (pages.filter(|page| *page.1 == WRITTEN)).for_each(|page| page.0.fill(0));
         }
         self.written.clear();
     }
@@ -101,7 +104,7 @@ impl Marks {
 
 pub struct MarksMut<'a> {
     bytes: &'a mut [u8],
-    written: &'a mut [bool],
+    written: &'a mut [u8],
 }
 
 impl MarksMut<'_> {
@@ -113,11 +116,11 @@ impl MarksMut<'_> {
     /// with its offset. A search that fills marks never calls [`Self::set`].
     #[inline]
     pub fn get_or_fill(&mut self, cell: usize, fill: impl FnOnce(usize, &mut [u8])) -> u8 {
-        if !self.written[cell / PAGE] {
+        if self.written[cell / PAGE] == 0 {
             let first = cell / STRETCH * STRETCH;
             let pages = first / PAGE..self.written.len().min((first + STRETCH) / PAGE);
             let end = self.bytes.len().min(pages.end * PAGE);
-            self.written[pages].fill(true);
+            self.written[pages].fill(WRITTEN);
             fill(first, &mut self.bytes[first..end]);
         }
         self.bytes[cell]
@@ -130,7 +133,7 @@ impl MarksMut<'_> {
 
     pub fn set(&mut self, cell: usize, mark: u8) {
         self.bytes[cell] = mark;
-        self.written[cell / PAGE] = true;
+        self.written[cell / PAGE] = WRITTEN;
     }
 
     /// As [`Self::set`], for a cell that has been set or filled before.

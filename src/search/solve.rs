@@ -2,7 +2,7 @@
 
 use super::buffer::Needs;
 use super::choice::{candidates, fastest, method_for, named};
-use super::fast::pocket;
+use super::fast::{nearest_in_sight, pocket};
 use super::method::{Method, Running, Slice};
 use super::named::Bfs;
 use super::nearest::{Nearest, StandIns};
@@ -71,6 +71,10 @@ impl Search {
             && let Some(stand_ins) = StandIns::find(floor.maze(), &task)
         {
             aim = Aim::StandIns(std::mem::replace(&mut task.goals, stand_ins));
+            // The quickest methods take one goal.
+            if let Some(goal) = nearest_in_sight(floor, &task) {
+                task.goals = vec![goal];
+            }
         }
         let method = method_for(floor, &task)?;
         Ok(Self {

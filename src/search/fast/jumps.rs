@@ -6,8 +6,9 @@
 //!
 //! Invariant: every route cheaper than that one passes a waiting point with a lower key.
 
+use super::beeline::{length_between, nearest_in_sight, open_length};
 use super::leaps::{LONGEST_SCAN, LONGEST_SWEEP, Leap, Leaps, branches};
-use crate::maze::{Cell, Diagonal, Grid, Move, OPEN, RouteBuilder, Task};
+use crate::maze::{Cell, Diagonal, Move, RouteBuilder, Task};
 use crate::search::buffer::{Buffer, Needs};
 use crate::search::frontier::{DIAGONAL, JumpPoint, JumpPoints, STEEPEST_RISE, STRAIGHT};
 use crate::search::heuristic::Heuristic;
@@ -127,18 +128,11 @@ impl Jumps {
         let mut transposed_goals: Vec<_> = task.goals.iter().copied().map(transposed).collect();
         transposed_goals.sort_unstable();
         let patched = (!task.blocked.is_empty()).then(|| floor.headings().closing(&task.blocked));
-        let with_length = |&goal: &Cell| {
-            let Cell { row, col } = task.start;
-            (
-                measure(goal.row.abs_diff(row), goal.col.abs_diff(col)),
-                goal,
-            )
+        let in_sight = task.is_goal(task.start).then_some(task.start);
+        let (goal, length) = match in_sight.or_else(|| nearest_in_sight(floor, task)) {
+            Some(goal) => (goal, length_between(task.start, goal, task.diagonal)),
+            None => (task.start, u64::MAX),
         };
-        let is_in_sight = |&(length, goal): &(u64, Cell)| {
-            length == 0 || task.blocked.is_empty() && is_one_jump_away(floor.maze(), task, goal)
-        };
-        let nearest = task.goals.iter().map(with_length).min();
-        let (length, goal) = (nearest.filter(is_in_sight)).unwrap_or((u64::MAX, task.start));
         Self {
             heuristic,
             transposed_goals,
@@ -222,32 +216,6 @@ impl Jumps {
         }
         Some(false)
     }
-}
-
-/// Whether leading moves and then straight ones reach the goal, well clear of any corner. On a
-/// small open map they often do, and then one look is the whole search.
-fn is_one_jump_away(maze: &Grid, task: &Task, goal: Cell) -> bool {
-    let toward = |own: u32, goal: u32| own + u32::from(own < goal) - u32::from(own > goal);
-    let mut cell = task.start;
-    while cell != goal {
-        let mut next = Cell::new(toward(cell.row, goal.row), toward(cell.col, goal.col));
-        if task.diagonal == Diagonal::Never && next.row != cell.row {
-            next.col = cell.col;
-        }
-        let passed = [
-            next,
-            Cell::new(cell.row, next.col),
-            Cell::new(next.row, cell.col),
-        ];
-        if passed
-            .iter()
-            .any(|&it| maze.cells()[maze.offset(it)] != OPEN)
-        {
-            return false;
-        }
-        cell = next;
-    }
-    true
 }
 
 /// The goals, by the columns and by the rows that they lie on.
@@ -349,15 +317,4 @@ fn along(cell: Cell, step: Move, steps: u32) -> Cell {
 #[inline]
 fn lead_length<const SLANT: u32>(steps: u32) -> u64 {
     u64::from(steps) * if SLANT == 0 { STRAIGHT } else { DIAGONAL }
-}
-
-/// The length of a way across so many rows and columns of open floor.
-#[inline]
-fn open_length<const SLANT: u32>(rows: u32, cols: u32) -> u64 {
-    let turn = if SLANT == 0 {
-        STRAIGHT
-    } else {
-        DIAGONAL - STRAIGHT
-    };
-    u64::from(rows.max(cols)) * STRAIGHT + u64::from(rows.min(cols)) * turn
 }

@@ -1,6 +1,7 @@
 //! Methods that cannot be asked for by name. They promise a cheapest route, and nothing about
 //! their visits.
 
+mod beeline;
 mod corridors;
 mod dial;
 mod jumps;
@@ -11,6 +12,7 @@ pub mod pocket;
 mod tile_flood;
 mod tile_search;
 
+pub use beeline::nearest_in_sight;
 pub use corridors::CORRIDORS;
 pub use dial::{DIAL, Dial};
 pub use jumps::JUMPS;
