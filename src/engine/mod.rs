@@ -14,6 +14,8 @@ mod limits;
 pub mod memory;
 mod solve;
 mod stored;
+#[cfg(test)]
+mod tests;
 pub mod tour;
 mod trace;
 pub mod views;

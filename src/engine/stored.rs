@@ -229,7 +229,7 @@ impl Engine {
             held => held.filter(|held| held.version < head.info.version),
         };
         let bytes = COPIES_IN_TRANSIT * head.bytes();
-        let lease = self.admission.memory(bytes).await?;
+        let (lease, _precedence) = self.admission.shared_work(bytes, held.is_some()).await?;
         let held_version = held.as_ref().map_or(0, |held| held.version);
         let record = self.store.read(name, held_version).await?;
         self.watches.written(&record.info);

@@ -176,13 +176,17 @@ impl Engine {
             View::bytes_to_make(&lens, board.maze()),
             board.plain.view.clone(),
         );
-        let make = self.compute(bytes, move || {
-            Ok(match earlier {
-                Some((held, changes)) => held.view.patched(&lens, maze.positions(), &changes),
-                None => View::through(&lens, maze.positions()),
-            })
-        });
-        let (view, lease) = make.await?;
+        let (lease, _precedence) = if board.is_stored() {
+            let (lease, precedence) = self.admission.shared_work(bytes, earlier.is_some()).await?;
+            (lease, Some(precedence))
+        } else {
+            (self.admission.memory(bytes).await?, None)
+        };
+        let make = move || match earlier {
+            Some((held, changes)) => held.view.patched(&lens, maze.positions(), &changes),
+            None => View::through(&lens, maze.positions()),
+        };
+        let (view, lease) = self.run(bytes, move || (make(), lease)).await?;
         self.hold(view.into(), lease, board.version, indexes).await
     }
 

@@ -27,7 +27,8 @@ pub struct Caller {
     /// The memory under its leases.
     pub(super) held: AtomicUsize,
     /// It has had a place, and is from then on never turned away.
-    pub(super) is_admitted: AtomicBool,
+    is_admitted: AtomicBool,
+    precedences: AtomicUsize,
     computed_micros: AtomicU64,
 }
 
@@ -42,6 +43,7 @@ impl Caller {
             arrival,
             held: AtomicUsize::new(0),
             is_admitted: AtomicBool::new(false),
+            precedences: AtomicUsize::new(0),
             computed_micros: AtomicU64::new(0),
         })
     }
@@ -50,6 +52,14 @@ impl Caller {
     pub(in crate::engine) fn current() -> Arc<Self> {
         let current = CURRENT.try_with(|(caller, _)| caller.clone());
         current.unwrap_or_else(|_| Self::new(Stay::Brief, Instant::now()))
+    }
+
+    pub(super) fn admit(&self) {
+        self.is_admitted.store(true, Relaxed);
+    }
+
+    pub(super) fn is_admitted(&self) -> bool {
+        self.is_admitted.load(Relaxed) || self.precedences.load(Relaxed) > 0
     }
 
     pub(super) fn deadline() -> Option<Instant> {
@@ -77,6 +87,24 @@ impl Caller {
 
     pub(in crate::engine) fn computed(&self) -> Duration {
         Duration::from_micros(self.computed_micros.load(Relaxed))
+    }
+}
+
+/// While this lives, the current call counts as admitted. Work that other calls wait for takes it,
+/// or they would all stand in whatever queue that one call stands in.
+pub struct Precedence(Arc<Caller>);
+
+impl Precedence {
+    pub(super) fn take() -> Self {
+        let caller = Caller::current();
+        caller.precedences.fetch_add(1, Relaxed);
+        Self(caller)
+    }
+}
+
+impl Drop for Precedence {
+    fn drop(&mut self) {
+        self.0.precedences.fetch_sub(1, Relaxed);
     }
 }
 

@@ -24,6 +24,7 @@ pub use lease::Lease;
 
 use super::Limits;
 use crate::error::{Error, ErrorKind, Result};
+use caller::Precedence;
 use gate::{Gate, Permit};
 use ledger::{BACKGROUND, Booking, Request, Share};
 
@@ -84,6 +85,14 @@ impl Admission {
     pub async fn memory(&self, bytes: usize) -> Result<Lease> {
         let caller = Caller::current();
         self.lease(self.request(&caller, bytes, None), caller).await
+    }
+
+    /// The first memory of work that other calls wait for, which has precedence from then on. An
+    /// update of what the cache holds has it from the outset: the cache bounds how many there are.
+    pub async fn shared_work(&self, bytes: usize, is_update: bool) -> Result<(Lease, Precedence)> {
+        let from_the_outset = is_update.then(Precedence::take);
+        let lease = self.memory(bytes).await?;
+        Ok((lease, from_the_outset.unwrap_or_else(Precedence::take)))
     }
 
     /// Memory, if it is free and nobody has a better claim to it.
@@ -189,7 +198,7 @@ impl Admission {
 
     fn request(&self, caller: &Caller, bytes: usize, share: Option<Share>) -> Request {
         let (bytes, holds) = (bytes.min(usize::MAX / 4), caller.held.load(Relaxed));
-        let is_admitted = caller.is_admitted.load(Relaxed);
+        let is_admitted = caller.is_admitted();
         let size = if is_admitted { bytes } else { holds + bytes };
         let is_long = stays_long(caller) || share.is_some();
         let headroom = size.saturating_mul(if is_long {
@@ -385,7 +394,7 @@ fn place_request(bytes: usize) -> Request {
         headroom: 0,
         holds: 0,
         unread: 0,
-        is_admitted: caller.is_admitted.load(Relaxed),
+        is_admitted: caller.is_admitted(),
         arrival: caller.arrival,
         may_evict: false,
     }
@@ -393,7 +402,7 @@ fn place_request(bytes: usize) -> Request {
 
 /// A newcomer that holds much already will ask for more still, and hold all that meanwhile.
 fn stays_long(caller: &Caller) -> bool {
-    let is_growing = !caller.is_admitted.load(Relaxed) && caller.held.load(Relaxed) > SMALL_BYTES;
+    let is_growing = !caller.is_admitted() && caller.held.load(Relaxed) > SMALL_BYTES;
     caller.stay != Stay::Brief || is_growing
 }
 
@@ -407,7 +416,7 @@ fn lane(caller: &Caller, size: usize, share: Option<Share>) -> usize {
 }
 
 fn admitted(mut lease: Lease, place: Permit) -> Lease {
-    Caller::current().is_admitted.store(true, Relaxed);
+    Caller::current().admit();
     lease.place = Some(place);
     lease
 }
