@@ -1,20 +1,18 @@
-//! Measures how `SolveBatch` scales to two cores, and compares it with the `pathfinding` crate.
+//! Measures how `SolveBatch` scales to two cores and what it spends on each query, and compares it
+//! with the `pathfinding` crate.
 
 use std::process::Command;
 use std::time::Instant;
 
-use labyrinth::internal::maze::Style;
+use labyrinth::internal::maze::{Cell, Style};
 use labyrinth::internal::pb::{self, Diagonal};
 
-use crate::maps::{Map, Pair, random_pairs, styled};
+use crate::maps::{Map, Pair, islands, random_pairs, styled};
 use crate::peers::PeerGrid;
 use crate::process::Server;
 use crate::race::{agree, race};
 use crate::table::{Table, duration};
-use crate::wire::{self, Solver, cpu_seconds};
-
-/// The kernel counts CPU time in hundredths of a second, so each measurement lasts at least this.
-const MIN_CPU_SECONDS: f64 = 0.8;
+use crate::wire::{self, MIN_CPU_SECONDS, Mazes, Solver, cpu_per_call, cpu_seconds};
 
 pub async fn two_cores_against_one() {
     let maze = styled(Style::Loops, 511);
@@ -55,6 +53,47 @@ pub async fn two_cores_against_one() {
             &[threads, &duration(total / (5 * pairs.len()) as f64)],
             &[seconds[0] / total],
         );
+    }
+}
+
+/// Times queries of one step on a stored maze, whose index answers them at once.
+pub async fn overhead() {
+    let (maze, server) = (islands(512), Server::start(&[]));
+    wire::put(&Mazes::new(server.channel()), "map", &maze).await;
+    let steps = (0..maze.cells().len())
+        .step_by(37)
+        .map(|offset| maze.cell_at(offset));
+    let steps = steps.map(|start| (start, Cell::new(start.row, start.col + 1)));
+    let steps: Vec<_> = steps
+        .filter(|it| maze.is_open(it.0) && maze.is_open(it.1))
+        .collect();
+    let headings = ["Form", "Queries", "A call", "A query"];
+    let mut table = Table::new("The server's CPU for trivial indexed queries", &headings);
+    for count in [1, 400, 4000] {
+        let listed = pb::SolveBatchRequest {
+            maze: Some(wire::stored("map")),
+            ..request(&maze, &steps[..count], Diagonal::Never)
+        };
+        let numbers = steps[..count]
+            .iter()
+            .flat_map(|(a, b)| [a.row, a.col, b.row, b.col]);
+        let packed = pb::SolveBatchRequest {
+            maze: Some(wire::stored("map")),
+            pairs: numbers.map(|number| number as i32).collect(),
+            ..Default::default()
+        };
+        for (form, request) in [("pairs", packed), ("queries", listed)] {
+            let solver = Solver::new(server.channel());
+            let call = async || {
+                assert_eq!(
+                    wire::batch_costs(&solver, request.clone()).await,
+                    vec![1.0; count]
+                )
+            };
+            let seconds = cpu_per_call(&server, call).await;
+            let times = [seconds, seconds / count as f64].map(duration);
+            table.row(&[form, &count.to_string(), &times[0], &times[1]], &[]);
+        }
     }
 }
 

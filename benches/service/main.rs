@@ -5,6 +5,7 @@
 mod batches;
 mod bursts;
 mod calls;
+mod cliffs;
 mod game;
 mod load;
 mod matrix;
@@ -57,7 +58,10 @@ enum Case {
     Calls,
     Trace,
     Cores,
+    Overhead,
     Inline,
+    Cliffs,
+    Rules,
     Game,
     Profiles,
     Zones,
@@ -83,7 +87,10 @@ async fn main() -> Result<(), String> {
         Case::Calls,
         Case::Trace,
         Case::Cores,
+        Case::Overhead,
         Case::Inline,
+        Case::Cliffs,
+        Case::Rules,
         Case::Game,
         Case::Profiles,
         Case::Zones,
@@ -100,6 +107,12 @@ async fn main() -> Result<(), String> {
             Case::Trace => trace::against_canned().await,
             Case::Cores => batches::two_cores_against_one().await,
             Case::Inline => batches::inline_against_peers(&maps()?).await,
+            Case::Overhead => batches::overhead().await,
+            Case::Cliffs => cliffs::shapes_of_a_call().await,
+            Case::Rules => {
+                cliffs::rules_in_a_batch().await;
+                cliffs::rules_in_a_short_query().await;
+            }
             Case::Game => game::play().await,
             Case::Profiles => profiles::against_applied().await,
             Case::Zones => zones::against_stored_costs().await,

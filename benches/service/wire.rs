@@ -1,5 +1,7 @@
 //! Helpers that build requests, make calls, and read a server's CPU time.
 
+use std::time::Duration;
+
 use labyrinth::internal::maze::{Cell, Grid, OPEN};
 use labyrinth::internal::pb::maze_service_client::MazeServiceClient;
 use labyrinth::internal::pb::solver_service_client::SolverServiceClient;
@@ -13,6 +15,9 @@ use crate::process::Server;
 
 pub type Solver = SolverServiceClient<Channel>;
 pub type Mazes = MazeServiceClient<Channel>;
+
+/// The kernel counts CPU time in hundredths of a second, so each measurement lasts at least this.
+pub const MIN_CPU_SECONDS: f64 = 0.8;
 
 pub const PUZZLE_ROUTE: &str = "SSSSSEESEEESEEEESS";
 
@@ -131,7 +136,7 @@ pub async fn edit_then_solve(mazes: &Mazes, solver: &Solver) -> tonic::Result<()
 
 /// Solves a batch, and returns the costs in the order of the queries. No route costs infinity.
 pub async fn batch_costs(solver: &Solver, request: pb::SolveBatchRequest) -> Vec<f64> {
-    let mut costs = vec![f64::NAN; request.queries.len()];
+    let mut costs = vec![f64::NAN; request.queries.len() + request.pairs.len() / 4];
     let mut replies = solver
         .clone()
         .solve_batch(request)
@@ -139,6 +144,9 @@ pub async fn batch_costs(solver: &Solver, request: pb::SolveBatchRequest) -> Vec
         .unwrap()
         .into_inner();
     while let Some(reply) = replies.message().await.unwrap() {
+        for (&index, &cost) in reply.indexes.iter().zip(&reply.costs) {
+            costs[index as usize] = cost;
+        }
         for result in reply.results {
             let Some(batch_result::Result::Solution(solution)) = result.result else {
                 panic!("{result:?}");
@@ -163,6 +171,26 @@ pub fn cpu_seconds(server: &Server) -> f64 {
         .map(|ticks| ticks.parse::<f64>().unwrap())
         .sum::<f64>()
         / 100.0
+}
+
+/// The server's CPU seconds for one run of `call`, once any indexes that it asks for are built.
+pub async fn cpu_per_call(server: &Server, call: impl AsyncFn()) -> f64 {
+    // Some indexes are asked for only once the others exist.
+    for _ in 0..2 {
+        call().await;
+        let mut before = -1.0;
+        while before < cpu_seconds(server) {
+            before = cpu_seconds(server);
+            tokio::time::sleep(Duration::from_millis(400)).await;
+        }
+    }
+    let began = cpu_seconds(server);
+    let mut calls = 0.0;
+    while cpu_seconds(server) - began < MIN_CPU_SECONDS {
+        call().await;
+        calls += 1.0;
+    }
+    (cpu_seconds(server) - began) / calls
 }
 
 pub fn percentile(seconds: &mut [f64], percent: usize) -> f64 {

@@ -1,17 +1,13 @@
 //! Measures the server's CPU time for a batch with moving zones, and for line of sight.
 
-use std::time::Duration;
-
 use labyrinth::internal::maze::{Cell, Grid, OPEN, WALL};
 use labyrinth::internal::pb::{self, Diagonal};
 
 use crate::maps::islands;
 use crate::process::Server;
 use crate::table::{Table, duration};
-use crate::wire::{self, Mazes, Solver, cpu_seconds};
+use crate::wire::{self, Mazes, Solver, cpu_per_call};
 
-/// The kernel counts CPU time in hundredths of a second, so each measurement lasts at least this.
-const MIN_CPU_SECONDS: f64 = 0.6;
 const SIDE: u32 = 512;
 const AGENTS: usize = 300;
 /// The zones cycle through this many places. Each is compared with a stored maze of its own.
@@ -23,22 +19,6 @@ const ZONE_FACTOR: f64 = 5.0;
 fn open_cells(maze: &Grid, count: usize, rng: &mut fastrand::Rng) -> Vec<Cell> {
     let cells = std::iter::repeat_with(|| Cell::new(rng.u32(..SIDE), rng.u32(..SIDE)));
     cells.filter(|&it| maze.is_open(it)).take(count).collect()
-}
-
-/// The server's CPU seconds for one run of `call`, once any indexes that it asks for are built.
-async fn cpu_per_call(server: &Server, call: impl AsyncFn()) -> f64 {
-    call().await;
-    let mut began = -1.0;
-    while began < cpu_seconds(server) {
-        began = cpu_seconds(server);
-        tokio::time::sleep(Duration::from_millis(500)).await;
-    }
-    let mut calls = 0.0;
-    while cpu_seconds(server) - began < MIN_CPU_SECONDS {
-        call().await;
-        calls += 1.0;
-    }
-    (cpu_seconds(server) - began) / calls
 }
 
 /// The maze with a disc of higher costs around each centre.

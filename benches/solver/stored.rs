@@ -32,7 +32,7 @@ impl<'a> Stored<'a> {
         let maze = &map.maze;
         let search = Solver::new(maze.clone(), Algorithm::Auto, diagonal);
         let ((index, landmarks), seconds_to_prepare) = timed(|| {
-            let index = RouteIndex::build(&search.prepared, diagonal, &|| false);
+            let index = RouteIndex::build(&search.prepared, diagonal, u64::MAX, &|| false);
             let wants_landmarks =
                 index.is_none() && Landmarks::are_suitable(&search.prepared, diagonal);
             let landmarks =

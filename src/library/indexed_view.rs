@@ -53,7 +53,8 @@ impl Indexes {
     /// Builds an index on this thread, or rules it out if it may need more than `free_bytes`.
     pub fn build(&self, kind: IndexKind, prepared: &PreparedGrid, free_bytes: usize) {
         let fits = kind.memory_bound(prepared) <= free_bytes;
-        let index = fits.then(|| kind.build(prepared, self.set.diagonal(), &|| false));
+        // A maze that has paid for an index is likely to be kept, so it gets the fastest kind.
+        let index = fits.then(|| kind.build(prepared, self.set.diagonal(), u64::MAX, &|| false));
         match index.flatten() {
             Some(index) => self.set.insert(prepared, index, ()),
             None => self.set.rule_out(kind),

@@ -188,19 +188,14 @@ impl Maze {
     /// Answers a query from the view's indexes if possible, and otherwise by a search.
     fn run(&self, indexed: &IndexedView, mut solve: Solve) -> Result<Solution> {
         let mut counter = None;
-        if let Some((prepared, task)) = solve.on_grid()
+        if let Some((prepared, task)) = solve.indexable()
             && may_use_index(prepared, task)
         {
             let indexes = indexed.indexes(task.diagonal);
             self.build_index_if_due(indexes, prepared);
-            match indexes.set.solve(prepared, task, LookupLimit::Long) {
-                Ok(found) => {
-                    if let Some(solution) = solve.take_answer(found) {
-                        return Ok(solution);
-                    }
-                }
-                Err(_) if benefits_from_index(prepared, task) => counter = Some(&indexes.searches),
-                Err(_) => {}
+            counter = benefits_from_index(prepared, task).then_some(&indexes.searches);
+            if let Ok(solution) = solve.look_up(&indexes.set, LookupLimit::Long) {
+                return Ok(solution);
             }
         }
         loop {

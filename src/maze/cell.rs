@@ -18,6 +18,31 @@ impl Cell {
         Self { row, col }
     }
 
+    /// A number that sorts as the cell does, and is faster to compare.
+    #[inline]
+    pub(crate) fn sort_key(self) -> u64 {
+        u64::from(self.row) << 32 | u64::from(self.col)
+    }
+
+    /// The cell that is reached by repeating a move `steps` times.
+    #[inline]
+    pub(crate) fn along(self, step: Move, steps: u32) -> Self {
+        // A table avoids the branch that `delta` may compile to.
+        const DELTAS: [(i32, i32); 8] = {
+            let (mut deltas, mut step) = ([(0, 0); 8], 0);
+            while step < 8 {
+                deltas[step] = Move::ALL[step].delta();
+                step += 1;
+            }
+            deltas
+        };
+        let (down, right) = DELTAS[step as usize];
+        Self::new(
+            self.row.wrapping_add_signed(down * steps as i32),
+            self.col.wrapping_add_signed(right * steps as i32),
+        )
+    }
+
     pub(crate) fn squared_distance(self, other: Self) -> u64 {
         u64::from(self.row.abs_diff(other.row)).pow(2)
             + u64::from(self.col.abs_diff(other.col)).pow(2)

@@ -19,7 +19,7 @@ mod rules;
 mod solution;
 mod validation;
 
-pub use blocked::BlockedCells;
+pub use blocked::{BlockedCells, CellSet};
 pub use cell::{Cell, Diagonal, Move};
 pub use edit::{Change, Edit};
 pub use frame::{Frame, Point};
@@ -34,7 +34,7 @@ pub use line::{Crossing, crossings};
 pub use movement::{Movement, move_bits};
 pub use query::{Algorithm, Query, SearchTask};
 pub use rectangle::Rectangle;
-pub use route::{Route, RouteBuilder, Step, path, steps};
+pub use route::{Route, RouteBuilder, Step, link_text, path, steps};
 pub use rules::{KeepAway, Profile, Rules, Zone};
 pub use solution::{Outcome, Solution};
 pub use validation::{RouteCheck, Turning, Verdict, check_route};

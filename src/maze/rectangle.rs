@@ -109,7 +109,8 @@ impl Rectangle {
                 }
                 let row = cell.row + u32::from(cell.col > self.last.col);
                 let next = Cell::new(row, self.first.col).max(self.first);
-                sorted = &sorted[sorted.partition_point(|it| cell_of(it) < next)..];
+                sorted = &sorted
+                    [sorted.partition_point(|it| cell_of(it).sort_key() < next.sort_key())..];
             }
         })
     }

@@ -41,15 +41,17 @@ impl Route {
     }
 }
 
-const BLOCK: usize = 64;
+const BLOCK: usize = 32;
 
-/// Each move's letters, repeated to fill a block.
-static BLOCKS: [[u8; BLOCK]; 8] = {
-    let mut blocks = [[0; BLOCK]; 8];
+/// Each move's letters, repeated to fill a block. They are written forward, and then backward.
+static BLOCKS: [[[u8; BLOCK]; 8]; 2] = {
+    let mut blocks = [[[0; BLOCK]; 8]; 2];
     let mut index = 0;
     while index < 8 * BLOCK {
-        let letters = Move::ALL[index / BLOCK].letters().as_bytes();
-        blocks[index / BLOCK][index % BLOCK] = letters[index % letters.len()];
+        let (step, at) = (index / BLOCK, index % BLOCK);
+        let letters = Move::ALL[step].letters().as_bytes();
+        blocks[0][step][at] = letters[at % letters.len()];
+        blocks[1][step][BLOCK - 1 - at] = letters[at % letters.len()];
         index += 1;
     }
     blocks
@@ -99,35 +101,42 @@ impl RouteBuilder {
         }
     }
 
+    /// Makes space for about so many more bytes at once, as far as the memory limit allows.
+    pub fn reserve_about(&mut self, bytes: usize) {
+        let available = self.max_bytes.saturating_sub(self.letters.len());
+        self.letters.reserve_exact(available.min(bytes + BLOCK));
+    }
+
     /// Appends the same move `count` times.
     #[inline]
     pub fn repeat<const BACKWARD: bool>(&mut self, step: Move, count: usize) {
-        let written = self.letters.len();
-        if step.is_diagonal() {
-            self.reserve(4 * count);
-            self.letters.resize(written + 4 * count, 0);
-            (self.letters[written..].as_chunks_mut().0).fill(diagonal_letters::<BACKWARD>(step));
-            self.diagonals += count;
-        } else {
-            self.reserve(count);
-            self.letters.resize(written + count, b"SNEW"[step as usize]);
-        }
-    }
-
-    /// A faster forward [`Self::repeat`]. It writes whole blocks and then truncates the last, so
-    /// use it with [`Self::with_capacity`] and not with [`Self::within`].
-    #[inline]
-    pub fn run(&mut self, step: Move, count: usize) {
         let diagonals = usize::from(step.is_diagonal()) * count;
-        let end = self.letters.len() + count + 3 * diagonals;
+        let (bytes, block) = (
+            count + 3 * diagonals,
+            &BLOCKS[usize::from(BACKWARD)][step as usize],
+        );
+        let end = self.letters.len() + bytes;
+        self.diagonals += diagonals;
+        if self.letters.capacity() - self.letters.len() < bytes + BLOCK {
+            return self.repeat_exactly(block, bytes);
+        }
+        // Copying whole blocks and truncating the last is much faster than copying an exact length.
         loop {
-            self.letters.extend_from_slice(&BLOCKS[step as usize]);
+            self.letters.extend_from_slice(block);
             if self.letters.len() >= end {
                 break;
             }
         }
         self.letters.truncate(end);
-        self.diagonals += diagonals;
+    }
+
+    #[cold]
+    fn repeat_exactly(&mut self, block: &[u8; BLOCK], bytes: usize) {
+        self.reserve(bytes);
+        for first in (0..bytes).step_by(BLOCK) {
+            self.letters
+                .extend_from_slice(&block[..BLOCK.min(bytes - first)]);
+        }
     }
 
     /// Appends straight moves that are already written as letters.
@@ -137,7 +146,7 @@ impl RouteBuilder {
     }
 
     pub fn link<const BACKWARD: bool>(&mut self, target: Cell) {
-        let mut letters = format!("[{},{}]", target.row, target.col).into_bytes();
+        let mut letters = link_text(target).into_bytes();
         if BACKWARD {
             letters.reverse();
         }
@@ -182,6 +191,11 @@ impl RouteBuilder {
         };
         self.letters.reserve_exact(more.max(bytes));
     }
+}
+
+/// The text of a step that takes a link to this target.
+pub fn link_text(target: Cell) -> String {
+    format!("[{},{}]", target.row, target.col)
 }
 
 #[inline]

@@ -27,9 +27,14 @@ impl Workspaces {
         }
     }
 
+    /// The largest workspace that a search with this memory bound may be given.
+    pub fn largest_for(bytes: usize) -> usize {
+        bytes.saturating_mul(2).saturating_add(SLACK_BYTES)
+    }
+
     /// Takes the largest idle workspace that is not much larger than `bytes`, or makes a new one.
     pub fn take(&self, bytes: usize) -> Workspace {
-        let max_bytes = bytes.saturating_mul(2).saturating_add(SLACK_BYTES);
+        let max_bytes = Self::largest_for(bytes);
         let mut idle = lock(&self.idle);
         let fitting = (0..idle.len()).filter(|&index| idle[index].0 <= max_bytes);
         match fitting.max_by_key(|&index| idle[index].0) {

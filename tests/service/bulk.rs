@@ -210,6 +210,76 @@ async fn packed_pairs_agree_with_single_queries() {
     }
 }
 
+/// A worker reuses one query's resolved rules for the next, and a batch is reordered by profile.
+#[tokio::test]
+async fn no_query_of_a_batch_is_affected_by_the_one_before_it() {
+    let (server, rng) = (Server::start(&[]), &mut fastrand::Rng::with_seed(1));
+    let client = server.client();
+    let mut row = || {
+        (0..40)
+            .map(|_| if rng.u8(..9) == 0 { '#' } else { '.' })
+            .collect()
+    };
+    let rows: Vec<String> = (0..40).map(|_| row()).collect();
+    client.put("map", json!({"text": rows.join("\n")})).await;
+    let maze = json!({"stored": {"name": "map"}});
+    let rules = [
+        json!({}),
+        json!({"diagonal": "DIAGONAL_BOTH_SIDES_OPEN"}),
+        json!({"algorithm": "ALGORITHM_DFS"}),
+        json!({"nearest": true}),
+        json!({"snap": 2}),
+        json!({"within": 3}),
+        json!({"smooth": true}),
+        json!({"profile": {"size": 2}}),
+        json!({"profile": {"radius": 0.7}}),
+        json!({"profile": {"turnCost": 2}, "heading": "MOVE_W"}),
+        json!({"profile": {"turnCost": 2}}),
+        json!({"zones": [{"cell": cell(20, 20), "radius": 9, "factor": 3}]}),
+    ];
+    let mut any_cell = || cell(rng.usize(..40), rng.usize(..41));
+    let mut queries = Vec::new();
+    for mut query in rules
+        .iter()
+        .flat_map(|it| [it; 6])
+        .cycle()
+        .take(144)
+        .cloned()
+    {
+        (query["start"], query["goals"]) = (any_cell(), json!([any_cell()]));
+        queries.push(query);
+    }
+    let starts = queries
+        .iter()
+        .step_by(3)
+        .map(|query| query["start"].clone());
+    for blocked in [Vec::new(), starts.filter(|it| it["col"] != 40).collect()] {
+        let request = json!({"maze": maze, "queries": queries, "blocked": blocked});
+        let results = results(&client.stream("SolveBatch", request).await);
+        assert_eq!(results.len(), queries.len());
+        for (mut query, result) in queries.iter().cloned().zip(results) {
+            query["blocked"] = json!(blocked);
+            let Ok(single) = client
+                .try_call("Solve", json!({"maze": maze, "query": query}))
+                .await
+            else {
+                assert!(result["error"].is_object(), "{query}");
+                continue;
+            };
+            let (single, found) = (&single[0]["solution"], &result["solution"]);
+            for field in ["outcome", "start"] {
+                assert_eq!(found[field], single[field], "{query}");
+            }
+            assert_eq!(
+                found["waypoints"].is_array(),
+                single["waypoints"].is_array()
+            );
+            let [found, single] = [found, single].map(|it| it["cost"].as_f64().unwrap_or(0.0));
+            assert!((found - single).abs() < 1e-9, "{query}");
+        }
+    }
+}
+
 #[tokio::test]
 async fn a_packed_batch_refuses_what_it_would_ignore() {
     let server = Server::start(&["--max-batch", "2"]);

@@ -79,6 +79,31 @@ async fn landmarks_serve_every_version_from_its_first_query() {
 }
 
 #[tokio::test]
+async fn indexes_serve_links_and_one_way_cells_through_edits() {
+    let (server, rng) = (Server::start(&[]), &mut Rng::with_seed(6));
+    let client = server.client();
+    let link = |rng: &mut Rng| json!({"cell": endpoint(rng), "link": {"target": endpoint(rng), "cost": 2}});
+    let one_way = |rng: &mut Rng| json!({"cell": endpoint(rng), "noExit": 0b1111_0110});
+    let kinds: [(fn(&mut Rng) -> Value, _); 2] =
+        [(link, "hierarchy index"), (one_way, "landmark index")];
+    for (edit, method) in kinds {
+        client.put("map", field(rng, 1)).await;
+        for _ in 0..2 {
+            client
+                .edit("map", (0..20).map(|_| edit(rng)).collect())
+                .await;
+            eventually(method, async || {
+                let query = any_query(rng, EIGHT_WAY);
+                let solution = client.solve(stored(), query.clone()).await;
+                assert_cheapest(&client, stored(), query, cost(&solution)).await;
+                solution["method"] == method
+            })
+            .await;
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_maze_that_replaces_another_gets_indexes_of_its_own() {
     let (server, rng) = (Server::start(&[]), &mut Rng::with_seed(2));
     let client = server.client();

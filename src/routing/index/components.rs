@@ -108,7 +108,7 @@ impl Components {
     }
 
     /// The label of a cell's component, or `None` for a wall.
-    pub(super) fn label(&self, prepared: &PreparedGrid, cell: Cell) -> Option<u32> {
+    pub fn label(&self, prepared: &PreparedGrid, cell: Cell) -> Option<u32> {
         let at = prepared.rows().position(cell.row, cell.col);
         (prepared.rows().get(at)).then(|| self.labels[self.runs.rank(at) as usize])
     }

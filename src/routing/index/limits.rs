@@ -97,6 +97,16 @@ impl<'a> BuildLimits<'a> {
         Some(list)
     }
 
+    /// Runs an optional part of a build. If that fails, the memory that it took is available again.
+    pub fn attempt<T>(&mut self, part: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let free_bytes = self.free_bytes;
+        let result = part(self);
+        if result.is_none() {
+            self.free_bytes = free_bytes;
+        }
+        result
+    }
+
     /// Frees a vector that grew through this value, and makes its memory available again.
     pub fn release<T>(&mut self, list: Vec<T>) {
         self.free_bytes += list.capacity() * size_of::<T>();

@@ -36,8 +36,16 @@ impl LookupLimit {
         }
     }
 
+    /// How many legs of a route through links may be looked up at a time.
+    pub fn max_lookups(self) -> usize {
+        match self {
+            Self::Short => 4,
+            Self::Long => 16,
+        }
+    }
+
     /// The result of a lookup that reaches this limit.
-    pub(super) fn exceeded(self) -> Miss {
+    pub fn exceeded(self) -> Miss {
         match self {
             Self::Short => Miss::OutOfTime,
             Self::Long => Miss::Declined,

@@ -7,7 +7,7 @@
 //! |---|---|---|
 //! | a batch | those that are left | It builds if the rest of the batch will finish sooner. |
 //! | the library | as many again as so far | A build costs no more than the searches before it. |
-//! | a stored maze | unlimited | Components and routes are built at once. |
+//! | a stored maze | unlimited | All but landmarks are built at once. |
 //!
 //! Landmarks are large, and edits weaken them. A stored maze therefore builds them, and later
 //! rebuilds them, only after its queries have done a build's worth of avoidable work.
@@ -112,14 +112,18 @@ impl Workload {
         estimate: impl FnOnce() -> Option<CostEstimate>,
     ) -> bool {
         let Self::Counted { so_far, remaining } = self else {
-            return kind == IndexKind::Components || is_large_enough(prepared);
+            return match kind {
+                IndexKind::Components => true,
+                IndexKind::Links => is_large_enough(prepared) && estimate().is_some(),
+                IndexKind::Routes | IndexKind::Landmarks => is_large_enough(prepared),
+            };
         };
         if so_far.searches < MIN_SEARCHES {
             return false;
         }
         let avoidable_work = match kind {
             IndexKind::Components => so_far.no_route_work,
-            IndexKind::Routes | IndexKind::Landmarks => so_far.work,
+            IndexKind::Routes | IndexKind::Links | IndexKind::Landmarks => so_far.work,
         };
         let mean_work = avoidable_work / so_far.searches;
         mean_work.saturating_mul(remaining) > 2 * prepared.maze().cells().len() as u64
@@ -134,7 +138,7 @@ impl Workload {
 #[derive(Default)]
 pub(super) struct PolicyState {
     /// The cost estimate for each [`IndexKind`], which is computed once.
-    estimates: [OnceLock<Option<CostEstimate>>; 3],
+    estimates: [OnceLock<Option<CostEstimate>>; IndexKind::ALL.len()],
     /// Stored mazes only: no route index will serve this version soon, and landmarks would.
     wants_landmarks: AtomicBool,
     /// Stored mazes only: a query has found no landmarks.
@@ -172,6 +176,14 @@ impl PolicyState {
         self.has_missed.store(true, SeqCst);
         (self.wants_landmarks.load(SeqCst)).then(|| work_of_a_miss(prepared, diagonal))
     }
+}
+
+/// The avoidable work that is charged for a search that landmarks could have guided through zones,
+/// one-way cells or turns. A few such searches pay for a build. `None` if the grid gets no landmarks.
+pub(super) fn work_without_guidance(prepared: &PreparedGrid, diagonal: Diagonal) -> Option<u64> {
+    const SEARCHES_PER_BUILD: u64 = 8;
+    (is_large_enough(prepared) && Landmarks::fit(prepared))
+        .then(|| Landmarks::build_work(prepared, diagonal).div_ceil(SEARCHES_PER_BUILD))
 }
 
 /// The avoidable work that is charged for one search of a stored maze without landmarks. If costs

@@ -31,6 +31,7 @@ impl Ranks {
     }
 
     /// The number of the last set bit at or before `position`. There must be such a bit.
+    #[inline]
     pub fn rank(&self, position: usize) -> u32 {
         let up_to_position = self.words[position / 64] << (63 - position % 64);
         self.before[position / 64] + up_to_position.count_ones() - 1
@@ -47,6 +48,7 @@ impl Ranks {
 }
 
 /// The positions of a word's set bits, each plus `first`.
+#[inline]
 pub fn ones(first: usize, mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let position = (word != 0).then(|| first + word.trailing_zeros() as usize);

@@ -44,11 +44,12 @@ impl RouteIndex {
         }
     }
 
-    /// Returns `None` if no route index suits the grid, or if `cancelled`, which is polled about
-    /// once a millisecond, returns true.
+    /// Builds an index for about so many `queries`. Returns `None` if no route index suits the grid,
+    /// or if `cancelled`, which is polled about once a millisecond, returns true.
     pub fn build(
         prepared: &PreparedGrid,
         diagonal: Diagonal,
+        queries: u64,
         cancelled: &dyn Fn() -> bool,
     ) -> Option<Self> {
         if !supports(diagonal) {
@@ -59,7 +60,9 @@ impl RouteIndex {
         // one.
         let technique = match Tree::build(prepared, &mut limits) {
             Some(tree) => Technique::Tree(tree),
-            None => Technique::Hierarchy(Hierarchy::build(prepared, diagonal, &mut limits)?.into()),
+            None => Technique::Hierarchy(
+                Hierarchy::build(prepared, diagonal, queries, &mut limits)?.into(),
+            ),
         };
         let costs = prepared.cost_range();
         Some(Self {

@@ -43,6 +43,11 @@ impl QueryScratch {
         result
     }
 
+    /// Counts work that a query did outside the indexes' own searches.
+    pub fn add_work(&mut self, work: u64) {
+        self.work += work;
+    }
+
     /// Runs `query` with a budget of `max_work`, and adds what it spends to the total.
     pub(super) fn with_budget<T>(
         &mut self,

@@ -3,10 +3,10 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use super::policy::{PolicyState, Workload, is_backlog, may_use_index};
+use super::policy::{PolicyState, Workload, is_backlog, work_without_guidance};
 use super::shared_landmarks::LandmarkHandle;
 use super::{
-    Components, GridId, Index, IndexKind, LandmarkCache, Landmarks, LookupLimit, Miss,
+    Components, GridId, Index, IndexKind, LandmarkCache, Landmarks, LinkTable, LookupLimit, Miss,
     QueryScratch, RouteIndex,
 };
 use crate::maze::{Cell, Diagonal, SearchTask, Solution};
@@ -23,9 +23,10 @@ pub struct IndexSet<G = ()> {
     diagonal: Diagonal,
     components: OnceLock<(Components, G)>,
     routes: OnceLock<(RouteIndex, G)>,
+    links: OnceLock<(Box<LinkTable>, G)>,
     landmarks: LandmarkHandle<G>,
     /// For each [`IndexKind`], whether it has been found impossible to build or to keep.
-    ruled_out: [AtomicBool; 3],
+    ruled_out: [AtomicBool; IndexKind::ALL.len()],
     policy: PolicyState,
 }
 
@@ -41,6 +42,7 @@ impl<G> IndexSet<G> {
             diagonal,
             components: OnceLock::new(),
             routes: OnceLock::new(),
+            links: OnceLock::new(),
             landmarks: LandmarkHandle::new(landmarks),
             ruled_out: Default::default(),
             policy: PolicyState::default(),
@@ -60,6 +62,7 @@ impl<G> IndexSet<G> {
     pub fn bytes(&self) -> usize {
         self.components.get().map_or(0, |(index, _)| index.bytes())
             + self.routes.get().map_or(0, |(index, _)| index.bytes())
+            + self.link_table().map_or(0, LinkTable::bytes)
             + self.landmarks.cache.bytes()
     }
 
@@ -67,8 +70,17 @@ impl<G> IndexSet<G> {
         match kind {
             IndexKind::Components => self.components.get().is_some(),
             IndexKind::Routes => self.routes.get().is_some(),
+            IndexKind::Links => self.links.get().is_some(),
             IndexKind::Landmarks => !self.landmarks.cache.is_empty(),
         }
+    }
+
+    pub fn components(&self) -> Option<&Components> {
+        self.components.get().map(|(components, _)| components)
+    }
+
+    pub fn link_table(&self) -> Option<&LinkTable> {
+        self.links.get().map(|(table, _)| &**table)
     }
 
     /// Adds an index that was built for this grid and diagonal rule.
@@ -76,6 +88,7 @@ impl<G> IndexSet<G> {
         match index {
             Index::Components(index) => drop(self.components.set((index, guard))),
             Index::Routes(index) => drop(self.routes.set((index, guard))),
+            Index::Links(index) => drop(self.links.set((index, guard))),
             Index::Landmarks(index) => {
                 (self.landmarks.cache).insert(*index, prepared, self.grid_id(), guard);
             }
@@ -94,10 +107,16 @@ impl<G> IndexSet<G> {
         task: &SearchTask,
         limit: LookupLimit,
     ) -> Result<Solution, Miss> {
-        if let Some(found) = self.solve_without_landmarks(prepared, task) {
+        if let Some(found) = self.rule_out_route(prepared, task) {
             return found;
         }
-        if self.landmarks.are_only_for_zones(prepared, self.diagonal) {
+        if let Some(found) = self.solve_by_routes(prepared, task) {
+            return Ok(found);
+        }
+        if self
+            .landmarks
+            .are_only_for_guidance(prepared, self.diagonal)
+        {
             return Err(Miss::Declined);
         }
         let found =
@@ -107,51 +126,53 @@ impl<G> IndexSet<G> {
         Ok(self.count_miss(prepared, found)?.0)
     }
 
-    /// Answers a task on `zoned`, which is a copy of the grid in which zones have raised some costs.
+    /// Answers a task under rules that only remove steps from the grid or raise their costs.
     ///
-    /// A cheapest route on the grid itself still is one if it `avoids_zones`. Otherwise the grid's
-    /// landmarks guide a search of the copy, since their distances remain lower bounds there.
-    pub fn solve_zoned(
+    /// A cheapest route on the grid itself still is one if it `is_unaffected`. Without that test, no
+    /// such route is looked up. Otherwise `search` gets the landmarks, whose distances remain lower
+    /// bounds, and the work that it may do.
+    pub fn solve_restricted(
         &self,
-        [prepared, zoned]: [&PreparedGrid; 2],
+        prepared: &PreparedGrid,
         task: &SearchTask,
-        avoids_zones: impl Fn(&Solution) -> bool,
         limit: LookupLimit,
+        is_unaffected: Option<&dyn Fn(&Solution) -> bool>,
+        search: impl FnOnce(&Landmarks, u64, &mut QueryScratch) -> Option<Solution>,
     ) -> Result<Solution, Miss> {
-        if let Some(found) = self.solve_without_landmarks(prepared, task)
-            && found.as_ref().map_or(true, avoids_zones)
-        {
+        if let Some(found) = self.rule_out_route(prepared, task) {
             return found;
         }
-        self.landmarks.keep_for_zones();
-        let found =
-            (self.landmarks).look_up(prepared, self.diagonal, limit, |it, work, scratch| {
-                it.solve(zoned, task, work, scratch)
-            });
-        if matches!(found, Err(Miss::NoLandmarks))
-            && may_use_index(zoned, task)
-            && Landmarks::are_suitable(zoned, self.diagonal)
+        if let Some(is_unaffected) = is_unaffected
+            && let Some(found) = self.solve_by_routes(prepared, task).filter(is_unaffected)
         {
-            let work = Landmarks::build_work(prepared, self.diagonal);
+            return Ok(found);
+        }
+        self.landmarks.keep_for_guidance();
+        let found = (self.landmarks).look_up(prepared, self.diagonal, limit, search);
+        if matches!(found, Err(Miss::NoLandmarks))
+            && let Some(work) = work_without_guidance(prepared, self.diagonal)
+        {
             (self.landmarks).add_avoidable_work(prepared, self.diagonal, work);
         }
         Ok(found?.0)
     }
 
-    /// The result from the components or the route index. `None` if landmarks should be tried.
-    fn solve_without_landmarks(
+    /// The result from the components, or `None` if a route may exist.
+    #[inline]
+    fn rule_out_route(
         &self,
         prepared: &PreparedGrid,
         task: &SearchTask,
     ) -> Option<Result<Solution, Miss>> {
-        if let Some((components, _)) = self.components.get()
-            && !components.reaches_any(prepared, task.start, &task.goals)
-        {
-            return Some(components.solve(prepared, task).ok_or(Miss::Declined));
-        }
+        let components = self.components()?;
+        (!components.reaches_any(prepared, task.start, &task.goals))
+            .then(|| components.solve(prepared, task).ok_or(Miss::Declined))
+    }
+
+    #[inline]
+    fn solve_by_routes(&self, prepared: &PreparedGrid, task: &SearchTask) -> Option<Solution> {
         let (routes, _) = self.routes.get()?;
-        let solve = |scratch: &mut _| routes.solve(prepared, task, scratch);
-        QueryScratch::with_thread_local(solve).0.map(Ok)
+        QueryScratch::with_thread_local(|scratch| routes.solve(prepared, task, scratch)).0
     }
 
     /// Returns the cost between two open cells, which is infinite if there is no route, and the

@@ -36,8 +36,9 @@ pub struct LandmarkCache<G> {
     avoidable_work: AtomicU64,
     /// The estimated work of a build.
     build_work: AtomicU64,
-    /// Whether queries with zones use the landmarks. Those suit even a grid without costs.
-    serves_zones: AtomicBool,
+    /// Whether the landmarks guide searches through zones, one-way cells or turns. For that they suit
+    /// even a grid without costs.
+    guides_searches: AtomicBool,
 }
 
 /// The result of one build.
@@ -56,7 +57,7 @@ impl<G> Default for LandmarkCache<G> {
             newest_grid: AtomicU64::new(0),
             avoidable_work: AtomicU64::new(0),
             build_work: AtomicU64::new(u64::MAX),
-            serves_zones: AtomicBool::new(false),
+            guides_searches: AtomicBool::new(false),
         }
     }
 }
@@ -136,14 +137,14 @@ impl<G> LandmarkHandle<G> {
         }
     }
 
-    /// Records that queries with zones use the landmarks.
-    pub fn keep_for_zones(&self) {
-        self.cache.serves_zones.store(true, Relaxed);
+    /// Records that the landmarks guide searches through zones, one-way cells or turns.
+    pub fn keep_for_guidance(&self) {
+        self.cache.guides_searches.store(true, Relaxed);
     }
 
-    /// Whether the landmarks are kept for queries with zones, while others are faster without them.
-    pub fn are_only_for_zones(&self, prepared: &PreparedGrid, diagonal: Diagonal) -> bool {
-        self.cache.serves_zones.load(Relaxed) && !Landmarks::are_suitable(prepared, diagonal)
+    /// Whether the landmarks are kept for such searches, while plain queries are faster without them.
+    pub fn are_only_for_guidance(&self, prepared: &PreparedGrid, diagonal: Diagonal) -> bool {
+        self.cache.guides_searches.load(Relaxed) && !Landmarks::are_suitable(prepared, diagonal)
     }
 
     /// Whether landmarks suit this version, and the avoidable work would pay for a build.
@@ -218,7 +219,7 @@ impl<G> LandmarkHandle<G> {
             LookupLimit::Long => shared.landmarks.write().map_err(|_| self.refuse(shared))?,
         };
         if !self.is_covered_by(shared) {
-            if !(self.cache.serves_zones.load(Relaxed)
+            if !(self.cache.guides_searches.load(Relaxed)
                 || Landmarks::are_suitable(prepared, diagonal))
                 || landmarks.cover(prepared) != Coverage::Covered
             {

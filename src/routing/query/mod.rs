@@ -8,6 +8,7 @@ mod cost_limit;
 mod endpoints;
 mod field;
 mod geometry;
+mod linked;
 mod matrix;
 mod reach;
 mod route;

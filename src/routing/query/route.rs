@@ -139,6 +139,9 @@ impl Request for RouteRequest {
             distant_goals,
             nearest: self.nearest,
             smooth: self.smooth,
+            is_reusable: self.arrival.is_none()
+                && rules.overlay.is_empty()
+                && !rules.view_key.open_margin,
         };
         Ok(Solve::new(view, task, options))
     }

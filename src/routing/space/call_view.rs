@@ -284,7 +284,7 @@ impl CallView {
             [only] => (&only.obstacles, Vec::new()),
             [batch, query] => {
                 let (mut added, free) = (
-                    query.obstacles.positions.to_vec(),
+                    query.obstacles.positions.cells().to_vec(),
                     reopened(&query.obstacles),
                 );
                 added.retain(|cell| free.binary_search(cell).is_err());

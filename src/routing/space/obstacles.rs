@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Body, Cover, Footprint};
-use crate::maze::{Cell, Grid, Rectangle};
+use crate::maze::{Cell, CellSet, Grid, Rectangle};
 
 /// Blocked cells, grown by an agent's body.
 ///
@@ -14,7 +14,7 @@ pub struct Obstacles {
     /// The blocked cells, sorted and distinct.
     cells: Vec<Cell>,
     /// The open positions at which the body covers one of them, sorted.
-    pub positions: Arc<[Cell]>,
+    pub positions: Arc<CellSet>,
 }
 
 impl Obstacles {
@@ -39,12 +39,13 @@ impl Obstacles {
         Self {
             body,
             cells,
-            positions,
+            positions: CellSet::new(positions).into(),
         }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Cell>() * (self.cells.capacity() + self.positions.len())
+        size_of::<Cell>() * self.cells.capacity()
+            + CellSet::BYTES_PER_CELL * self.positions.cells().len()
     }
 
     /// An upper bound on the memory of [`Self::reopened_from`].

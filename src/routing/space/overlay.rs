@@ -139,7 +139,7 @@ impl Overlay {
         for zone in self.zones.iter().filter(|zone| zone.factor.is_none()) {
             cells.extend(zone.cells());
         }
-        cells.sort_unstable();
+        cells.sort_unstable_by_key(|cell| cell.sort_key());
         cells.dedup();
         cells
     }

@@ -15,8 +15,8 @@ pub const MAX_VIEWS: usize = 32;
 #[derive(Debug)]
 pub struct View {
     graph: StateGraph,
-    /// Absent if the maze has one-way cells or links.
-    prepared: Option<PreparedGrid>,
+    /// It ignores any one-way cells and links.
+    prepared: PreparedGrid,
 }
 
 /// The kind of search that honours all of a call's rules on a view.
@@ -33,7 +33,7 @@ impl View {
     pub fn new(positions: Grid) -> Self {
         let positions = Arc::new(positions);
         Self {
-            prepared: PreparedGrid::new(positions.clone()),
+            prepared: PreparedGrid::relaxed(positions.clone()),
             graph: StateGraph::new(positions),
         }
     }
@@ -69,12 +69,7 @@ impl View {
 
     /// An upper bound on its memory, including every layout that a search may derive from it.
     pub fn memory_bound(&self) -> usize {
-        let maze = self.positions();
-        let prepared = self
-            .prepared
-            .as_ref()
-            .map_or(maze.bytes(), PreparedGrid::memory_bound);
-        size_of::<Self>() + prepared + StateGraph::bytes_for(maze)
+        size_of::<Self>() + self.prepared.memory_bound() + StateGraph::bytes_for(self.positions())
     }
 
     /// The cells where the agent can stand, with the cost of entering each.
@@ -88,8 +83,18 @@ impl View {
         &self.graph
     }
 
-    /// Chooses the search. This is the only way to a view's [`PreparedGrid`], so no fast path or
-    /// index can be given a rule that it would ignore.
+    /// The grid without its links and one-way cells, which is what indexes are built for. `None` if
+    /// the grid searches cannot take diagonal steps there.
+    ///
+    /// One-way cells and turn costs make no route cheaper, so the grid's costs are lower bounds on a
+    /// maze without links. Use [`Self::backend`] for a search that honours every rule.
+    #[inline]
+    pub fn relaxed_grid(&self, diagonal: Diagonal) -> Option<&PreparedGrid> {
+        let is_supported = diagonal == Diagonal::Never || self.positions().inner_walls().is_none();
+        is_supported.then_some(&self.prepared)
+    }
+
+    /// Chooses the search that honours every rule.
     #[inline]
     pub fn backend(&self, motion: MotionModel) -> Backend<'_> {
         // Every field is named, so that a new rule fails to compile until it is handled here.
@@ -99,16 +104,13 @@ impl View {
             // The view and the diagonal rule already allow for this.
             has_radius: _,
         } = motion;
-        let rule = match &self.prepared {
+        let maze = self.positions();
+        let rule = match self.relaxed_grid(diagonal) {
             _ if turn_cost > 0.0 => "turn costs",
-            None if self.positions().links().is_empty() => "one-way cells",
-            None => "links",
-            Some(prepared)
-                if diagonal == Diagonal::Never || prepared.maze().inner_walls().is_none() =>
-            {
-                return Backend::Grid(prepared);
-            }
-            Some(_) => "diagonal steps among walls between cells",
+            _ if !maze.links().is_empty() => "links",
+            _ if !maze.moves_are_two_way() => "one-way cells",
+            Some(prepared) => return Backend::Grid(prepared),
+            None => "diagonal steps among walls between cells",
         };
         Backend::StateSpace(&self.graph, rule)
     }

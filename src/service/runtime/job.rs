@@ -12,9 +12,9 @@ use crate::routing::search::grid::Workspace;
 
 /// On mazes up to this size, a job takes its first step on the async runtime. Most jobs finish
 /// in that step, which takes less time than handing them to a thread would.
-const INLINE_CELLS: usize = 1 << 19;
+pub(super) const INLINE_CELLS: usize = 1 << 19;
 /// While the threads are idle, such a job may continue on the async runtime for this long.
-const INLINE_TIME: Duration = Duration::from_millis(1);
+pub(super) const INLINE_TIME: Duration = Duration::from_millis(1);
 
 /// Admitted work, with the resources that it holds until it is dropped.
 pub struct Job<W> {
@@ -79,11 +79,6 @@ impl<W: Work> Job<W> {
                 return Ok(output);
             }
         }
-    }
-
-    /// Ends the job, and returns its lease for the next job to use.
-    pub(super) fn into_lease(self) -> Lease {
-        self.resources.lease
     }
 }
 

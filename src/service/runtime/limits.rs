@@ -1,5 +1,6 @@
 //! The limits on what calls may ask for. Each is a flag and an environment variable.
 
+use std::sync::LazyLock;
 use std::{num::NonZeroUsize, thread, time::Duration};
 
 use clap::{Args, Parser, builder::RangedU64ValueParser};
@@ -138,10 +139,10 @@ impl Limits {
 
     /// The number of threads that search.
     pub fn threads(&self) -> usize {
-        let threads = self
-            .threads
-            .or_else(|| thread::available_parallelism().ok());
-        threads.map_or(1, NonZeroUsize::get)
+        // Asking the system reads several files, which takes longer than most calls.
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| thread::available_parallelism().map_or(1, NonZeroUsize::get));
+        self.threads.map_or_else(|| *CORES, NonZeroUsize::get)
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod admission;
 mod batch;
+mod batch_memory;
 mod batch_queries;
 mod cache;
 mod cpu;

@@ -87,13 +87,7 @@ impl Engine {
 
     /// Starts the indexes that a newly stored maze most likely needs, unless another build is running.
     pub(super) fn anticipate(self: &Arc<Self>, snapshot: &Arc<MazeSnapshot>) {
-        let has_floor = snapshot
-            .plain
-            .view
-            .backend(crate::routing::space::MotionModel::default())
-            .prepared()
-            .is_some();
-        if has_floor && self.index_turn.try_lock().is_ok() {
+        if self.index_turn.try_lock().is_ok() {
             self.want_indexes(&snapshot.plain, Diagonal::Never);
         }
     }

@@ -156,7 +156,7 @@ fn a_build_stops_at_whichever_poll_cancels_it() {
     let scattered = generated(Style::Scattered, 64, 64, 1);
     for maze in [&generated(Style::Uniform, 301, 301, 1), &scattered] {
         check_cancelling(maze, |prepared, cancelled| {
-            RouteIndex::build(prepared, Diagonal::Never, cancelled).is_some()
+            RouteIndex::build(prepared, Diagonal::Never, u64::MAX, cancelled).is_some()
         });
     }
     check_cancelling(

@@ -21,7 +21,7 @@ pub fn prepared_grid_of(maze: &Grid) -> PreparedGrid {
 }
 
 pub fn index(prepared: &PreparedGrid, diagonal: Diagonal) -> Option<RouteIndex> {
-    RouteIndex::build(prepared, diagonal, &|| false)
+    RouteIndex::build(prepared, diagonal, u64::MAX, &|| false)
 }
 
 /// Checks that an index exists and answers every query from a few starts to many goals. Returns the
@@ -33,7 +33,9 @@ fn check(
     scratch: &mut QueryScratch,
 ) -> &'static str {
     let prepared = prepared_grid_of(maze);
-    let index = index(&prepared, diagonal).unwrap();
+    // An index for one query has no hub labels.
+    let indexes =
+        [1, u64::MAX].map(|queries| RouteIndex::build(&prepared, diagonal, queries, &|| false));
     let rules = Rules {
         maze,
         diagonal,
@@ -42,7 +44,11 @@ fn check(
     let mut method = "";
     for start in open_cells(rng, maze, 2) {
         let costs = rules.costs_from(start);
-        for goal in open_cells(rng, maze, 40) {
+        for (goal, index) in open_cells(rng, maze, 60)
+            .into_iter()
+            .zip(indexes.iter().cycle())
+        {
+            let index = index.as_ref().unwrap();
             let task = ask(maze, |query| {
                 (query.start, query.goals, query.diagonal) = (Some(start), vec![goal], diagonal);
             });
@@ -112,8 +118,7 @@ fn mazes_with_enough_corners_to_contract_deeply() {
     check_family(4, |rng| scattered(rng, 62, 90));
 }
 
-/// Sparse scattered walls leave a core that is too large for a table. Each of its two components
-/// has its own landmarks.
+/// Sparse scattered walls leave a large core. Each of its two components has its own landmarks.
 #[test]
 fn a_core_that_has_to_be_searched() {
     let mut scratch = QueryScratch::default();

@@ -13,7 +13,7 @@ use crate::search::cases::{
     with_any_features,
 };
 use crate::search::judge::{Answer, Rules};
-use crate::search::support::{ALGORITHMS, ask, cells_of, solve, solve_in_slices};
+use crate::search::support::{ALGORITHMS, DIAGONALS, ask, cells_of, solve, solve_in_slices};
 
 /// Checks each algorithm's solution, and returns the methods that ran.
 fn check_all(
@@ -179,6 +179,26 @@ fn jumps_across_wide_floors_agree_with_the_judge() {
             &[Algorithm::Auto, Algorithm::Jps],
             &mut workspace,
         );
+    });
+}
+
+/// A workspace remembers the jumps of one grid under one diagonal rule.
+#[test]
+fn jumps_that_earlier_searches_found_are_used_only_where_they_hold() {
+    let mut workspace = Workspace::default();
+    for_seeds(6, |rng| {
+        let prepared = PreparedGrid::new(blocks(rng, 60, 70)).unwrap();
+        for diagonal in DIAGONALS {
+            for round in 0..10 {
+                let cells = open_cells(rng, prepared.maze(), 40);
+                let task = ask(prepared.maze(), |query| {
+                    (query.start, query.diagonal) = (Some(cells[0]), diagonal);
+                    query.goals = cells[1..rng.usize(2..4)].to_vec();
+                    query.blocked = cells[4..if round == 6 { 40 } else { 4 }].to_vec();
+                });
+                check_all(&prepared, task, &[Algorithm::Auto], &mut workspace);
+            }
+        }
     });
 }
 

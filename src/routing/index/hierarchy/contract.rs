@@ -28,7 +28,7 @@ pub struct StopConditions {
     pub work: u64,
     /// The memory for the upward graph, the shortcut table and the core's landmarks.
     pub bytes: usize,
-    /// Searching a core of this size is cheaper than contracting it further.
+    /// A core of this size is not contracted further.
     pub min_core_size: usize,
 }
 

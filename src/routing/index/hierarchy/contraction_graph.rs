@@ -49,7 +49,7 @@ impl ContractionGraph {
             for (to, span) in found.drain(..) {
                 let (weight, path) = (
                     span.weight(corners.connectivity),
-                    paths.across(span, limits)?,
+                    paths.across(span, corners.connectivity, limits)?,
                 );
                 limits.push(&mut onward, (from, CornerEdge { to, weight, path }))?;
                 lists[from as usize].capacity += 1;

@@ -1,5 +1,5 @@
-//! Landmark lower bounds that guide A* through a hierarchy's core, when the core is too large for a
-//! distance table.
+//! Landmark lower bounds that guide A* through a hierarchy's core, when the core has no hub
+//! labels.
 //!
 //! See Bauer and others, "Combining hierarchical and goal-directed speed-up techniques for
 //! Dijkstra's algorithm", 2010.
@@ -112,10 +112,7 @@ impl CoreSearch {
     fn new(upward: &UpwardGraph, limits: &mut BuildLimits) -> Option<Self> {
         let (mut reached, mut frontier) = (Vec::new(), Vec::new());
         limits.reserve(&mut reached, upward.core().len())?;
-        // Each edge causes at most one push, from its nearer end.
-        let edge_ends =
-            upward.edges.len() - upward.first_edges[upward.first_in_core as usize] as usize;
-        limits.reserve(&mut frontier, 1 + edge_ends / 2)?;
+        limits.reserve(&mut frontier, upward.max_pushes_in_core())?;
         Some(Self {
             weights: limits.filled(UNREACHED, upward.core().len())?,
             reached,

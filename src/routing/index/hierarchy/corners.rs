@@ -1,4 +1,4 @@
-//! Finds the convex corners of a maze's walls, and the corners that a cell can reach directly.
+//! Finds the convex corners of a maze's walls, and the edges that join them.
 //!
 //! This is a subgoal graph (Uras, Koenig and Hernández, "Subgoal graphs for optimal pathfinding in
 //! eight-neighbor grids", 2013), without the edges that no taut route uses.
@@ -101,12 +101,14 @@ impl Corners {
         self.numbers.count()
     }
 
-    pub fn bytes(&self) -> usize {
-        3 * self.open.bytes() + 2 * self.clear_by_column[0].bytes() + self.numbers.bytes()
-    }
-
-    pub fn is_open(&self, cell: Cell) -> bool {
-        self.open.get(self.open.position(cell.row, cell.col))
+    /// Returns the open cells by row, those that are not corners by row and by column, and the
+    /// corners' numbers.
+    pub fn into_bitmaps(self) -> (BitLines, [BitLines; 2], Ranks) {
+        let clear_for_both = |[one, other]: [BitLines; 2]| {
+            one.derived(|at| one.read::<true>(at) & other.read::<true>(at))
+        };
+        let between_corners = [self.clear_by_row, self.clear_by_column].map(clear_for_both);
+        (self.open, between_corners, self.numbers)
     }
 
     /// Every corner's cell, in the order of their numbers.
@@ -144,45 +146,6 @@ impl Corners {
             self.sweep::<1, -1>(from, south[1], west, budget, found)?;
         }
         Some(())
-    }
-
-    /// Reports each corner at which a route from an open cell may bend first.
-    pub fn edges_around(
-        &self,
-        cell: Cell,
-        budget: &mut Budget,
-        mut found: impl FnMut(u32, Span),
-    ) -> Option<()> {
-        let (from, found) = (self.positions(cell), &mut found);
-        let south = self.scan_straight::<1, 0>(from, budget, found)?;
-        let east = self.scan_straight::<0, 1>(from, budget, found)?;
-        let north = self.scan_straight::<-1, 0>(from, budget, found)?;
-        let west = self.scan_straight::<0, -1>(from, budget, found)?;
-        self.sweep::<1, 1>(from, south[0], east[0], budget, found)?;
-        self.sweep::<1, -1>(from, south[1], west[1], budget, found)?;
-        self.sweep::<-1, 1>(from, north[1], east[1], budget, found)?;
-        self.sweep::<-1, -1>(from, north[0], west[0], budget, found)
-    }
-
-    /// Whether the moves that [`Span::moves`] gives are all legal, starting at `from`.
-    pub fn is_clear(&self, from: Cell, span: Span, budget: &mut Budget) -> Option<bool> {
-        let (open, mut at) = (&self.open, self.open.position(from.row, from.col));
-        for (step, count) in span.moves(self.connectivity) {
-            let (down, right) = step.delta();
-            let (down, right) = (down as isize * open.pitch() as isize, right as isize);
-            let is_legal = |_: &usize| {
-                let is_open = |shift| open.get(at.wrapping_add_signed(shift));
-                let is_legal = is_open(down + right) & is_open(down) & is_open(right);
-                at = at.wrapping_add_signed(down + right);
-                is_legal
-            };
-            let taken = (0..count).take_while(is_legal).count();
-            budget.spend(taken / 4)?;
-            if taken < count {
-                return Some(false);
-            }
-        }
-        Some(true)
     }
 
     /// Reports the first corner along a straight line. Returns the number of clear cells for each
@@ -287,17 +250,10 @@ impl Corners {
             0 => (&self.clear_by_row[slant], from.by_row),
             _ => (&self.clear_by_column[slant], from.by_column),
         };
-        let mut count = 0;
-        loop {
-            let more = if DOWN + RIGHT > 0 {
-                (!lines.read::<true>(at + 1 + count) | 1 << WORD).trailing_zeros()
-            } else {
-                (!lines.read::<false>(at - 1 - count) | 1 << (63 - WORD)).leading_zeros()
-            } as usize;
-            count += more;
-            if more < WORD || count >= limit {
-                return count;
-            }
+        if DOWN + RIGHT > 0 {
+            lines.run::<true>(at + 1, limit)
+        } else {
+            lines.run::<false>(at - 1, limit)
         }
     }
 

@@ -5,19 +5,23 @@
 //! shortcuts until only a *core* is left. It stops early because the top of a hierarchy is the most
 //! expensive part to build.
 //!
-//! Between any two cells there is then a shortest route that climbs from the start through ever
-//! higher nodes, crosses the core, and descends to the goal. A [`query`] crosses a small core with
-//! a [`transit`] table, and a large one with A* guided by [`core_landmarks`].
+//! Between any two corners there is then a shortest route that climbs through ever higher nodes,
+//! crosses the core, and descends again. A [`query`] first connects its endpoints to their
+//! [`entries`]. If many queries are expected, the upper nodes get [`hub_labels`], which replace the
+//! climbing as well as the crossing. Otherwise A* crosses the core, guided by [`core_landmarks`].
 
 mod contract;
 mod contraction_graph;
 mod core_landmarks;
 mod corners;
+mod entries;
+mod hub_labels;
+mod hub_order;
+mod labelling;
 mod query;
 mod shortcuts;
 mod span;
 mod tables;
-mod transit;
 mod upward_graph;
 mod upward_search;
 mod witness;
@@ -32,11 +36,12 @@ use contract::{StopConditions, contract};
 use contraction_graph::ContractionGraph;
 use core_landmarks::CoreLandmarks;
 use corners::{Corners, has_scattered_walls};
+use entries::Entries;
+use labelling::{LabelPlan, label_core, label_lower_nodes};
 pub use query::HierarchySearch;
 use shortcuts::ShortcutTable;
-use tables::CoreMethod;
 pub use tables::Hierarchy;
-use transit::TransitTable;
+use tables::Top;
 
 /// A query gives up after examining about this many edges, which takes about a millisecond.
 const MAX_QUERY_WORK: u64 = 64_000;
@@ -54,9 +59,6 @@ const MAX_BUILDING_BYTES: usize = 320 << 20;
 /// Added to both memory limits, so that they are not too tight for small mazes.
 const EXTRA_BYTES: usize = 64 << 10;
 
-/// Contraction continues at least until a distance table of the core would take no more than this.
-const TRANSIT_BYTES_PER_CELL: usize = 2;
-
 impl Hierarchy {
     /// The memory limit for the build's [`BuildLimits`].
     pub fn building_bytes(maze: &Grid) -> usize {
@@ -64,11 +66,14 @@ impl Hierarchy {
     }
 
     pub fn memory_bound(maze: &Grid) -> usize {
-        Self::building_bytes(maze) + Corners::memory_bound(maze) + witness::MEMORY_BOUND
+        Self::building_bytes(maze)
+            + Corners::memory_bound(maze)
+            + Entries::memory_bound(maze)
+            + witness::MEMORY_BOUND
     }
 
-    /// Estimates the work of a build and of a query. Returns `None` if the grid does not suit a
-    /// hierarchy.
+    /// Estimates the work of a build and of a query, without hub labels. Returns `None` if the grid
+    /// does not suit a hierarchy.
     pub fn estimate_cost(prepared: &PreparedGrid, diagonal: Diagonal) -> Option<CostEstimate> {
         let connectivity = suitable_connectivity(prepared, diagonal)?;
         let corners = Corners::find(prepared, connectivity, &mut BuildLimits::new(&|| false, 0))?;
@@ -76,17 +81,19 @@ impl Hierarchy {
             (corners.count() as f64, corners.estimate_edges_per_corner());
         // The constants were fitted to Moving AI maps of every family. A tree, which has one edge
         // for each node, is almost free to contract.
-        let build = 220.0 * count * (edges_per_corner - 1.0).max(0.25);
+        let build = 280.0 * count * (edges_per_corner - 1.0).max(0.25);
         Some(CostEstimate {
-            build: prepared.maze().cells().len() as u64 / 4 + build as u64,
+            build: prepared.maze().cells().len() as u64 / 2 + build as u64,
             query: (12.0 * edges_per_corner * count.sqrt()) as u64,
         })
     }
 
-    /// Returns `None` if the grid does not suit a hierarchy, or if the build reaches a limit.
+    /// Builds a hierarchy for about so many `queries`. Returns `None` if the grid does not suit one,
+    /// or if the build reaches a limit.
     pub fn build(
         prepared: &PreparedGrid,
         diagonal: Diagonal,
+        queries: u64,
         limits: &mut BuildLimits,
     ) -> Option<Self> {
         let cells = prepared.maze().cells().len();
@@ -96,39 +103,44 @@ impl Hierarchy {
         let mut paths = ShortcutTable::default();
         let budget = Budget(work_for(CORNER_GRAPH_WORK_PER_CELL));
         let graph = ContractionGraph::of_corners(&corners, &mut paths, budget, limits)?;
+        let plan = LabelPlan::new(queries, corners.count(), cells);
+        let entries = Entries::new(corners, limits)?;
         let stop = StopConditions {
             work: work_for(CONTRACTING_WORK_PER_CELL),
-            bytes: cells * KEPT_BYTES_PER_CELL + EXTRA_BYTES - corners.bytes(),
-            min_core_size: TransitTable::max_nodes_for(
-                cells * TRANSIT_BYTES_PER_CELL + EXTRA_BYTES,
-            ),
+            bytes: (cells * KEPT_BYTES_PER_CELL + EXTRA_BYTES).checked_sub(entries.bytes())?,
+            min_core_size: plan.min_core_size,
         };
         let upward = contract(graph, &mut paths, stop, limits)?;
         paths.shrink_to_fit();
-        let (core, free_bytes) = (upward.core().len(), upward.bytes() + paths.bytes());
-        let free_bytes = stop.bytes.checked_sub(free_bytes)?;
-        let core_method =
-            if core <= TransitTable::max_nodes_for(free_bytes.min(limits.free_bytes() / 2)) {
-                CoreMethod::TransitTable(TransitTable::build(&upward, limits)?)
-            } else if core * CoreLandmarks::BYTES_PER_NODE <= free_bytes {
-                CoreMethod::CoreLandmarks(CoreLandmarks::choose(&upward, limits)?)
-            } else {
-                return None;
-            };
+        let (core, used_bytes) = (upward.core().len(), upward.bytes() + paths.bytes());
+        let free_bytes = stop.bytes.checked_sub(used_bytes)?;
+        let label = |limits: &mut _| label_core(&upward, plan.samples_per_node, free_bytes, limits);
+        let top = if core <= plan.max_core_size
+            && let Some(mut labels) = limits.attempt(label)
+        {
+            if plan.labels_lower_nodes {
+                label_lower_nodes(&mut labels, &upward, free_bytes, limits)?;
+            }
+            Top::HubLabels(labels)
+        } else if core * CoreLandmarks::BYTES_PER_NODE <= free_bytes {
+            Top::CoreLandmarks(CoreLandmarks::choose(&upward, limits)?)
+        } else {
+            return None;
+        };
         Some(Self {
-            corners,
+            entries,
             upward,
             paths,
-            core_method,
+            top,
         })
     }
 
     pub fn bytes(&self) -> usize {
-        let core_method = match &self.core_method {
-            CoreMethod::TransitTable(transit) => transit.bytes(),
-            CoreMethod::CoreLandmarks(landmarks) => landmarks.bytes(),
+        let top = match &self.top {
+            Top::HubLabels(labels) => labels.bytes(),
+            Top::CoreLandmarks(landmarks) => landmarks.bytes(),
         };
-        self.corners.bytes() + self.upward.bytes() + self.paths.bytes() + core_method
+        self.entries.bytes() + self.upward.bytes() + self.paths.bytes() + top
     }
 
     /// Finds a shortest route to the nearest goal. Returns `None` if the caller has to search.
@@ -157,7 +169,7 @@ impl Hierarchy {
             scratch.hierarchy.search(self, start, &[goal], budget)
         })?;
         Some((best.weight()).map_or(f64::INFINITY, |weight| {
-            self.corners.connectivity.length(weight)
+            self.entries.connectivity.length(weight)
         }))
     }
 }

@@ -4,16 +4,18 @@ use super::span::Span;
 use crate::maze::RouteBuilder;
 use crate::routing::index::limits::BuildLimits;
 use crate::routing::index::weights::Connectivity;
+use crate::routing::search::grid::move_from_bits;
 
 /// The path behind one edge, in four bytes. Bit 0 is set if it is walked backward. If bit 1 is set,
-/// the other bits are an index into the [`ShortcutTable`]. Otherwise they hold a short [`Span`].
+/// the other bits are an index into the [`ShortcutTable`]. Otherwise they hold the two runs of a short
+/// [`Span`], each of which is a move in its low three bits and a count above them.
 #[derive(Clone, Copy, Default)]
 pub struct EdgePath(u32);
 
 const BACKWARD: u32 = 1;
 const JOINED: u32 = 2;
-/// Each coordinate of a short span takes 15 bits. This is added to make it non-negative.
-const BIAS: i32 = 1 << 14;
+const RUN_BITS: u32 = 15;
+const MAX_COUNT: u32 = (1 << (RUN_BITS - 3)) - 1;
 
 impl EdgePath {
     pub fn reversed(self) -> Self {
@@ -29,15 +31,25 @@ pub struct ShortcutTable {
 
 impl ShortcutTable {
     /// The path across a span in which every shortest way is clear. A long span is split in two.
-    pub fn across(&mut self, span: Span, limits: &mut BuildLimits) -> Option<EdgePath> {
+    pub fn across(
+        &mut self,
+        span: Span,
+        connectivity: Connectivity,
+        limits: &mut BuildLimits,
+    ) -> Option<EdgePath> {
         let Span { down, right } = span;
-        if down.abs().max(right.abs()) < BIAS {
-            return Some(EdgePath(
-                ((down + BIAS) as u32) << 17 | ((right + BIAS) as u32) << 2,
-            ));
+        if down.unsigned_abs().max(right.unsigned_abs()) <= MAX_COUNT {
+            let [first, second] = span
+                .moves(connectivity)
+                .map(|(step, count)| (count as u32) << 3 | step as u32);
+            return Some(EdgePath((second << RUN_BITS | first) << 2));
         }
-        let first = self.across(Span::new(down / 2, right / 2), limits)?;
-        let second = self.across(Span::new(down - down / 2, right - right / 2), limits)?;
+        let first = self.across(Span::new(down / 2, right / 2), connectivity, limits)?;
+        let second = self.across(
+            Span::new(down - down / 2, right - right / 2),
+            connectivity,
+            limits,
+        )?;
         self.join(first, second, limits)
     }
 
@@ -52,12 +64,7 @@ impl ShortcutTable {
     }
 
     /// Unpacks the paths on `stack`, from the top down, and appends their moves to `route`.
-    pub fn write_route(
-        &self,
-        stack: &mut Vec<EdgePath>,
-        connectivity: Connectivity,
-        route: &mut RouteBuilder,
-    ) {
+    pub fn write_route(&self, stack: &mut Vec<EdgePath>, route: &mut RouteBuilder) {
         while let Some(EdgePath(mut path)) = stack.pop() {
             while path & JOINED != 0 {
                 let pair = self.pairs[path as usize >> 2];
@@ -65,9 +72,13 @@ impl ShortcutTable {
                 stack.push(EdgePath(pair[1 - backward as usize].0 ^ backward));
                 path = pair[backward as usize].0 ^ backward;
             }
-            let sign = 1 - 2 * (path & BACKWARD) as i32;
-            let half = |shift: u32| sign * ((path >> shift) as i32 % (2 * BIAS) - BIAS);
-            Span::new(half(17), half(2)).write_route(connectivity, route);
+            // Opposite moves differ in their lowest bit. The order of the two runs does not matter.
+            for run in [path >> 2 & ((1 << RUN_BITS) - 1), path >> (2 + RUN_BITS)] {
+                route.repeat::<false>(
+                    move_from_bits((run ^ path & BACKWARD) as u8),
+                    run as usize >> 3,
+                );
+            }
         }
     }
 

@@ -22,10 +22,15 @@ impl Span {
         )
     }
 
-    pub fn reversed(self) -> Self {
-        Self::new(-self.down, -self.right)
+    /// The cell to which it leads from `start`.
+    pub fn end_from(self, start: Cell) -> Cell {
+        Cell::new(
+            start.row.wrapping_add_signed(self.down),
+            start.col.wrapping_add_signed(self.right),
+        )
     }
 
+    #[inline]
     pub fn weight(self, connectivity: Connectivity) -> Weight {
         let (rows, cols) = (self.down.unsigned_abs(), self.right.unsigned_abs());
         let (straight, diagonal) = connectivity.weights();
@@ -35,6 +40,7 @@ impl Span {
     }
 
     /// A shortest way across an empty grid, as two moves with the number of times to repeat each.
+    #[inline]
     pub fn moves(self, connectivity: Connectivity) -> [(Move, usize); 2] {
         let (rows, cols) = (self.down.unsigned_abs(), self.right.unsigned_abs());
         let (north, west) = (usize::from(self.down < 0), usize::from(self.right < 0));
@@ -52,10 +58,17 @@ impl Span {
         }
     }
 
+    /// Writes the same cells as [`Self::write_route`] does, from the last to the first.
+    pub fn write_route_back(self, connectivity: Connectivity, route: &mut RouteBuilder) {
+        for (step, count) in self.moves(connectivity).into_iter().rev() {
+            route.repeat::<false>(step.opposite(), count);
+        }
+    }
+
     #[inline]
     pub fn write_route(self, connectivity: Connectivity, route: &mut RouteBuilder) {
         for (step, count) in self.moves(connectivity) {
-            route.run(step, count);
+            route.repeat::<false>(step, count);
         }
     }
 }

@@ -1,21 +1,33 @@
 //! The data that a contraction hierarchy stores.
 
 use super::core_landmarks::CoreLandmarks;
-use super::corners::Corners;
+use super::entries::Entries;
+use super::hub_labels::HubLabels;
 use super::shortcuts::ShortcutTable;
-use super::transit::TransitTable;
 use super::upward_graph::UpwardGraph;
 
 /// A contraction hierarchy for one grid on which all open cells cost the same.
 pub struct Hierarchy {
-    pub(super) corners: Corners,
+    pub(super) entries: Entries,
     pub(super) upward: UpwardGraph,
     pub(super) paths: ShortcutTable,
-    pub(super) core_method: CoreMethod,
+    pub(super) top: Top,
 }
 
-/// How a query crosses the core.
-pub enum CoreMethod {
-    TransitTable(TransitTable),
+/// How a query crosses the top of the hierarchy.
+pub enum Top {
+    /// The top is the core and perhaps more, up to the whole hierarchy.
+    HubLabels(HubLabels),
+    /// The top is the core.
     CoreLandmarks(CoreLandmarks),
+}
+
+impl Hierarchy {
+    /// The lowest node of the top, at which an upward search stops.
+    pub(super) fn first_in_top(&self) -> u32 {
+        match &self.top {
+            Top::HubLabels(labels) => labels.first_node(),
+            Top::CoreLandmarks(_) => self.upward.first_in_core,
+        }
+    }
 }

@@ -59,6 +59,12 @@ impl UpwardGraph {
         self.first_in_core..self.node_of_corner.len() as u32
     }
 
+    /// An upper bound on the pushes of Dijkstra's search over the core. Each edge causes at most one,
+    /// from its nearer end.
+    pub fn max_pushes_in_core(&self) -> usize {
+        1 + (self.edges.len() - self.first_edges[self.first_in_core as usize] as usize) / 2
+    }
+
     pub fn bytes(&self) -> usize {
         let numbers = self.node_of_corner.capacity() + self.first_edges.capacity();
         numbers * size_of::<u32>() + self.edges.capacity() * size_of::<CornerEdge>()

@@ -84,6 +84,20 @@ impl DistanceTable {
         }
     }
 
+    /// For each landmark, the distances of the goal that gives the weakest bound.
+    pub fn weakest(&self, goals: impl Iterator<Item = Cell>) -> DistanceVector {
+        let none = DistanceVector {
+            to: [0; COUNT],
+            from: [FAR; COUNT],
+        };
+        goals
+            .map(|goal| self.of(goal))
+            .fold(none, |all, goal| DistanceVector {
+                to: std::array::from_fn(|lane| all.to[lane].max(goal.to[lane])),
+                from: std::array::from_fn(|lane| all.from[lane].min(goal.from[lane])),
+            })
+    }
+
     /// The position in memory of the cell with this offset, for [`Self::at`].
     #[inline]
     pub fn position(&self, cell: u32) -> u32 {

@@ -56,6 +56,14 @@ struct SearchResult {
 }
 
 impl Landmarks {
+    /// The method that their solutions name.
+    pub const METHOD: &str = "landmark index";
+
+    /// Whether a lookup may begin by processing this many goals, blocked cells and raised costs.
+    pub fn accept_lists(listed: usize) -> bool {
+        listed <= MAX_LISTED
+    }
+
     /// Whether landmarks would beat the plain search, on a grid that has no route index.
     pub fn are_suitable(prepared: &PreparedGrid, diagonal: Diagonal) -> bool {
         // With fewer corners for each open cell than this, jump point search is faster. The
@@ -65,9 +73,14 @@ impl Landmarks {
             _ => 0.25,
         };
         let is_cluttered = || !prepared.is_narrow() && prepared.texture().corners > many_corners;
-        prepared.maze().cells().len() <= MAX_CELLS
+        Self::fit(prepared)
             && (!prepared.cost_range().is_uniform()
                 || diagonal != Diagonal::Never && is_cluttered())
+    }
+
+    /// Whether the grid is small enough to have landmarks.
+    pub fn fit(prepared: &PreparedGrid) -> bool {
+        prepared.maze().cells().len() <= MAX_CELLS
     }
 
     /// An upper bound on the memory that [`Self::build`] holds at once.
@@ -175,7 +188,6 @@ impl Landmarks {
         max_work: u64,
         scratch: &mut QueryScratch,
     ) -> Option<Solution> {
-        const METHOD: &str = "landmark index";
         let SearchTask {
             start,
             goals,
@@ -186,7 +198,7 @@ impl Landmarks {
         } = task;
         if *algorithm != Algorithm::Auto
             || *diagonal != self.graph.diagonal
-            || goals.len() + blocked.len() > MAX_LISTED
+            || !Self::accept_lists(goals.len() + blocked.len())
             || self.is_open_ground_between(prepared.maze(), *start, goals)
         {
             return None;
@@ -205,10 +217,10 @@ impl Landmarks {
             visited,
         } = self.search(prepared, &request, max_work, scratch)?;
         let Some((route, end)) = route else {
-            return (!nearest).then(|| Solution::no_route(*start, METHOD, visited));
+            return (!nearest).then(|| Solution::no_route(*start, Self::METHOD, visited));
         };
         Some(Solution {
-            method: METHOD,
+            method: Self::METHOD,
             visited,
             ..Solution::found(*start, route, end, cost)
         })
@@ -231,6 +243,17 @@ impl Landmarks {
             needs_route: false,
         };
         Some(self.search(prepared, &request, max_work, scratch)?.cost)
+    }
+
+    /// A consistent lower bound on the cost from any cell to the nearest of some open cells. Returns
+    /// `None` while a repair is incomplete.
+    pub fn lower_bound_to(
+        &self,
+        goals: impl Iterator<Item = Cell>,
+    ) -> Option<impl Fn(Cell) -> f64> {
+        let (goals, unit) = (self.table.weakest(goals), self.graph.scale.recip());
+        let bound = move |cell| f64::from(self.table.of(cell).bound_to(&goals)) * unit;
+        self.are_repaired().then_some(bound)
     }
 
     /// Whether the nearest goal is far away, and the landmarks show no wall or expensive cell on

@@ -7,7 +7,7 @@
 //! through a cell is half the sum of the cell's two keys. The search can therefore stop once the
 //! two lowest keys add up to twice the weight of the best route.
 
-use super::distances::{COUNT, DistanceTable, DistanceVector};
+use super::distances::{DistanceTable, DistanceVector};
 use super::tables::Landmarks;
 use crate::maze::{BlockedCells, Cell, Diagonal};
 
@@ -26,22 +26,10 @@ pub struct Potential<'a> {
 impl<'a> Potential<'a> {
     pub(super) fn new(index: &'a Landmarks, request: &Request) -> Self {
         let table = &index.table;
-        let none = DistanceVector {
-            to: [0; COUNT],
-            from: [u16::MAX; COUNT],
-        };
-        let weakest = |all: DistanceVector, goal: &DistanceVector| DistanceVector {
-            to: std::array::from_fn(|lane| all.to[lane].max(goal.to[lane])),
-            from: std::array::from_fn(|lane| all.from[lane].min(goal.from[lane])),
-        };
         Self {
             table,
             start: *table.of(request.start),
-            goals: request
-                .goals
-                .iter()
-                .map(|&goal| table.of(goal))
-                .fold(none, weakest),
+            goals: table.weakest(request.goals.iter().copied()),
             twice_scale: 2.0 * index.graph.scale,
         }
     }

@@ -52,6 +52,21 @@ impl Field {
         }
     }
 
+    /// Starts a search in the other direction, which gives each cell's cost from an open cell.
+    pub fn outward(
+        prepared: &PreparedGrid,
+        origin: Cell,
+        diagonal: Diagonal,
+        mut workspace: Workspace,
+    ) -> Self {
+        workspace.0.mark_goals(prepared.maze(), []);
+        let dijkstra = BestFirst::new(prepared, &[], diagonal).in_any_order(prepared);
+        Self {
+            dijkstra: dijkstra.start(prepared, &[origin], &mut workspace.0),
+            workspace,
+        }
+    }
+
     /// Does about `budget` units of work, and returns whether the field is complete.
     pub fn advance(&mut self, prepared: &PreparedGrid, budget: usize) -> bool {
         let (scratch, meter) = (&mut *self.workspace.0, &mut WorkMeter::new(budget));

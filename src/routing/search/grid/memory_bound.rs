@@ -12,6 +12,7 @@ pub enum Buffer {
     Buckets,
     DialBuckets,
     JumpPoints,
+    JumpCache,
     TileLayers,
     /// The memory that a method holds outside the workspace, and frees when it ends.
     Own,

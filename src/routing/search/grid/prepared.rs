@@ -1,5 +1,6 @@
 //! A maze together with the layouts and statistics that the searches and indexes derive from it.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use super::layout::{
@@ -8,14 +9,15 @@ use super::layout::{
 use crate::maze::{Diagonal, Grid, OPEN};
 use crate::routing::search::buffers::capacity_bytes;
 
-/// A maze that has no layer that the grid searches or the indexes would ignore. They all take this
-/// type, so they cannot be given such a maze by mistake. Threads can share it.
+/// A maze as the grid searches and the indexes see it: every step leads to a neighbour and can be
+/// reversed. Threads can share it.
 ///
 /// Each layout is derived when it is first needed. A query pays only for what its method reads, and
 /// a batch pays only once.
 #[derive(Debug)]
 pub struct PreparedGrid {
     maze: Arc<Grid>,
+    serial: OnceLock<u64>,
     four_neighbours: OnceLock<Vec<u8>>,
     eight_neighbours: OnceLock<Vec<u8>>,
     rows: OnceLock<BitLines>,
@@ -33,8 +35,14 @@ impl PreparedGrid {
     /// Returns `None` if the maze needs the state-space search.
     pub fn new(maze: impl Into<Arc<Grid>>) -> Option<Self> {
         let maze = maze.into();
-        maze.moves_are_two_way().then(|| Self {
+        maze.moves_are_two_way().then(|| Self::relaxed(maze))
+    }
+
+    /// The maze as if it had no links and no one-way cells. The caller has to allow for those.
+    pub fn relaxed(maze: Arc<Grid>) -> Self {
+        Self {
             maze,
+            serial: OnceLock::new(),
             four_neighbours: OnceLock::new(),
             eight_neighbours: OnceLock::new(),
             rows: OnceLock::new(),
@@ -46,7 +54,7 @@ impl PreparedGrid {
             cost_range: OnceLock::new(),
             texture: OnceLock::new(),
             has_open_square: OnceLock::new(),
-        })
+        }
     }
 
     pub fn maze(&self) -> &Grid {
@@ -95,12 +103,18 @@ impl PreparedGrid {
                 .sum::<usize>()
     }
 
+    /// A number that no other prepared grid has had. It is never 0.
+    pub(super) fn serial(&self) -> u64 {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        *self.serial.get_or_init(|| NEXT.fetch_add(1, Relaxed))
+    }
+
     pub(super) fn cells(&self) -> usize {
         self.maze.cells().len()
     }
 
     /// Whether the maze is so small that analysing it would cost more than it saves.
-    pub(super) fn is_tiny(&self) -> bool {
+    pub fn is_tiny(&self) -> bool {
         self.cells() <= 400
     }
 

@@ -62,7 +62,7 @@ impl Search {
                 .fold(Bfs::buffer_sizes(prepared), BufferSizes::and)
                 .bytes()
                 + Nearest::bytes_for(prepared, task)
-                + SubstituteGoals::bytes_for(prepared)
+                + SubstituteGoals::bytes_for(prepared.maze())
         } else {
             buffer_sizes.map(BufferSizes::bytes).fold(0, usize::max)
         };
@@ -81,7 +81,7 @@ impl Search {
         // A named algorithm must make its documented visits, even if they are certain to fail.
         if task.nearest
             && task.algorithm == Algorithm::Auto
-            && let Some(substitutes) = SubstituteGoals::find(prepared.maze(), &task)
+            && let Some(substitutes) = SubstituteGoals::find(prepared.maze(), &[], &task)
         {
             goal_kind = GoalKind::SubstituteGoals(std::mem::replace(&mut task.goals, substitutes));
             // The fastest methods support only one goal.

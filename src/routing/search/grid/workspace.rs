@@ -1,6 +1,7 @@
 //! The working memory of the grid searches, which is reused from one search to the next.
 
 use super::frontier::{BucketFrontier, Heap, JumpPoints, Queue, TileLayers};
+use super::jump_cache::JumpCache;
 use super::marks::{GOAL, Marks};
 use crate::maze::{Cell, Grid, Move};
 use crate::routing::search::buffers::capacity_bytes;
@@ -24,6 +25,7 @@ impl Workspace {
             tiles,
             dial,
             jump_points,
+            jump_cache,
         } = &*self.0;
         size_of::<Scratch>()
             + marks.bytes()
@@ -36,6 +38,7 @@ impl Workspace {
             + tiles.bytes()
             + dial.bytes()
             + jump_points.bytes()
+            + jump_cache.bytes()
     }
 
     /// Clears what a search has written, so that the next search does not have to.
@@ -66,6 +69,7 @@ pub struct Scratch {
     pub tiles: TileLayers,
     pub dial: DialBuckets<u32>,
     pub jump_points: JumpPoints,
+    pub jump_cache: JumpCache,
 }
 
 impl Scratch {

@@ -23,7 +23,7 @@ pub struct Links {
     /// A bit for each cell that is an end of a link. Empty if there are none.
     ends: Vec<u64>,
     /// The links whose ends are both open, sorted by target.
-    by_target: Vec<Link>,
+    pub by_target: Vec<Link>,
     pub groups: Vec<LinkGroup>,
 }
 

@@ -1,11 +1,11 @@
 //! Searches a state graph for one task's route, from the first visit to the solution.
 
 use super::node::MAX_STATES;
-use super::search::Order;
+use super::search::{Guide, Order};
 use super::{Goal, Settled, StateGraph, StateSpaceSearch, Walk};
 use crate::error::{Error, Result, Setting};
 use crate::maze::{Algorithm, Cell, Outcome, RouteBuilder, SearchTask, Solution, Step, Turning};
-use crate::routing::search::grid::Observer;
+use crate::routing::search::grid::{Observer, SubstituteGoals};
 
 /// A resumable search for one task's route. Every call must be given the graph that it was created
 /// for.
@@ -17,6 +17,8 @@ pub struct RouteSearch {
     method: &'static str,
     search: StateSpaceSearch,
     stage: Stage,
+    /// For `nearest`, if no goal can be reached: the nearest cells that may be reachable, sorted.
+    substitutes: Vec<Cell>,
     /// For `nearest`, the cheapest of the cells so far that are nearest a goal, and its squared
     /// distance.
     nearest: Option<(Settled, u64)>,
@@ -81,6 +83,7 @@ impl RouteSearch {
         StateSpaceSearch::memory_bound(graph, walk(task, turning, raised_costs), 1, f64::INFINITY)
             + size_of_val(raised_costs)
             + fifo
+            + usize::from(task.nearest) * 2 * SubstituteGoals::bytes_for(maze)
             + Self::route_bytes(graph, task, turning)
     }
 
@@ -126,8 +129,16 @@ impl RouteSearch {
         }
         let walk = walk(&task, turning, raised_costs);
         walk.check_size(graph)?;
+        // A named algorithm must make its documented visits, even if they are certain to fail.
+        let substitutes = (task.nearest && task.algorithm == Algorithm::Auto)
+            .then(|| SubstituteGoals::find(graph.maze(), &graph.links().by_target, &task))
+            .flatten();
         let goal = Goal {
-            toward: if is_guided { &task.goals } else { &[] },
+            toward: if is_guided {
+                substitutes.as_ref().unwrap_or(&task.goals)
+            } else {
+                &[]
+            },
             ..Goal::EVERYWHERE
         };
         Ok(Self {
@@ -138,30 +149,38 @@ impl RouteSearch {
             order,
             method,
             stage: Stage::Searching,
+            substitutes: substitutes.unwrap_or_default(),
             nearest: None,
             visited: 0,
         })
     }
 
-    /// Does about `budget` states' worth of work, and returns the solution if that completes it.
+    /// Works until `budget` is spent, one unit for each state. Returns the solution if it is complete.
+    ///
+    /// Every call must be given the same `guide`.
     pub fn advance(
         &mut self,
         graph: &StateGraph,
-        mut budget: usize,
+        guide: Guide,
+        budget: &mut usize,
         observer: &mut impl Observer,
     ) -> Option<Solution> {
+        // The guide leads to the goals, and not to their substitutes.
+        let guide = guide.filter(|_| self.substitutes.is_empty());
         loop {
             let found = match &mut self.stage {
-                Stage::Searching => self.search.next(graph, &mut budget, observer)?,
-                Stage::FindingNearest => self.search.next(graph, &mut budget, &mut ())?,
+                Stage::Searching => self.search.next_guided(graph, guide, budget, observer)?,
+                Stage::FindingNearest => self.search.next(graph, budget, &mut ())?,
                 Stage::Writing { .. } => return self.write(graph, budget),
             };
             let end = match found {
                 Some(settled) => {
                     self.visited += usize::from(matches!(self.stage, Stage::Searching));
-                    if !self.task.is_goal(settled.cell) {
+                    if !self.task.is_goal(settled.cell)
+                        && self.substitutes.binary_search(&settled.cell).is_err()
+                    {
                         if self.task.nearest && self.order == Order::Cheapest {
-                            budget = budget.saturating_sub(self.update_nearest(settled));
+                            *budget = budget.saturating_sub(self.update_nearest(settled));
                         }
                         continue;
                     }
@@ -223,11 +242,12 @@ impl RouteSearch {
         goals.len() / 16
     }
 
-    fn write(&mut self, graph: &StateGraph, budget: usize) -> Option<Solution> {
+    fn write(&mut self, graph: &StateGraph, budget: &mut usize) -> Option<Solution> {
         let Stage::Writing { end, at, route } = &mut self.stage else {
             return None;
         };
-        for _ in 0..budget.max(1) {
+        for _ in 0..(*budget).max(1) {
+            *budget = budget.saturating_sub(1);
             let Some((before, step)) = self.search.back_from(graph.maze(), *at) else {
                 route.turn_round();
                 let route = std::mem::take(route).finish();

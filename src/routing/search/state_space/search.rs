@@ -27,6 +27,10 @@ pub enum Order {
     Depth,
 }
 
+/// A consistent lower bound on the cost from a cell to the goals, which an index may supply. The
+/// search uses it wherever it exceeds the search's own estimate.
+pub type Guide<'a> = Option<&'a dyn Fn(Cell) -> f64>;
+
 /// What guides a search, and what limits it.
 #[derive(Clone, Copy)]
 pub struct Goal<'a> {
@@ -137,7 +141,7 @@ impl StateSpaceSearch {
         {
             let state = maze.offset(cell) << bits | heading;
             *this.nodes.get_mut(state) = Node::origin(state);
-            this.enqueue(state, cell, 0.0);
+            this.enqueue(None, state, cell, 0.0);
         }
         this
     }
@@ -152,10 +156,23 @@ impl StateSpaceSearch {
         budget: &mut usize,
         observer: &mut O,
     ) -> Option<Option<Settled>> {
+        self.next_guided(graph, None, budget, observer)
+    }
+
+    /// As [`Self::next`]. Every call must be given the same guide.
+    #[expect(clippy::option_option, reason = "as for `next`")]
+    #[inline]
+    pub(super) fn next_guided<O: Observer>(
+        &mut self,
+        graph: &StateGraph,
+        guide: Guide,
+        budget: &mut usize,
+        observer: &mut O,
+    ) -> Option<Option<Settled>> {
         match self.states.heading_bits {
-            0 => self.next_among::<0, O>(graph, budget, observer),
-            2 => self.next_among::<2, O>(graph, budget, observer),
-            _ => self.next_among::<3, O>(graph, budget, observer),
+            0 => self.next_among::<0, O>(graph, guide, budget, observer),
+            2 => self.next_among::<2, O>(graph, guide, budget, observer),
+            _ => self.next_among::<3, O>(graph, guide, budget, observer),
         }
     }
 
@@ -165,6 +182,7 @@ impl StateSpaceSearch {
     fn next_among<const BITS: u32, O: Observer>(
         &mut self,
         graph: &StateGraph,
+        guide: Guide,
         budget: &mut usize,
         observer: &mut O,
     ) -> Option<Option<Settled>> {
@@ -175,11 +193,11 @@ impl StateSpaceSearch {
             }
             *budget -= 1;
             if let Some(from) = self.unexpanded.take() {
-                self.expand::<BITS, O>(graph, from, observer);
+                self.expand::<BITS, O>(graph, guide, from, observer);
             }
             let popped = match self.order {
                 Order::Cheapest | Order::Greedy if self.rescan.is_some() => {
-                    self.requeue_page(maze);
+                    self.requeue_page(maze, guide);
                     continue;
                 }
                 Order::Cheapest | Order::Greedy => self.queue.pop(),
@@ -224,6 +242,7 @@ impl StateSpaceSearch {
     fn expand<const BITS: u32, O: Observer>(
         &mut self,
         graph: &StateGraph,
+        guide: Guide,
         from: (usize, Cell),
         observer: &mut O,
     ) {
@@ -261,7 +280,7 @@ impl StateSpaceSearch {
                     return;
                 }
                 *node = Node::reached(from.0, &next, cost);
-                let left = estimate.at(next.cell);
+                let left = remaining(estimate, guide, next.cell);
                 match order {
                     Order::Cheapest => push(queue, nodes, cost + left, next.state),
                     Order::Greedy => push(queue, nodes, left, next.state),
@@ -307,8 +326,8 @@ impl StateSpaceSearch {
         }
     }
 
-    fn enqueue(&mut self, state: usize, cell: Cell, cost: f64) {
-        let left = self.estimate.at(cell);
+    fn enqueue(&mut self, guide: Guide, state: usize, cell: Cell, cost: f64) {
+        let left = remaining(&self.estimate, guide, cell);
         match self.order {
             Order::Cheapest => push(&mut self.queue, &self.nodes, cost + left, state),
             Order::Greedy => push(&mut self.queue, &self.nodes, left, state),
@@ -318,7 +337,7 @@ impl StateSpaceSearch {
 
     /// Puts one page's open states back into the queue.
     #[cold]
-    fn requeue_page(&mut self, maze: &Grid) {
+    fn requeue_page(&mut self, maze: &Grid, guide: Guide) {
         let page = self.rescan.unwrap_or_default();
         self.rescan = Some(page + 1).filter(|&next| next < self.nodes.page_count());
         let waiting: Vec<_> = self
@@ -327,7 +346,12 @@ impl StateSpaceSearch {
             .filter(|(_, node)| node.is_open())
             .collect();
         for (state, node) in waiting {
-            self.enqueue(state, maze.cell_at(self.states.offset(state)), node.cost);
+            self.enqueue(
+                guide,
+                state,
+                maze.cell_at(self.states.offset(state)),
+                node.cost,
+            );
         }
     }
 
@@ -376,6 +400,12 @@ impl StateSpaceSearch {
             step,
         ))
     }
+}
+
+#[inline]
+fn remaining(estimate: &Heuristic, guide: Guide, cell: Cell) -> f64 {
+    let own = estimate.at(cell);
+    guide.map_or(own, |guide| own.max(guide(cell)))
 }
 
 #[inline]

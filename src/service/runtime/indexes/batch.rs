@@ -3,13 +3,12 @@
 //! This serves mazes that are sent inline, and stored mazes that are being edited. The indexes are
 //! freed when the batch ends.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use super::state::indexable_grid;
 use crate::maze::{SearchTask, Solution};
 use crate::routing::index::{
-    Index, IndexKind, IndexSet, LookupLimit, SearchCounter, benefits_from_index, may_use_index,
+    Index, IndexKind, IndexSet, LookupLimit, Miss, SearchCounter, benefits_from_index,
+    may_use_index,
 };
 use crate::routing::search::grid::PreparedGrid;
 use crate::service::runtime::cpu::UNBOUNDED;
@@ -17,28 +16,16 @@ use crate::service::runtime::solve::PreparedQuery;
 use crate::service::runtime::views::CachedView;
 use crate::service::runtime::{Engine, Lease};
 
-/// The number of queries that are moved to the front of a batch as a sample.
-const SAMPLES: usize = 64;
-
-/// Numbers the queries, and moves an evenly spaced sample of them to the front. The first searches
-/// are then typical of the whole batch, even if it is sorted by route length.
-pub fn samples_first<T>(queries: Vec<T>) -> std::vec::IntoIter<(usize, T)> {
-    let mut queries: Vec<_> = queries.into_iter().enumerate().collect();
-    let count = queries.len();
-    if count >= 2 * SAMPLES {
-        for sample in 1..SAMPLES {
-            // Counting in bit-reversed order makes every prefix of the sample evenly spaced too.
-            let part = sample.reverse_bits() >> (usize::BITS - SAMPLES.ilog2());
-            queries.swap(sample, SAMPLES + part * (count - SAMPLES) / SAMPLES);
-        }
-    }
-    queries.into_iter()
+/// How far a batch has come through a group of queries that share a view and a diagonal rule.
+#[derive(Clone, Copy, Default)]
+pub struct GroupProgress {
+    pub taken: u32,
+    pub left: u32,
 }
 
 /// The indexes of one batch, which its workers share.
+#[derive(Default)]
 pub struct BatchIndexes {
-    queries: u64,
-    searches: SearchCounter,
     /// The first few pairs of a view and a diagonal rule that the queries use.
     candidates: [OnceLock<Box<IndexCandidate>>; 4],
 }
@@ -47,69 +34,51 @@ pub struct BatchIndexes {
 struct IndexCandidate {
     view: Arc<CachedView>,
     set: IndexSet<Lease>,
-    /// The number of searched queries that an index here could have answered.
-    misses: AtomicU64,
+    /// The searches that an index here could have replaced.
+    searches: SearchCounter,
     /// Held by the worker that builds, while the others wait for the result.
     building: tokio::sync::Mutex<()>,
 }
 
 impl BatchIndexes {
-    pub fn new(queries: usize) -> Self {
-        Self {
-            queries: queries as u64,
-            searches: SearchCounter::default(),
-            candidates: Default::default(),
+    /// Counts a query whose search has finished.
+    pub fn note_search(&self, query: &PreparedQuery, found_route: bool) {
+        if let Some((candidate, prepared, task)) = self.candidate(query)
+            && benefits_from_index(prepared, task)
+        {
+            (candidate.searches).record(query.solve.work_on_grid(), found_route);
         }
     }
 
-    /// Counts a finished search, given the budget that it used.
-    pub fn note_search(&self, budget: usize, found_route: bool) {
-        self.searches.record(budget, found_route);
+    /// Returns the solution if one of the batch's indexes gives it.
+    pub fn look_up(&self, query: &mut PreparedQuery, limit: LookupLimit) -> Result<Solution, Miss> {
+        let (candidate, ..) = self.candidate(query).ok_or(Miss::Declined)?;
+        query.solve.look_up(&candidate.set, limit)
     }
 
-    /// Returns the solution if one of the batch's indexes gives it. Call this on a worker thread.
-    pub fn consult(&self, query: &mut PreparedQuery) -> Option<Solution> {
-        let (candidate, prepared, task) = self.candidate(query)?;
-        let found = candidate
-            .set
-            .solve(prepared, task, LookupLimit::Long)
-            .ok()?;
-        query.solve.take_answer(found)
-    }
-
-    /// Counts a query that no index has answered, and returns whether to call [`Self::build`]
-    /// before it is searched. Call this on a worker thread.
-    pub fn should_build(&self, query: &PreparedQuery) -> bool {
-        let Some((candidate, prepared, task)) = self.candidate(query) else {
-            return false;
-        };
-        let next = self.next_build(candidate, prepared);
-        (candidate.misses).fetch_add(benefits_from_index(prepared, task).into(), Relaxed);
-        next.is_some()
+    /// Whether to call [`Self::build`] before a query that no index has answered is searched.
+    pub fn should_build(&self, query: &PreparedQuery, progress: GroupProgress) -> bool {
+        (self.candidate(query)).is_some_and(|(candidate, prepared, _)| {
+            candidate.next_build(prepared, progress).is_some()
+        })
     }
 
     /// Builds the index for this query, or waits for the worker that is building it. If the build
     /// fails or its memory is not free, the batch continues to search.
-    pub async fn build(&self, engine: &Engine, query: &PreparedQuery) {
+    pub async fn build(&self, engine: &Engine, query: &PreparedQuery, progress: GroupProgress) {
         let Some((candidate, prepared, _)) = self.candidate(query) else {
             return;
         };
         let _building = candidate.building.lock().await;
-        if let Some(kind) = self.next_build(candidate, prepared) {
-            match candidate.build(engine, kind, prepared).await {
+        if let Some(kind) = candidate.next_build(prepared, progress) {
+            match candidate
+                .build(engine, kind, prepared, progress.left.into())
+                .await
+            {
                 Some((index, lease)) => candidate.set.insert(prepared, index, lease),
                 None => candidate.set.rule_out(kind),
             }
         }
-    }
-
-    /// Assumes that the candidate gets the same share of the remaining queries as it has so far.
-    fn next_build(&self, candidate: &IndexCandidate, prepared: &PreparedGrid) -> Option<IndexKind> {
-        let workload = self.searches.forecast(|searches| {
-            let share = (candidate.misses.load(Relaxed) as f64 / searches as f64).min(1.0);
-            (self.queries.saturating_sub(searches) as f64 * share) as u64
-        });
-        candidate.set.next_build(prepared, workload)
     }
 
     /// Finds or creates the candidate for a query, unless the batch's indexes cannot serve it.
@@ -117,7 +86,7 @@ impl BatchIndexes {
         &self,
         query: &'a PreparedQuery,
     ) -> Option<(&IndexCandidate, &'a PreparedGrid, &'a SearchTask)> {
-        let ((prepared, task), view) = (query.solve.on_grid()?, &query.held);
+        let ((prepared, task), view) = (query.solve.indexable()?, &query.held);
         let is_served = (view.indexes.as_ref()).is_some_and(|it| it.will_serve(task.diagonal));
         if is_served || !may_use_index(prepared, task) {
             return None;
@@ -126,7 +95,7 @@ impl BatchIndexes {
             Box::new(IndexCandidate {
                 view: view.clone(),
                 set: IndexSet::new(task.diagonal),
-                misses: AtomicU64::new(0),
+                searches: SearchCounter::default(),
                 building: tokio::sync::Mutex::default(),
             })
         };
@@ -137,12 +106,22 @@ impl BatchIndexes {
 }
 
 impl IndexCandidate {
+    /// Assumes that as large a share of the remaining queries will need a search as has so far.
+    fn next_build(&self, prepared: &PreparedGrid, progress: GroupProgress) -> Option<IndexKind> {
+        let GroupProgress { taken, left } = progress;
+        let remaining =
+            |searches: u64| u64::from(left) * searches.min(taken.into()) / u64::from(taken.max(1));
+        self.set
+            .next_build(prepared, self.searches.forecast(remaining))
+    }
+
     /// Builds an index on a thread, if its memory is free at once.
     async fn build(
         &self,
         engine: &Engine,
         kind: IndexKind,
         prepared: &PreparedGrid,
+        queries: u64,
     ) -> Option<(Index, Lease)> {
         let bytes = kind.memory_bound(prepared);
         (bytes <= engine.admission.capacity() / 4).then_some(())?;
@@ -150,8 +129,8 @@ impl IndexCandidate {
         let (view, diagonal) = (self.view.view.clone(), self.set.diagonal());
         let (stop, _stop_on_drop) = engine.stop_signal();
         let build = engine.run(UNBOUNDED, move || {
-            let prepared = indexable_grid(&view, diagonal)?;
-            let index = kind.build(prepared, diagonal, &stop.start())?;
+            let prepared = view.relaxed_grid(diagonal)?;
+            let index = kind.build(prepared, diagonal, queries, &stop.start())?;
             lease.shrink_to(index.bytes(prepared));
             Some((index, lease))
         });

@@ -1,4 +1,4 @@
-//! Builds the components and the route index of a stored maze in the background.
+//! Builds the components, the route index and the link index of a stored maze in the background.
 //!
 //! The server builds one index at a time. Each build is followed by a cooldown, so that a maze that
 //! is edited constantly cannot keep a core busy.
@@ -10,7 +10,6 @@ use std::time::Duration;
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep_until};
 
-use super::state::indexable_grid;
 use crate::maze::Diagonal;
 use crate::routing::index::{IndexKind, Workload};
 use crate::service::runtime::views::CachedView;
@@ -32,7 +31,7 @@ pub(super) fn move_to_cache(mut lease: Lease, bytes: usize, free_bytes: usize) -
 }
 
 impl CachedView {
-    /// Builds components or routes on this thread. Returns `None` if the build was preempted, which
+    /// Builds an index on this thread. Returns `None` if the build was preempted, which
     /// happens when a call needs its memory, and should be tried again.
     fn build_index(
         &self,
@@ -42,12 +41,9 @@ impl CachedView {
         free_bytes: usize,
         is_preempted: &dyn Fn() -> bool,
     ) -> Option<()> {
-        let (indexes, prepared) = (
-            self.indexes.as_ref()?,
-            indexable_grid(&self.view, diagonal)?,
-        );
+        let (indexes, prepared) = (self.indexes.as_ref()?, self.view.relaxed_grid(diagonal)?);
         let (set, started) = (indexes.set(diagonal), Instant::now());
-        let built = kind.build(prepared, diagonal, &|| {
+        let built = kind.build(prepared, diagonal, u64::MAX, &|| {
             indexes.is_retired() || is_preempted()
         });
         if built.is_none() && is_preempted() {
@@ -69,7 +65,7 @@ impl CachedView {
 }
 
 impl Engine {
-    /// Starts building a stored view's components and route index, unless that has been started.
+    /// Starts building all of a stored view's indexes but its landmarks, unless that has been started.
     pub(in crate::service::runtime) fn want_indexes(
         self: &Arc<Self>,
         view: &Arc<CachedView>,
@@ -85,7 +81,8 @@ impl Engine {
         let (engine, view) = (self.clone(), Arc::downgrade(view));
         tokio::spawn(async move {
             engine.build(&view, IndexKind::Components, diagonal).await?;
-            engine.build(&view, IndexKind::Routes, diagonal).await
+            engine.build(&view, IndexKind::Routes, diagonal).await;
+            engine.build(&view, IndexKind::Links, diagonal).await
         });
     }
 
@@ -100,10 +97,7 @@ impl Engine {
         let view = loop {
             let turn = self.index_turn.clone().lock_owned().await;
             let view = weak_view.upgrade()?;
-            let (indexes, prepared) = (
-                view.indexes.as_ref()?,
-                indexable_grid(&view.view, diagonal)?,
-            );
+            let (indexes, prepared) = (view.indexes.as_ref()?, view.view.relaxed_grid(diagonal)?);
             let bytes = kind.memory_bound(prepared);
             if indexes.is_retired()
                 || !(indexes.set(diagonal)).should_build(kind, prepared, Workload::Stored)
@@ -112,7 +106,7 @@ impl Engine {
                 return None;
             }
             let mut due = match kind {
-                IndexKind::Routes => indexes.settled_at,
+                IndexKind::Routes | IndexKind::Links => indexes.settled_at,
                 _ => Instant::now(),
             };
             if let Some((built_for, cooldown_end)) = lock(&indexes.shared.cooldowns)[kind as usize]

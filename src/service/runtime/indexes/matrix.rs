@@ -55,7 +55,9 @@ impl BlockLookup {
             // Sources and targets are often the same list, so the two positions must differ.
             let end = (3 * sample + 1) % SAMPLES * ends / SAMPLES;
             let (cost, more) = self.cost(self.block.pair(sample * sweeps / SAMPLES, end))?;
-            (farthest, work) = (cost.max(farthest), work + more);
+            // A sweep does not look for a cell in another component.
+            let reached = if cost.is_finite() { cost } else { 0.0 };
+            (farthest, work) = (reached.max(farthest), work + more);
         }
         let lookup_work = work as f64 / SAMPLES as f64 * ends as f64;
         Some(lookup_work < row_search_work(prepared, diagonal, ends, farthest))
@@ -101,6 +103,11 @@ impl Engine {
         rows: &Mutex<&mut [Vec<f64>]>,
     ) -> Result<Vec<usize>> {
         let all = || Ok((0..block.sweeps()).collect());
+        if let (Some(indexes), Some((prepared, diagonal))) = (&view.indexes, block.without_links())
+            && let Some(components) = indexes.set(diagonal).components()
+        {
+            block.separate(|cell| components.label(prepared, cell));
+        }
         let Some((_, diagonal)) = block.on_grid().filter(|_| view.indexes.is_some()) else {
             return all();
         };

@@ -22,9 +22,9 @@ use super::Engine;
 use super::cpu::SLICE_BYTES;
 use super::solve::PreparedQuery;
 use crate::error::Result;
-use crate::maze::{Algorithm, Solution};
+use crate::maze::Solution;
 use crate::routing::index::{LookupLimit, Miss};
-pub(super) use batch::{BatchIndexes, samples_first};
+pub(super) use batch::{BatchIndexes, GroupProgress};
 pub use state::Indexes;
 
 /// While all threads are busy, a query waits for landmarks that are being built instead of
@@ -52,36 +52,23 @@ impl Engine {
             Err(_) => return Ok((query, None)),
         }
         let engine = self.clone();
-        let look_up = move || (engine.consult_indexes_now(&mut query), query);
+        let look_up = move || (engine.look_up(&mut query, LookupLimit::Long).ok(), query);
         let (solution, query) = self.run(SLICE_BYTES, look_up).await?;
         Ok((query, solution))
     }
 
-    /// As [`Self::consult_indexes`], for a caller that is already on a worker thread.
-    pub(super) fn consult_indexes_now(
-        self: &Arc<Self>,
-        query: &mut PreparedQuery,
-    ) -> Option<Solution> {
-        self.look_up(query, LookupLimit::Long).ok()
-    }
-
-    fn look_up(
+    /// As [`Self::consult_indexes`], on this thread and within a limit.
+    pub(super) fn look_up(
         self: &Arc<Self>,
         query: &mut PreparedQuery,
         limit: LookupLimit,
     ) -> Result<Solution, Miss> {
-        let (prepared, task) = query.solve.on_grid().ok_or(Miss::Declined)?;
-        let indexes = (query.held.indexes.as_ref()).filter(|_| task.algorithm == Algorithm::Auto);
-        let set = indexes.ok_or(Miss::Declined)?.set(task.diagonal);
-        self.want_indexes(&query.held, task.diagonal);
-        let avoids_zones = |found: &Solution| query.solve.avoids_zones(found);
-        let found = match query.solve.zoned_grid() {
-            Some(zoned) => set.solve_zoned([prepared, zoned], task, avoids_zones, limit),
-            None => (set.solve(prepared, task, limit))
-                .and_then(|found| Some(found).filter(avoids_zones).ok_or(Miss::Declined)),
-        };
-        self.request_landmarks_if_due(&query.held, task.diagonal);
-        query.solve.accept(found?).ok_or(Miss::Declined)
+        let indexes = query.held.indexes.as_ref().ok_or(Miss::Declined)?;
+        let diagonal = query.solve.indexable().ok_or(Miss::Declined)?.1.diagonal;
+        self.want_indexes(&query.held, diagonal);
+        let found = query.solve.look_up(indexes.set(diagonal), limit);
+        self.request_landmarks_if_due(&query.held, diagonal);
+        found
     }
 
     /// Waits until a build has finished or the threads are idle, for a limited time.
@@ -96,6 +83,6 @@ impl Engine {
 
 /// The end of a running landmark build that this query should wait for, if there is one.
 fn landmark_build(query: &PreparedQuery) -> Option<CancellationToken> {
-    let (_, task) = query.solve.on_grid()?;
+    let (_, task) = query.solve.indexable()?;
     (query.held.indexes.as_ref()?).landmark_build_to_wait_for(task.diagonal)
 }

@@ -9,20 +9,18 @@ use tokio_util::sync::CancellationToken;
 
 use crate::maze::Diagonal;
 use crate::routing::index::{IndexKind, IndexSet, LandmarkCache};
-use crate::routing::search::grid::PreparedGrid;
-use crate::routing::space::{MotionModel, View};
 use crate::service::runtime::views::CachedView;
 use crate::service::runtime::{Lease, lock};
 
-/// A route index is built only for a version that has gone this long without an edit.
+/// A route index or a link index is built only for a version that has gone this long without an edit.
 const SETTLING_TIME: Duration = Duration::from_millis(300);
 
 /// The indexes of one view of one version of a stored maze. Its arrays are indexed by diagonal rule.
 pub struct Indexes {
     sets: [IndexSet<Lease>; 4],
-    /// Whether the task that builds components and routes has been started.
+    /// Whether the task that builds all but the landmarks has been started.
     pub(super) requested: [AtomicBool; 4],
-    /// The earliest time at which a route index may be built.
+    /// The earliest time at which a route index or a link index may be built.
     pub(super) settled_at: Instant,
     pub(super) shared: Arc<SharedState>,
     retired: AtomicBool,
@@ -31,9 +29,9 @@ pub struct Indexes {
 /// The state that all versions of one view share.
 #[derive(Default)]
 pub(super) struct SharedState {
-    /// For components and for routes: the version that was last built for, and the time before
+    /// For components, routes and links: the version that was last built for, and the time before
     /// which no other version may be.
-    pub cooldowns: Mutex<[Option<(i64, Instant)>; 2]>,
+    pub cooldowns: Mutex<[Option<(i64, Instant)>; 3]>,
     pub landmarks: [Arc<LandmarkCache<Lease>>; 4],
     pub landmark_builds: [Mutex<LandmarkBuild>; 4],
 }
@@ -111,13 +109,4 @@ impl Indexes {
         let build = lock(&self.shared.landmark_builds[diagonal as usize]);
         (build.finished.clone()).filter(|_| self.set(diagonal).has_landmark_backlog())
     }
-}
-
-/// The view's grid, if indexes can serve it under this diagonal rule.
-pub(super) fn indexable_grid(view: &View, diagonal: Diagonal) -> Option<&PreparedGrid> {
-    let motion = MotionModel {
-        diagonal,
-        ..MotionModel::default()
-    };
-    view.backend(motion).prepared()
 }

@@ -28,27 +28,26 @@ pub fn nearest_direct_goal(prepared: &PreparedGrid, task: &SearchTask) -> Option
 /// Whether the direct route to the goal is clear, including both sides of each diagonal step. It
 /// makes its diagonal steps first or, with four-way moves, its vertical steps.
 fn has_direct_route(maze: &Grid, task: &SearchTask, goal: Cell) -> bool {
-    let toward = |own: u32, goal: u32| own + u32::from(own < goal) - u32::from(own > goal);
-    let mut cell = task.start;
-    while cell != goal {
-        let mut next = Cell::new(toward(cell.row, goal.row), toward(cell.col, goal.col));
-        if task.diagonal == Diagonal::Never && next.row != cell.row {
-            next.col = cell.col;
-        }
-        let passed = [
-            next,
-            Cell::new(cell.row, next.col),
-            Cell::new(next.row, cell.col),
-        ];
-        if passed
-            .iter()
-            .any(|&it| maze.cells()[maze.offset(it)] != OPEN)
-        {
-            return false;
-        }
-        cell = next;
-    }
-    true
+    let (start, width) = (task.start, maze.width() as isize);
+    let (rows, cols) = (start.row.abs_diff(goal.row), start.col.abs_diff(goal.col));
+    let down = if goal.row > start.row { width } else { -width };
+    let right = if goal.col > start.col { 1 } else { -1 };
+    let diagonals = if task.diagonal == Diagonal::Never {
+        0
+    } else {
+        rows.min(cols)
+    };
+    let (cells, mut at) = (maze.cells(), maze.offset(start));
+    let mut is_clear = |steps: u32, down: isize, right: isize| {
+        (0..steps).all(|_| {
+            let passed = [down, right, down + right].map(|to| cells[at.wrapping_add_signed(to)]);
+            at = at.wrapping_add_signed(down + right);
+            passed == [OPEN; 3]
+        })
+    };
+    is_clear(diagonals, down, right)
+        && is_clear(rows - diagonals, down, 0)
+        && is_clear(cols - diagonals, 0, right)
 }
 
 /// The length of a shortest route between two cells of an empty grid, in the units of [`STRAIGHT`].

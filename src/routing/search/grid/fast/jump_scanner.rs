@@ -8,10 +8,11 @@
 //! Whether a scan ends at a wall or at a turn is unpredictable. To avoid a branch, every scan's
 //! result is written, and the count advances only if it found a turn.
 
-use crate::maze::{Diagonal, Move};
+use crate::maze::{Cell, Diagonal, Move};
 use crate::routing::search::grid::jump_scan::{Band, MAX_SCAN_LENGTH, STRETCH};
 use crate::routing::search::grid::layout::ScanLines;
-use crate::routing::search::grid::moves::{move_from_bits, open_neighbours};
+use crate::routing::search::grid::moves::{Moves, move_from_bits, open_neighbours};
+use crate::routing::search::grid::pruning::Pruning;
 
 /// A sweep stops after this many steps, and continues later if its key is still low enough. Four
 /// sweeps therefore make fewer than 256 jumps.
@@ -19,7 +20,7 @@ pub const MAX_SWEEP_LENGTH: u32 = 28;
 
 /// A jump, packed into one word: some steps of a leading move, followed by some steps of a straight
 /// move.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Jump(u32);
 
 impl Jump {
@@ -39,6 +40,35 @@ impl Jump {
     }
 }
 
+/// All that was found from one cell, as words that a cache can hold. The first word has the length
+/// of each sweep in a byte, the second has the straight moves that were tried, and the rest are jumps.
+#[derive(Clone, Copy)]
+pub struct Expansion<'a>(pub &'a [u32]);
+
+const HEADER_WORDS: u8 = 2;
+
+impl Expansion<'_> {
+    /// The length of the sweep along each leading move, in the order of [`leading_moves`].
+    #[inline]
+    pub fn sweeps(self) -> [u8; 4] {
+        self.0[0].to_le_bytes()
+    }
+
+    pub fn straight_moves(self) -> Moves {
+        Moves(self.0[1] as u8)
+    }
+
+    #[inline]
+    pub fn jumps(self) -> impl ExactSizeIterator<Item = Jump> {
+        self.0[HEADER_WORDS.into()..].iter().map(|&word| Jump(word))
+    }
+}
+
+/// The leading moves, which are diagonal if `SLANT` is 1, and vertical if it is 0.
+pub const fn leading_moves<const SLANT: u32>() -> Moves {
+    Moves(if SLANT == 0 { 0b11 } else { 0xf0 })
+}
+
 /// Collects the jumps from one cell. `CUTS_CORNERS` says whether a diagonal step may pass a wall's
 /// corner.
 pub struct JumpScanner<'a, const CUTS_CORNERS: bool> {
@@ -47,7 +77,8 @@ pub struct JumpScanner<'a, const CUTS_CORNERS: bool> {
     diagonal: Diagonal,
     /// The current cell's bit position for each straight move.
     positions: [usize; 4],
-    found: [Jump; 256],
+    /// The words of an [`Expansion`].
+    found: [u32; 256],
     count: u8,
 }
 
@@ -58,25 +89,44 @@ impl<'a, const CUTS_CORNERS: bool> JumpScanner<'a, CUTS_CORNERS> {
             bytes: &scan_lines.open,
             diagonal,
             positions: [0; 4],
-            found: [Jump::default(); 256],
+            found: [0; 256],
             count: 0,
         }
     }
 
-    /// Moves to a new cell and clears the list of jumps. Returns the cell's open neighbours.
+    /// Finds the jumps from a cell, given the move that arrived there, and returns the steps swept.
     #[inline]
-    pub fn move_to(&mut self, positions: [usize; 4]) -> u8 {
-        (self.positions, self.count) = (positions, 0);
-        open_neighbours(self.read_three(Move::E, positions[Move::E as usize] - 1))
+    pub fn expand<const SLANT: u32>(
+        &mut self,
+        cell: Cell,
+        arrival: Option<Move>,
+        pruning: Pruning,
+    ) -> usize {
+        (self.positions, self.count) = (self.scan_lines.positions(cell), HEADER_WORDS);
+        let open = open_neighbours(self.read_three(Move::E, self.positions[Move::E as usize] - 1));
+        let (moves, leading) = (pruning.after(arrival, open).0, leading_moves::<SLANT>().0);
+        for step in Moves(moves & !leading) {
+            self.straight(step);
+        }
+        let (mut sweeps, mut total) = (0, 0);
+        for lead in Moves(moves & leading) {
+            let steps = self.sweep::<SLANT>(lead);
+            sweeps |= steps << (8 * (lead as u32 % 4));
+            total += steps as usize;
+        }
+        (self.found[0], self.found[1]) = (sweeps, (moves & !leading).into());
+        total
     }
 
-    pub fn found(&self) -> &[Jump] {
-        &self.found[..self.count.into()]
+    /// The result of the last [`Self::expand`].
+    #[inline]
+    pub fn found(&self) -> Expansion<'_> {
+        Expansion(&self.found[..self.count.into()])
     }
 
     #[inline]
     fn record(&mut self, jump: Jump, counts: bool) {
-        self.found[usize::from(self.count)] = jump;
+        self.found[usize::from(self.count)] = jump.0;
         self.count = self.count.wrapping_add(counts.into());
     }
 
@@ -124,7 +174,7 @@ impl<'a, const CUTS_CORNERS: bool> JumpScanner<'a, CUTS_CORNERS> {
 
     /// Scans along one straight move.
     #[inline]
-    pub fn straight(&mut self, step: Move) {
+    fn straight(&mut self, step: Move) {
         let (steps, is_open) = self.scan(step, self.positions[step as usize % 4]);
         self.record(Jump::new(step, 0, step, steps), is_open);
     }
@@ -132,7 +182,7 @@ impl<'a, const CUTS_CORNERS: bool> JumpScanner<'a, CUTS_CORNERS> {
     /// Sweeps along a legal leading move, and scans each branch that may have a turn ahead. The
     /// move is diagonal if `SLANT` is 1, and vertical if it is 0. Returns the number of steps.
     #[inline]
-    pub fn sweep<const SLANT: u32>(&mut self, lead: Move) -> u32 {
+    fn sweep<const SLANT: u32>(&mut self, lead: Move) -> u32 {
         let [one, other] = branches::<SLANT>(lead);
         let branches = [self.branch(one), self.branch(other)];
         let (steps, mut promising, is_jump_point) = self.walk::<SLANT>(&branches);

@@ -10,16 +10,19 @@
 //! point with a lower key.
 
 use super::direct::{length_between, nearest_direct_goal, open_length};
-use super::jump_scanner::{Jump, JumpScanner, MAX_SWEEP_LENGTH, branches};
+use super::jump_scanner::{
+    Expansion, Jump, JumpScanner, MAX_SWEEP_LENGTH, branches, leading_moves,
+};
 use crate::maze::{Cell, Diagonal, Move, RouteBuilder, SearchTask};
 use crate::routing::search::grid::frontier::{
     DIAGONAL, JumpPoint, JumpPoints, MAX_KEY_INCREASE, STRAIGHT,
 };
+use crate::routing::search::grid::jump_cache::JumpCache;
 use crate::routing::search::grid::jump_scan::MAX_SCAN_LENGTH;
 use crate::routing::search::grid::layout::ScanLines;
 use crate::routing::search::grid::memory_bound::{Buffer, BufferSizes};
 use crate::routing::search::grid::method::{Method, RunningSearch, Slice};
-use crate::routing::search::grid::moves::{Moves, transposed};
+use crate::routing::search::grid::moves::transposed;
 use crate::routing::search::grid::named::JPS;
 use crate::routing::search::grid::pruning::{Pruning, cuts_corners};
 use crate::routing::search::grid::route::{FoundRoute, RouteWriter, write_jump_backward};
@@ -67,6 +70,7 @@ fn buffer_sizes(prepared: &PreparedGrid, task: &SearchTask) -> BufferSizes {
             JumpPoints::slots_for(prepared.maze()) * size_of::<u32>(),
         )
         .with(Buffer::JumpPoints, JumpPoints::bytes_for(prepared.maze()))
+        .with(Buffer::JumpCache, JumpCache::bytes_for(prepared.cells()))
         .with(Buffer::Own, copy + size_of_val(&*task.goals))
 }
 
@@ -82,6 +86,7 @@ struct FastJps {
     transposed_goals: Vec<Cell>,
     /// If there are blocked cells, a copy of the grid's scan lines in which they are walls.
     patched: Option<ScanLines>,
+    uses_cache: bool,
     /// The nearest goal seen so far. Its length is `u64::MAX` until there is one.
     best: JumpPoint,
     /// After the search has ended: the part of the route that has been written, backward, and the
@@ -110,8 +115,17 @@ impl RunningSearch for FastJps {
             meter,
             ..
         } = slice;
-        let (mut route, mut point) = (self.writing.take())
-            .unwrap_or_else(|| (RouteWriter::builder(prepared, task.diagonal), self.best));
+        let (mut route, mut point) = self.writing.take().unwrap_or_else(|| {
+            let mut route = RouteWriter::builder(prepared, task.diagonal);
+            // A diagonal step takes four letters, which is under three for each unit of length.
+            let letters = if task.diagonal == Diagonal::Never {
+                1
+            } else {
+                3
+            };
+            route.reserve_about(letters * (self.best.length / STRAIGHT) as usize);
+            (route, self.best)
+        });
         while point.length > 0 {
             if !meter.has_budget() {
                 self.writing = Some((route, point));
@@ -150,6 +164,7 @@ impl FastJps {
         Self {
             heuristic,
             transposed_goals,
+            uses_cache: patched.is_none() && scratch.jump_cache.begin(prepared, task.diagonal),
             patched,
             best: JumpPoint::new(goal, length, 0, Move::S),
             writing: None,
@@ -165,14 +180,14 @@ impl FastJps {
     ) -> Option<bool> {
         let diagonal = slice.task.diagonal;
         let scan_lines = (self.patched.as_ref()).unwrap_or_else(|| slice.prepared.scan_lines());
-        let (points, slots) = (
+        let (points, cache, slots) = (
             &mut slice.scratch.jump_points,
+            &mut slice.scratch.jump_cache,
             &mut slice.scratch.parents[..],
         );
         let (pruning, heuristic) = (Pruning::new(diagonal), &self.heuristic);
         let mut scanner = JumpScanner::<CUTS_CORNERS>::new(scan_lines, diagonal);
         let goals = Goals::new([&self.transposed_goals, &slice.task.goals], scan_lines);
-        let leading: u8 = if SLANT == 0 { 0b11 } else { 0xf0 };
         let (best, meter) = (&mut self.best, &mut *slice.meter);
         while meter.has_budget() {
             let Some(index) = points.take(best.length) else {
@@ -191,44 +206,33 @@ impl FastJps {
                 continue;
             }
 
-            let open = scanner.move_to(scan_lines.positions(from.cell));
-            let moves = pruning.after((index > 0).then(|| from.arrival()), open);
-            let mut work = 4;
-            for step in Moves(moves.0 & !leading) {
-                scanner.straight(step);
-            }
-            if goals.may_lie_within(from.cell, from.cell) {
-                let own = JumpPoint::new(from.cell, from.length, index, Move::S);
-                for step in Moves(moves.0 & !leading) {
-                    goals.check_line(&scanner, own, step, best, meter);
+            let arrival = (index > 0).then(|| from.arrival());
+            let key = (arrival.filter(|_| self.uses_cache)).map(|step| cache.key(from.cell, step));
+            let found = if let Some(words) = key.and_then(|key| cache.get(key)) {
+                Expansion(words)
+            } else {
+                meter.charge(4 + scanner.expand::<SLANT>(from.cell, arrival, pruning) / 8);
+                if let Some(key) = key {
+                    cache.insert(key, scanner.found().0);
                 }
+                scanner.found()
+            };
+            if goals.may_lie_along::<SLANT>(from.cell, found) {
+                goals.check::<CUTS_CORNERS, SLANT>(&scanner, (from, index), found, best, meter);
             }
-            for lead in Moves(moves.0 & leading) {
-                let steps = scanner.sweep::<SLANT>(lead);
-                work += steps as usize;
-                if goals.may_lie_within(from.cell, along(from.cell, lead, steps)) {
-                    goals.check_sweep::<CUTS_CORNERS, SLANT>(
-                        &scanner,
-                        (from, index),
-                        (lead, steps),
-                        best,
-                        meter,
-                    );
-                }
-            }
-            meter.charge(work + scanner.found().len());
-            if !points.reserve(scanner.found().len()) {
+            meter.charge(found.jumps().len());
+            if !points.reserve(found.jumps().len()) {
                 return None;
             }
-            let jump_point = |jump: &Jump| {
+            let jump_point = |jump: Jump| {
                 let ((lead, lead_steps), (arrival, steps)) = (jump.lead(), jump.arrival());
-                let cell = along(along(from.cell, lead, lead_steps), arrival, steps);
+                let cell = from.cell.along(lead, lead_steps).along(arrival, steps);
                 let length =
                     from.length + lead_length::<SLANT>(lead_steps) + u64::from(steps) * STRAIGHT;
                 let key = length + heuristic.integer_at(cell, open_length::<SLANT>);
                 (JumpPoint::new(cell, length, index, arrival), key)
             };
-            points.insert(slots, scanner.found().iter().map(jump_point));
+            points.insert(slots, found.jumps().map(jump_point));
         }
         Some(false)
     }
@@ -260,23 +264,50 @@ impl<'a> Goals<'a> {
         meets(self.spans[0], one.col, other.col) | meets(self.spans[1], one.row, other.row)
     }
 
-    /// Looks for goals along both straight branches from each cell of a sweep.
+    /// Whether a goal may share a row or a column with a cell or with any of its sweeps.
+    #[inline]
+    fn may_lie_along<const SLANT: u32>(&self, cell: Cell, found: Expansion) -> bool {
+        let [north, south, west, east] = match found.sweeps().map(u32::from) {
+            [south, north, ..] if SLANT == 0 => [north, south, 0, 0],
+            [se, nw, sw, ne] => [nw.max(ne), se.max(sw), nw.max(sw), se.max(ne)],
+        };
+        self.may_lie_within(
+            Cell::new(cell.row - north, cell.col - west),
+            Cell::new(cell.row + south, cell.col + east),
+        )
+    }
+
+    /// Looks for goals along the straight moves from a jump point, and along both straight branches
+    /// from each cell of its sweeps.
     #[inline(never)]
-    fn check_sweep<const CUTS_CORNERS: bool, const SLANT: u32>(
+    fn check<const CUTS_CORNERS: bool, const SLANT: u32>(
         &self,
         scanner: &JumpScanner<CUTS_CORNERS>,
         (from, index): (JumpPoint, usize),
-        (lead, steps): (Move, u32),
+        found: Expansion,
         best: &mut JumpPoint,
         meter: &mut WorkMeter,
     ) {
-        for steps in 1..=steps {
-            let cell = along(from.cell, lead, steps);
-            if self.may_lie_within(cell, cell) {
-                let bend =
-                    JumpPoint::new(cell, from.length + lead_length::<SLANT>(steps), index, lead);
-                for (step, _) in branches::<SLANT>(lead) {
-                    self.check_line(scanner, bend, step, best, meter);
+        if self.may_lie_within(from.cell, from.cell) {
+            let own = JumpPoint::new(from.cell, from.length, index, Move::S);
+            for step in found.straight_moves() {
+                self.check_line(scanner, own, step, best, meter);
+            }
+        }
+        for (lead, length) in leading_moves::<SLANT>().zip(found.sweeps()) {
+            for steps in 1..=length.into() {
+                let cell = from.cell.along(lead, steps);
+                if self.may_lie_within(cell, cell) {
+                    let length = from.length + lead_length::<SLANT>(steps);
+                    for (step, _) in branches::<SLANT>(lead) {
+                        self.check_line(
+                            scanner,
+                            JumpPoint::new(cell, length, index, lead),
+                            step,
+                            best,
+                            meter,
+                        );
+                    }
                 }
             }
         }
@@ -310,27 +341,9 @@ impl<'a> Goals<'a> {
         if length < best.length
             && scanner.is_clear(self.scan_lines.positions(from.cell)[step as usize], steps)
         {
-            *best = JumpPoint::new(along(from.cell, step, steps), length, from.parent(), step);
+            *best = JumpPoint::new(from.cell.along(step, steps), length, from.parent(), step);
         }
     }
-}
-
-/// The cell that is reached by repeating a move `steps` times.
-#[inline]
-fn along(cell: Cell, step: Move, steps: u32) -> Cell {
-    const DELTAS: [(i32, i32); 8] = {
-        let (mut deltas, mut step) = ([(0, 0); 8], 0);
-        while step < 8 {
-            deltas[step] = Move::ALL[step].delta();
-            step += 1;
-        }
-        deltas
-    };
-    let (down, right) = DELTAS[step as usize];
-    Cell::new(
-        cell.row.wrapping_add_signed(down * steps as i32),
-        cell.col.wrapping_add_signed(right * steps as i32),
-    )
 }
 
 #[inline]

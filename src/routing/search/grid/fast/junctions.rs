@@ -184,9 +184,13 @@ impl JunctionRoute {
     fn write_plain(&self, route: &mut RouteBuilder) {
         self.entrance
             .into_iter()
-            .for_each(|step| route.run(step, 1));
-        self.moves.iter().for_each(|&step| route.run(step, 2));
-        self.exit.into_iter().for_each(|step| route.run(step, 1));
+            .for_each(|step| route.repeat::<false>(step, 1));
+        self.moves
+            .iter()
+            .for_each(|&step| route.repeat::<false>(step, 2));
+        self.exit
+            .into_iter()
+            .for_each(|step| route.repeat::<false>(step, 1));
     }
 
     /// Writes the shortest route through these junctions, for a lattice with wide corridors.
@@ -227,7 +231,7 @@ impl JunctionRoute {
         let [steps, sidesteps] = [ahead, aside].map(|axis| goal[axis].abs_diff(position[axis]));
         let slants = may_slant * steps.min(sidesteps);
         write_leg(route, heading, turn, steps, slants);
-        route.run(turn, (sidesteps - slants) as usize);
+        route.repeat::<false>(turn, (sidesteps - slants) as usize);
     }
 }
 
@@ -235,9 +239,9 @@ impl JunctionRoute {
 #[inline]
 fn write_leg(route: &mut RouteBuilder, heading: Move, turn: Move, steps: u32, slants: u32) {
     if slants > 0 {
-        route.run(between(heading, turn), slants as usize);
+        route.repeat::<false>(between(heading, turn), slants as usize);
     }
-    route.run(heading, (steps - slants) as usize);
+    route.repeat::<false>(heading, (steps - slants) as usize);
 }
 
 /// Returns 0 for a straight move that changes the row, and 1 for one that changes the column.

@@ -96,6 +96,48 @@ impl BitLines {
         turned
     }
 
+    /// Rearranges the bits so that two whose positions differ by `stride` become neighbours on a
+    /// line. The bit at position `p` moves to line `p % stride` and index `p / stride`.
+    ///
+    /// With a stride of one more or one less than the pitch, the lines run along diagonals.
+    #[must_use]
+    pub fn along_stride(&self, stride: usize) -> Self {
+        let end = self.positions().end;
+        let mut wrapped = Self::walls(end.div_ceil(stride), stride);
+        for (line, first) in (0..end).step_by(stride).enumerate() {
+            let (start, length) = (wrapped.line_start(line), stride.min(end - first));
+            for index in (0..length).step_by(56) {
+                let word = self.read::<true>(first + index) & ((1 << (length - index).min(56)) - 1);
+                wrapped.bytes[start + index / 8..][..8].copy_from_slice(&word.to_le_bytes());
+            }
+        }
+        wrapped.transposed()
+    }
+
+    /// Sets the bit of each cell from which a straight walk across the lines meets a marked cell
+    /// before a wall. `marked` returns the 56 bits that start at a position. The walk leads toward
+    /// later lines if `onward`, and otherwise toward earlier ones.
+    #[must_use]
+    pub fn leading_to(&self, onward: bool, marked: impl Fn(usize) -> u64) -> Self {
+        let mut leading = Self::walls(self.lines, self.length);
+        for count in 1..self.lines {
+            let (line, next) = if onward {
+                (self.lines - 1 - count, self.lines - count)
+            } else {
+                (count, count - 1)
+            };
+            let (start, next) = (self.line_start(line), self.line_start(next));
+            for byte in (0..self.stride).step_by(7) {
+                let (at, width) = (8 * (next + byte), (self.stride - byte).min(7));
+                let word = self.read::<true>(at) & (marked(at) | leading.read::<true>(at));
+                let joined =
+                    leading.read::<true>(8 * (start + byte)) | word & ((1 << (8 * width)) - 1);
+                leading.bytes[start + byte..][..8].copy_from_slice(&joined.to_le_bytes());
+            }
+        }
+        leading
+    }
+
     /// The 8x8 cells that start at line `8 * down` and index `8 * across`, with one byte for each
     /// line.
     pub fn square(&self, down: usize, across: usize) -> u64 {
@@ -136,6 +178,7 @@ impl BitLines {
         self.position(0, 0)..self.position(self.lines as u32, 0)
     }
 
+    #[inline]
     pub fn get(&self, position: usize) -> bool {
         self.bytes[position / 8] >> (position % 8) & 1 != 0
     }
@@ -151,6 +194,25 @@ impl BitLines {
     #[inline]
     pub fn read<const UP: bool>(&self, position: usize) -> u64 {
         cells::<UP>(&self.bytes[first_byte::<UP>(position)..], position)
+    }
+
+    /// The number of consecutive set bits, starting at `position` and in the direction of
+    /// [`Self::read`]. It may stop counting once it reaches `limit`.
+    #[inline]
+    pub fn run<const UP: bool>(&self, position: usize, limit: usize) -> usize {
+        const WORD: usize = 56;
+        let mut count = 0;
+        loop {
+            let more = if UP {
+                (!self.read::<true>(position + count) | 1 << WORD).trailing_zeros()
+            } else {
+                (!self.read::<false>(position - count) | 1 << (63 - WORD)).leading_zeros()
+            } as usize;
+            count += more;
+            if more < WORD || count >= limit {
+                return count;
+            }
+        }
     }
 
     /// As [`Self::read`], for the previous line, this line and the next line.

@@ -2,14 +2,13 @@
 //! search for instead. This avoids a failed search of the whole maze.
 //!
 //! A square window around each goal is flooded from its edges, wherever the maze continues outside
-//! it, and from the start.
+//! it, from the start, and from the far ends of links. One-way cells are ignored.
 //!
 //! Invariant: the flood covers every reachable cell of the window. If any of the nearest cells that
 //! it covers is really reachable, then no reachable cell is nearer.
 
 use super::for_flooding;
-use crate::maze::{Cell, Diagonal, Grid, Move, SearchTask};
-use crate::routing::search::grid::PreparedGrid;
+use crate::maze::{Cell, Diagonal, Grid, Link, Move, Rectangle, SearchTask};
 
 /// The window radii. Each is tried only if the previous one found no cell.
 const RADII: [u32; 5] = [1, 3, 6, 24, 96];
@@ -28,13 +27,13 @@ pub struct SubstituteGoals {
 
 impl SubstituteGoals {
     /// The memory that it needs, in addition to the cells that it returns.
-    pub fn bytes_for(prepared: &PreparedGrid) -> usize {
-        prepared.cells().min(MAX_CELLS) * (size_of::<bool>() + size_of::<Cell>())
+    pub fn bytes_for(maze: &Grid) -> usize {
+        maze.cells().len().min(MAX_CELLS) * (size_of::<bool>() + size_of::<Cell>())
     }
 
     /// Returns sorted cells to search for in place of the goals, if it can prove that no goal is
-    /// reachable.
-    pub fn find(maze: &Grid, task: &SearchTask) -> Option<Vec<Cell>> {
+    /// reachable. `links` are the maze's, sorted by target.
+    pub fn find(maze: &Grid, links: &[Link], task: &SearchTask) -> Option<Vec<Cell>> {
         let fits = |radius: &u32| task.goals.len() * (2 * *radius as usize + 1).pow(2) <= MAX_CELLS;
         let any_is_free = task.goals.iter().any(|&goal| task.is_free(maze, goal));
         let is_too_small = |&radius: &u32| any_is_free && radius < MIN_RADIUS_FOR_FREE_GOAL;
@@ -44,7 +43,9 @@ impl SubstituteGoals {
                 cells: Vec::new(),
             };
             for &goal in &task.goals {
-                flood_window(maze, task, goal, radius, |cell| nearest.offer(cell, goal))?;
+                flood_window(maze, links, task, goal, radius, |cell| {
+                    nearest.offer(cell, goal)
+                })?;
             }
             if !nearest.cells.is_empty() {
                 return Some(nearest.cells);
@@ -73,6 +74,7 @@ impl SubstituteGoals {
 /// returns `None`.
 fn flood_window(
     maze: &Grid,
+    links: &[Link],
     task: &SearchTask,
     centre: Cell,
     radius: u32,
@@ -118,6 +120,17 @@ fn flood_window(
         (rows.clone()).for_each(|row| enter(Cell::new(row, col), &mut waiting));
     }
     enter(*start, &mut waiting);
+    let window = Rectangle::at(centre).grown(radius, radius, maze);
+    for link in window.select(links, |link| link.target) {
+        enter(link.target, &mut waiting);
+    }
+    let is_stopped = |cell: Cell, step: Move| {
+        if step.is_diagonal() {
+            maze.ways_round(cell, step) == [None; 2]
+        } else {
+            maze.has_wall_between(cell, step)
+        }
+    };
     let moves = match for_flooding(*diagonal) {
         Diagonal::Never => &Move::ALL[..4],
         _ => &Move::ALL[..],
@@ -125,7 +138,7 @@ fn flood_window(
     while let Some(cell) = waiting.pop() {
         offer(cell)?;
         for &step in moves {
-            if is_inside(step.from(cell)) && !maze.has_wall_between(cell, step) {
+            if is_inside(step.from(cell)) && !is_stopped(cell, step) {
                 enter(step.from(cell), &mut waiting);
             }
         }

@@ -1,15 +1,23 @@
 //! Runs one resolved query, from its first visit to its finished solution.
 
+mod lookup;
+mod nearby;
+
 use std::mem;
 
 use super::geometry::RouteGeometry;
+use super::linked::{LinkedProgress, LinkedRoute};
 use super::shortcut::Shortcuts;
 use super::{Work, WorkspacePool};
 use crate::error::Result;
-use crate::maze::{Algorithm, Cell, Move, Outcome, RouteCheck, SearchTask, Solution, Turning};
+use crate::maze::{
+    Algorithm, Cell, Move, Outcome, RouteCheck, SearchTask, Solution, Step, Turning, steps,
+};
 use crate::routing::search::grid::{Observer, PreparedGrid, Search, traced_algorithm};
+use crate::routing::search::links::LinkSearch;
 use crate::routing::search::state_space::RouteSearch;
 use crate::routing::space::{Backend, CallView, MotionModel};
+use nearby::Narrowing;
 
 /// The work that answers one query. An index may supply the route instead of a search.
 pub struct Solve {
@@ -20,6 +28,9 @@ pub struct Solve {
     /// With `within` and `nearest`, the search that failed to come within range. It is kept while a
     /// second search heads for the goals themselves.
     out_of_range: Option<Box<Solution>>,
+    narrowing: Narrowing,
+    /// Whether a search by legs through the links has failed.
+    has_given_up_on_legs: bool,
     work_on_grid: usize,
 }
 
@@ -33,11 +44,14 @@ pub(super) struct RouteOptions {
     /// With `within`, this applies to `distant_goals`, after the task has failed.
     pub nearest: bool,
     pub smooth: bool,
+    /// Whether nothing but the task depends on the endpoints, so that [`Solve::restart`] works.
+    pub is_reusable: bool,
 }
 
 enum Stage {
     Ready,
     OnGrid(Box<Search>),
+    ThroughLinks(Box<LinkedRoute>),
     OnStateGraph(Box<RouteSearch>),
     Finishing(Box<RouteGeometry>),
 }
@@ -52,6 +66,8 @@ impl Solve {
             options,
             stage: Stage::Ready,
             out_of_range: None,
+            narrowing: Narrowing::Untried,
+            has_given_up_on_legs: false,
             work_on_grid: 0,
         }
     }
@@ -59,15 +75,47 @@ impl Solve {
     /// A second copy of a query whose search has not begun.
     #[must_use]
     pub fn unstarted_copy(&self) -> Self {
-        Self::new(self.view.clone(), self.task.clone(), self.options.clone())
+        Self::new(
+            self.view.clone(),
+            self.widest_task().into_owned(),
+            self.options.clone(),
+        )
     }
 
-    /// What will be searched for. Its goals move into the search when that begins.
+    /// Turns a finished query into one with the same rules and other endpoints, which is much faster
+    /// than resolving a new one. `shared` is the view with the batch's overlay, if it has one.
+    ///
+    /// Returns false if the endpoints need more than that, such as snapping or an error.
+    #[inline]
+    pub fn restart(&mut self, [start, goal]: [Cell; 2], shared: Option<&CallView>) -> bool {
+        let positions = self.view.positions();
+        if !(self.options.is_reusable && positions.is_open(start) && positions.is_open(goal))
+            || shared.is_some_and(|view| view.obstacle_under(start, start).is_some())
+        {
+            return false;
+        }
+        self.task.start = start;
+        self.task.goals.clear();
+        self.task.goals.push(goal);
+        if let Some(view) = shared {
+            self.task.blocked = view.blocked_from(Some(start));
+        }
+        (self.stage, self.narrowing) = (Stage::Ready, Narrowing::Untried);
+        (self.has_given_up_on_legs, self.work_on_grid) = (false, 0);
+        true
+    }
+
+    /// Whether its present memory bound also holds after any [`Self::restart`] without an overlay.
+    pub fn bound_covers_restarts(&self) -> bool {
+        matches!(self.stage, Stage::Ready) && self.view.positions().links().is_empty()
+    }
+
+    /// What will be searched for.
     pub fn task(&self) -> &SearchTask {
         &self.task
     }
 
-    /// The query's goals after snapping, until the search begins.
+    /// The query's goals after snapping.
     pub fn goals(&self) -> &[Cell] {
         (self.options.distant_goals.as_ref()).unwrap_or(&self.task.goals)
     }
@@ -76,27 +124,6 @@ impl Solve {
     pub fn check_route(&self, route: &str) -> RouteCheck {
         let cost = |position| self.view.cost(position);
         (self.turning()).check_route(self.view.positions(), &self.task, cost, route)
-    }
-
-    /// The cached view's grid and the task, if an index may answer instead of a search.
-    #[inline]
-    pub fn on_grid(&self) -> Option<(&PreparedGrid, &SearchTask)> {
-        let backend = self.view.cached().backend(self.options.motion);
-        Some((backend.prepared()?, &self.task))
-    }
-
-    /// A copy of that grid in which a batch's zones have raised some costs, if the search would run
-    /// on one. Distances on the cached grid are lower bounds on distances there.
-    #[inline]
-    pub fn zoned_grid(&self) -> Option<&PreparedGrid> {
-        (self.view.has_raised_costs()).then(|| self.backend().prepared())?
-    }
-
-    /// Whether a cheapest route on the cached view is still one here. Zones only raise costs, so
-    /// that holds if the route enters none of them.
-    #[inline]
-    pub fn avoids_zones(&self, found: &Solution) -> bool {
-        !(self.view.has_raised_costs() && found.path().skip(1).any(|it| self.view.is_raised(it)))
     }
 
     /// The work that its finished grid searches have done, which an index might have saved.
@@ -113,15 +140,10 @@ impl Solve {
         };
     }
 
-    /// Offers the solution that an index found on the cached view. It is dropped if it enters a
-    /// zone. Returns it if nothing is left to do.
+    /// Accepts a cheapest route for the task. Returns it if nothing is left to do.
     #[inline]
-    pub fn take_answer(&mut self, found: Solution) -> Option<Solution> {
-        self.avoids_zones(&found).then(|| self.accept(found))?
-    }
-
-    /// Accepts a solution that allows for the zones. Returns it if nothing is left to do.
-    pub fn accept(&mut self, mut found: Solution) -> Option<Solution> {
+    fn accept(&mut self, mut found: Solution) -> Option<Solution> {
+        self.widen_for(&found)?;
         if let Some(first) = self.out_of_range.take() {
             (found.method, found.visited) = (first.method, first.visited);
         }
@@ -161,31 +183,31 @@ impl Solve {
 
     fn search(
         &mut self,
-        budget: usize,
+        mut budget: usize,
         pool: &dyn WorkspacePool,
         observer: &mut impl Observer,
     ) -> Result<Option<Solution>> {
         if matches!(self.stage, Stage::Ready) {
-            let task = self.task_for_search();
-            self.stage = match self.backend() {
-                Backend::Grid(prepared) => {
-                    Stage::OnGrid(Search::new(prepared, task, pool.take())?.into())
-                }
-                Backend::StateSpace(graph, rule) => {
-                    let raised = self.view.raised_costs();
-                    let search = RouteSearch::new(graph, task, self.turning(), raised, rule)?;
-                    Stage::OnStateGraph(search.into())
-                }
-            };
+            self.narrow();
+            self.stage = self.first_stage(pool)?;
         }
-        let found = match (&mut self.stage, self.view.backend(self.options.motion)) {
-            (Stage::OnGrid(search), Backend::Grid(prepared)) => {
-                search.advance(prepared, budget, observer)
+        let (view, diagonal) = (self.view.view(), self.task.diagonal);
+        let found = match (&mut self.stage, view.relaxed_grid(diagonal)) {
+            (Stage::OnGrid(search), Some(grid)) => search.advance(grid, budget, observer),
+            (Stage::ThroughLinks(route), Some(grid)) => {
+                let progress = route.advance(grid, &self.task, budget, pool);
+                let found = match progress {
+                    LinkedProgress::Paused => return Ok(None),
+                    LinkedProgress::Finished(found) => Some(found),
+                    LinkedProgress::GaveUp => None,
+                };
+                self.work_on_grid += route.work;
+                return Ok(self.leave_legs(found));
             }
-            (Stage::OnStateGraph(search), Backend::StateSpace(graph, _)) => {
-                search.advance(graph, budget, observer)
+            (Stage::OnStateGraph(search), _) => {
+                search.advance(view.graph(), None, &mut budget, observer)
             }
-            _ => unreachable!("a view's backend never changes"),
+            _ => unreachable!("a grid search starts only where there is a grid"),
         };
         if found.is_some()
             && let Stage::OnGrid(search) = mem::replace(&mut self.stage, Stage::Ready)
@@ -196,13 +218,55 @@ impl Solve {
         Ok(found)
     }
 
-    /// Moves the goals into a task for the search.
-    fn task_for_search(&mut self) -> SearchTask {
-        SearchTask {
-            goals: mem::take(&mut self.task.goals),
-            blocked: self.task.blocked.clone(),
-            ..self.task
+    fn first_stage(&self, pool: &dyn WorkspacePool) -> Result<Stage> {
+        let task = &self.task;
+        if let Some(grid) = self.grid_for_legs(task) {
+            return Ok(Stage::ThroughLinks(
+                LinkedRoute::new(grid, task, None).into(),
+            ));
         }
+        Ok(match self.backend() {
+            Backend::Grid(prepared) => {
+                Stage::OnGrid(Search::new(prepared, task.clone(), pool.take())?.into())
+            }
+            Backend::StateSpace(graph, rule) => {
+                let raised = self.view.raised_costs();
+                let search = RouteSearch::new(graph, task.clone(), self.turning(), raised, rule)?;
+                Stage::OnStateGraph(search.into())
+            }
+        })
+    }
+
+    /// The grid on which to solve the legs between the maze's links, if that suits the task.
+    fn grid_for_legs(&self, task: &SearchTask) -> Option<&PreparedGrid> {
+        let grid = self.view.view().relaxed_grid(task.diagonal)?;
+        let is_suitable = !self.has_given_up_on_legs
+            && self.options.motion.turn_cost == 0.0
+            && !grid.is_tiny()
+            && LinkSearch::suits(grid.maze(), task);
+        is_suitable.then_some(grid)
+    }
+
+    /// Ends a search by legs. Returns its result, unless the state-space search has to take over.
+    fn leave_legs(&mut self, found: Option<Solution>) -> Option<Solution> {
+        let is_costlier = |cell| self.view.cost(cell) > self.view.positions().cost(cell);
+        let enters_zone = |found: &Solution| {
+            !self.view.raised_costs().is_empty() && found.path().skip(1).any(is_costlier)
+        };
+        let found = found.filter(|it| self.obeys_one_way_cells(it) && !enters_zone(it));
+        (self.stage, self.has_given_up_on_legs) = (Stage::Ready, found.is_none());
+        found
+    }
+
+    fn obeys_one_way_cells(&self, found: &Solution) -> bool {
+        let maze = self.view.positions();
+        let is_barred =
+            |(cell, step)| matches!(step, Step::Move(step) if maze.bars_exit(cell, step));
+        maze.no_exit().is_none()
+            || !found
+                .path()
+                .zip(steps(&found.route).flatten())
+                .any(is_barred)
     }
 
     /// The goals of the second search that runs if the first cannot come within range.
@@ -230,7 +294,10 @@ impl Solve {
         match self.backend() {
             Backend::Grid(prepared) => Search::memory_bound(prepared, task),
             Backend::StateSpace(graph, _) => {
+                let by_legs =
+                    (self.grid_for_legs(task)).map(|it| LinkedRoute::memory_bound(it, task));
                 RouteSearch::memory_bound(graph, task, self.turning(), self.view.raised_costs())
+                    .max(by_legs.unwrap_or(0))
             }
         }
     }
@@ -240,9 +307,10 @@ impl Work for Solve {
     type Output = Solution;
 
     fn memory_bound(&self) -> usize {
-        let (task, positions) = (&self.task, self.view.positions());
-        let lists = size_of_val(&*task.goals)
-            + task.blocked.bytes()
+        let positions = self.view.positions();
+        let task = &*self.widest_task();
+        let lists = 2 * size_of_val(&*task.goals)
+            + 2 * task.blocked.bytes()
             + 2 * size_of_val(self.view.raised_costs());
         if let Stage::Finishing(geometry) = &self.stage {
             return lists + RouteGeometry::bytes_for(geometry.steps());

@@ -1,16 +1,16 @@
 //! Computes the costs between two sets of cells, by one search for each row or for each column.
 
-use std::sync::Arc;
+mod sweep;
+
+use std::sync::{Arc, OnceLock};
 
 use super::endpoints::{EndpointResolver, check_cells};
-use super::{Request, Validated, Work, WorkspacePool};
+use super::{Request, Validated};
 use crate::error::{Error, Result};
 use crate::maze::{BlockedCells, Cell, Diagonal, Grid, Rules};
-use crate::routing::search::grid::{Distances, PreparedGrid};
-use crate::routing::search::state_space::{Goal, StateSpaceSearch};
-use crate::routing::space::{
-    Backend, CallView, Circle, MotionModel, ResolvedRules, distance_in_cells,
-};
+use crate::routing::search::grid::PreparedGrid;
+use crate::routing::space::{CallView, Circle, MotionModel, ResolvedRules, distance_in_cells};
+pub use sweep::Sweep;
 
 pub type ValidatedBlock = Validated<BlockRequest>;
 
@@ -43,6 +43,10 @@ pub struct Block {
     targets: Endpoints,
     /// Whether each search starts from a target, instead of from a source.
     backward: bool,
+    /// Whether some source ignores a blocked cell, so that the searches differ in what is blocked.
+    sources_differ: bool,
+    /// For each search, once it is known: for each end, whether it certainly cannot be reached.
+    unreachable: Vec<OnceLock<Arc<[bool]>>>,
 }
 
 impl ValidatedBlock {
@@ -96,7 +100,9 @@ impl Request for BlockRequest {
     const SEARCHES_WIDELY: bool = true;
 
     fn memory_bound(&self) -> usize {
-        2 * size_of_val(&*self.sources) + size_of_val(&*self.targets)
+        let (sources, targets) = (self.sources.len(), self.targets.len());
+        let unreachable = sources * (targets + 64);
+        2 * size_of_val(&*self.sources) + size_of_val(&*self.targets) + unreachable
     }
 
     fn work(&self, maze: &Grid) -> usize {
@@ -121,10 +127,19 @@ impl Request for BlockRequest {
         let blocked = view.blocked_from(None);
         view.walk(rules.motion, &blocked)
             .check_size(view.view().graph())?;
+        let sources_differ = own_cells.iter().any(|&it| view.ignores_obstacles_from(it));
+        // A backward search serves all sources at once, so they must agree on what is blocked.
+        let backward = self.targets.len() < self.sources.len() && !sources_differ;
+        let sweeps = if backward {
+            &self.targets
+        } else {
+            &self.sources
+        }
+        .len();
         Ok(Block {
-            // A backward search serves all sources at once, so they must agree on what is blocked.
-            backward: self.targets.len() < self.sources.len()
-                && !own_cells.iter().any(|&it| view.ignores_obstacles_from(it)),
+            backward,
+            sources_differ,
+            unreachable: vec![OnceLock::new(); sweeps],
             blocked_list: blocked.to_vec(),
             blocked,
             view,
@@ -142,6 +157,25 @@ impl Block {
         let prepared = self.view.backend(self.motion).prepared()?;
         let is_unchanged = self.blocked.is_empty() && !self.view.has_raised_costs();
         is_unchanged.then_some((prepared, self.motion.diagonal))
+    }
+
+    /// The grid whose components show which pairs have no route, and the diagonal rule. There is none
+    /// if links may join the components.
+    pub fn without_links(&self) -> Option<(&PreparedGrid, Diagonal)> {
+        let (grid, diagonal) = (self.view.cached(), self.motion.diagonal);
+        Some((grid.relaxed_grid(diagonal)?, diagonal)).filter(|it| it.0.maze().links().is_empty())
+    }
+
+    /// Stops the searches from looking for ends that lie in another component than their origin.
+    pub fn separate(&self, component_of: impl Fn(Cell) -> Option<u32>) {
+        let (origins, ends) = self.origins_and_ends();
+        let of_ends: Vec<_> = ends.iter().map(|it| component_of(it.1)).collect();
+        for (&(_, origin), unreachable) in origins.iter().zip(&self.unreachable) {
+            let own = component_of(origin);
+            if of_ends.iter().any(|&other| other != own) {
+                unreachable.get_or_init(|| of_ends.iter().map(|&other| other != own).collect());
+            }
+        }
     }
 
     /// The number of searches that it takes.
@@ -181,135 +215,5 @@ impl Block {
         } else {
             (origin, end)
         }
-    }
-}
-
-/// One search of a block, which gives a row or a column. It stops once it has every cost.
-pub struct Sweep {
-    block: Arc<Block>,
-    number: usize,
-    search: Option<Search>,
-}
-
-enum Search {
-    OnGrid(Box<Distances>),
-    OnStateGraph {
-        search: Box<StateSpaceSearch>,
-        /// The ends, sorted and distinct, and how many have yet to be reached.
-        wanted: Vec<Cell>,
-        remaining: usize,
-    },
-}
-
-impl Sweep {
-    pub fn new(block: Arc<Block>, number: usize) -> Self {
-        Self {
-            block,
-            number,
-            search: None,
-        }
-    }
-
-    /// `None` if the origin is blocked, so that nothing can be reached.
-    fn start(&self, pool: &dyn WorkspacePool) -> Option<Search> {
-        let (block, view) = (&*self.block, &self.block.view);
-        let (origins, ends) = block.origins_and_ends();
-        let origin = origins[self.number].1;
-        let own_blocked = (!block.backward)
-            .then(|| block.own_cells[self.number])
-            .filter(|&cell| view.ignores_obstacles_from(cell))
-            .map(|cell| view.blocked_from(Some(cell)));
-        let blocked = own_blocked.as_ref().unwrap_or(&block.blocked);
-        if blocked.contains(origin) {
-            return None;
-        }
-        let mut ends: Vec<_> = ends.iter().map(|it| it.1).collect();
-        Some(match view.backend(block.motion) {
-            Backend::Grid(prepared) => {
-                let new = if block.backward {
-                    Distances::backward
-                } else {
-                    Distances::avoiding
-                };
-                let own_list = own_blocked.as_ref().map(BlockedCells::to_vec);
-                let blocked = own_list.as_ref().unwrap_or(&block.blocked_list);
-                let diagonal = block.motion.diagonal;
-                Search::OnGrid(new(prepared, origin, &ends, diagonal, blocked, pool.take()).into())
-            }
-            Backend::StateSpace(graph, _) => {
-                let mut walk = view.walk(block.motion, blocked);
-                walk.backward = block.backward;
-                ends.sort_unstable();
-                ends.dedup();
-                Search::OnStateGraph {
-                    search: StateSpaceSearch::new(graph, walk, &[origin], Goal::EVERYWHERE).into(),
-                    remaining: ends.len(),
-                    wanted: ends,
-                }
-            }
-        })
-    }
-}
-
-impl Work for Sweep {
-    /// A cost for each end, which is infinite if it cannot be reached.
-    type Output = Vec<f64>;
-
-    fn memory_bound(&self) -> usize {
-        let (block, ends) = (&*self.block, self.block.ends());
-        let search = match block.view.backend(block.motion) {
-            Backend::Grid(prepared) => {
-                Distances::memory_bound(prepared, block.motion.diagonal)
-                    + Distances::bytes_for(prepared, ends, &block.blocked_list)
-            }
-            Backend::StateSpace(graph, _) => {
-                let walk = block.view.walk(block.motion, &block.blocked);
-                StateSpaceSearch::memory_bound(graph, walk, 1, f64::INFINITY)
-            }
-        };
-        search
-            + block.view.bytes_per_start()
-            + block.blocked.bytes()
-            + (size_of::<Cell>() + size_of::<f64>()) * ends
-    }
-
-    fn advance(&mut self, mut budget: usize, pool: &dyn WorkspacePool) -> Result<Option<Vec<f64>>> {
-        if self.search.is_none() {
-            self.search = self.start(pool);
-        }
-        let (block, (_, ends)) = (&*self.block, self.block.origins_and_ends());
-        let costs = match (&mut self.search, block.view.backend(block.motion)) {
-            (None, _) => Some(vec![f64::INFINITY; ends.len()]),
-            (Some(Search::OnGrid(search)), Backend::Grid(prepared)) => {
-                search.advance(prepared, budget)
-            }
-            (
-                Some(Search::OnStateGraph {
-                    search,
-                    wanted,
-                    remaining,
-                }),
-                Backend::StateSpace(graph, _),
-            ) => {
-                while *remaining > 0 {
-                    match search.next(graph, &mut budget, &mut ()) {
-                        None => return Ok(None),
-                        Some(None) => break,
-                        Some(Some(it)) => {
-                            *remaining -= usize::from(wanted.binary_search(&it.cell).is_ok());
-                        }
-                    }
-                }
-                let cost = |&(_, end): &(_, Cell)| {
-                    (search.settled_at(graph.maze(), end)).map_or(f64::INFINITY, |it| it.cost)
-                };
-                Some(ends.iter().map(cost).collect())
-            }
-            _ => unreachable!("a view's backend never changes"),
-        };
-        if let Some(Search::OnGrid(search)) = self.search.take_if(|_| costs.is_some()) {
-            pool.give_back(search.into_workspace());
-        }
-        Ok(costs)
     }
 }
