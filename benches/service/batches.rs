@@ -88,7 +88,7 @@ pub async fn overhead() {
                 assert_eq!(
                     wire::batch_costs(&solver, request.clone()).await,
                     vec![1.0; count]
-                )
+                );
             };
             let seconds = cpu_per_call(&server, call).await;
             let times = [seconds, seconds / count as f64].map(duration);

@@ -320,10 +320,10 @@ pub async fn shapes_of_a_call() {
         ("inline", wire::inline(&walled)),
     ] {
         let cycling = batch(&maze, &pairs, |index, it| {
-            set_profile(it, 1 + index % 40, 0.0)
+            set_profile(it, 1 + index % 40, 0.0);
         });
         let sorted = batch(&maze, &pairs, |index, it| {
-            set_profile(it, 1 + index / 10, 0.0)
+            set_profile(it, 1 + index / 10, 0.0);
         });
         let times = [
             bench.time_batch(cycling).await,

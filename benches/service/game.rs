@@ -31,6 +31,26 @@ struct Measurement {
     method: String,
 }
 
+impl Measurement {
+    fn print(mut self, table: &mut Table, [map, moves, costs]: [&str; 3]) {
+        let [first, later] = self.shares.map(|share| format!("{:.0}%", 100.0 * share));
+        let [median, p99] = [50, 99].map(|percent| duration(percentile(&mut self.waits, percent)));
+        table.row(
+            &[
+                map,
+                moves,
+                costs,
+                &self.method,
+                &first,
+                &later,
+                &median,
+                &p99,
+            ],
+            &[],
+        );
+    }
+}
+
 pub async fn play() {
     let headings = [
         "Map",
@@ -43,6 +63,11 @@ pub async fn play() {
         "p99",
     ];
     let mut table = Table::new("500 queries and 10 edits a second", &headings);
+    // This row shows what the calls alone cost.
+    let floor = Grid::new(512, 512, vec![maze::OPEN; 512 * 512]);
+    let one_step = [(Cell::new(0, 0), Cell::new(0, 1))];
+    let alone = play_on(floor, &one_step, Diagonal::Never).await;
+    alone.print(&mut table, ["one-step routes", "four-way", "even"]);
     let maps = [
         ("islands", islands(512)),
         ("rooms", styled(Style::Rooms, 512)),
@@ -54,28 +79,17 @@ pub async fn play() {
                 ("four-way", Diagonal::Never),
                 ("eight-way", Diagonal::BothSidesOpen),
             ] {
-                let Measurement {
-                    shares,
-                    mut waits,
-                    method,
-                } = play_on(maze.clone(), diagonal).await;
-                let [first, later] = shares.map(|share| format!("{:.0}%", 100.0 * share));
-                let [median, p99] =
-                    [50, 99].map(|percent| duration(percentile(&mut waits, percent)));
-                table.row(
-                    &[name, moves, costs, &method, &first, &later, &median, &p99],
-                    &[],
-                );
+                let measurement = play_on(maze.clone(), &random_pairs(&maze), diagonal).await;
+                measurement.print(&mut table, [name, moves, costs]);
             }
         }
     }
 }
 
-async fn play_on(maze: Grid, diagonal: Diagonal) -> Measurement {
+async fn play_on(maze: Grid, pairs: &[Pair], diagonal: Diagonal) -> Measurement {
     // A server that falls behind shows it in the latency, not in refusals.
     let server = Server::start(&["--max-searches", "10000", "--max-memory", "64GiB"]);
     let (solver, mazes) = (Solver::new(server.channel()), Mazes::new(server.channel()));
-    let pairs = random_pairs(&maze);
     let mut random = fastrand::Rng::with_seed(1);
     let first_version = wire::put(&mazes, "map", &maze).await;
 

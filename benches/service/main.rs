@@ -108,7 +108,7 @@ async fn main() -> Result<(), String> {
             Case::Cores => batches::two_cores_against_one().await,
             Case::Inline => batches::inline_against_peers(&maps()?).await,
             Case::Overhead => batches::overhead().await,
-            Case::Cliffs => cliffs::shapes_of_a_call().await,
+            Case::Cliffs => Box::pin(cliffs::shapes_of_a_call()).await,
             Case::Rules => {
                 cliffs::rules_in_a_batch().await;
                 cliffs::rules_in_a_short_query().await;

@@ -176,7 +176,7 @@ pub fn cpu_seconds(server: &Server) -> f64 {
 /// The server's CPU seconds for one run of `call`, once any indexes that it asks for are built.
 pub async fn cpu_per_call(server: &Server, call: impl AsyncFn()) -> f64 {
     // Some indexes are asked for only once the others exist.
-    for _ in 0..2 {
+    for _ in 0..3 {
         call().await;
         let mut before = -1.0;
         while before < cpu_seconds(server) {

@@ -82,15 +82,18 @@ async fn landmarks_serve_every_version_from_its_first_query() {
 async fn indexes_serve_links_and_one_way_cells_through_edits() {
     let (server, rng) = (Server::start(&[]), &mut Rng::with_seed(6));
     let client = server.client();
-    let link = |rng: &mut Rng| json!({"cell": endpoint(rng), "link": {"target": endpoint(rng), "cost": 2}});
-    let one_way = |rng: &mut Rng| json!({"cell": endpoint(rng), "noExit": 0b1111_0110});
-    let kinds: [(fn(&mut Rng) -> Value, _); 2] =
-        [(link, "hierarchy index"), (one_way, "landmark index")];
-    for (edit, method) in kinds {
+    let edit = |rng: &mut Rng, is_link| {
+        if is_link {
+            json!({"cell": endpoint(rng), "link": {"target": endpoint(rng), "cost": 2}})
+        } else {
+            json!({"cell": endpoint(rng), "noExit": 0b1111_0110})
+        }
+    };
+    for (is_link, method) in [(true, "hierarchy index"), (false, "landmark index")] {
         client.put("map", field(rng, 1)).await;
         for _ in 0..2 {
             client
-                .edit("map", (0..20).map(|_| edit(rng)).collect())
+                .edit("map", (0..20).map(|_| edit(rng, is_link)).collect())
                 .await;
             eventually(method, async || {
                 let query = any_query(rng, EIGHT_WAY);

@@ -49,7 +49,7 @@ impl IndexKind {
                 query: 0,
             }),
             Self::Routes => RouteIndex::estimate_cost(prepared, diagonal),
-            Self::Links => LinkTable::estimate_cost(prepared),
+            Self::Links => LinkTable::estimate_cost(prepared, diagonal),
             Self::Landmarks => Landmarks::are_suitable(prepared, diagonal).then(|| CostEstimate {
                 build: Landmarks::build_work(prepared, diagonal),
                 query: cells / 12,

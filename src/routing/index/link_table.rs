@@ -89,8 +89,10 @@ impl Shape {
 impl LinkTable {
     /// Returns `None` if the grid has no links, too many, or too many cells for them. It makes no
     /// pass over the cells.
-    pub fn estimate_cost(prepared: &PreparedGrid) -> Option<CostEstimate> {
+    pub fn estimate_cost(prepared: &PreparedGrid, diagonal: Diagonal) -> Option<CostEstimate> {
         let maze = prepared.maze();
+        // The searches that fill the table cannot take diagonal steps among walls between cells.
+        (diagonal == Diagonal::Never || maze.inner_walls().is_none()).then_some(())?;
         (1..=MAX_CHAINED_LINKS)
             .contains(&maze.links().len())
             .then_some(())?;
@@ -115,7 +117,7 @@ impl LinkTable {
         diagonal: Diagonal,
         cancelled: &dyn Fn() -> bool,
     ) -> Option<Self> {
-        Self::estimate_cost(prepared)?;
+        Self::estimate_cost(prepared, diagonal)?;
         let (maze, links, shape) = (
             prepared.maze(),
             prepared.maze().links(),

@@ -179,11 +179,16 @@ impl PolicyState {
 }
 
 /// The avoidable work that is charged for a search that landmarks could have guided through zones,
-/// one-way cells or turns. A few such searches pay for a build. `None` if the grid gets no landmarks.
-pub(super) fn work_without_guidance(prepared: &PreparedGrid, diagonal: Diagonal) -> Option<u64> {
-    const SEARCHES_PER_BUILD: u64 = 8;
-    (is_large_enough(prepared) && Landmarks::fit(prepared))
-        .then(|| Landmarks::build_work(prepared, diagonal).div_ceil(SEARCHES_PER_BUILD))
+/// one-way cells or turns. It grows with the square of the distance, so short queries lead to no
+/// build. `None` if the grid gets no landmarks.
+pub(super) fn work_without_guidance(prepared: &PreparedGrid, task: &SearchTask) -> Option<u64> {
+    const WORK_PER_CELL: u64 = 10;
+    let distance = (task
+        .goals
+        .iter()
+        .map(|goal| goal.squared_distance(task.start)))
+    .min()?;
+    (is_large_enough(prepared) && Landmarks::fit(prepared)).then_some(WORK_PER_CELL * distance)
 }
 
 /// The avoidable work that is charged for one search of a stored maze without landmarks. If costs

@@ -150,7 +150,7 @@ impl<G> IndexSet<G> {
         self.landmarks.keep_for_guidance();
         let found = (self.landmarks).look_up(prepared, self.diagonal, limit, search);
         if matches!(found, Err(Miss::NoLandmarks))
-            && let Some(work) = work_without_guidance(prepared, self.diagonal)
+            && let Some(work) = work_without_guidance(prepared, task)
         {
             (self.landmarks).add_avoidable_work(prepared, self.diagonal, work);
         }

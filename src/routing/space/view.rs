@@ -83,8 +83,8 @@ impl View {
         &self.graph
     }
 
-    /// The grid without its links and one-way cells, which is what indexes are built for. `None` if
-    /// the grid searches cannot take diagonal steps there.
+    /// The grid without its links and one-way cells, or `None` if the grid searches cannot take
+    /// diagonal steps there.
     ///
     /// One-way cells and turn costs make no route cheaper, so the grid's costs are lower bounds on a
     /// maze without links. Use [`Self::backend`] for a search that honours every rule.
@@ -92,6 +92,14 @@ impl View {
     pub fn relaxed_grid(&self, diagonal: Diagonal) -> Option<&PreparedGrid> {
         let is_supported = diagonal == Diagonal::Never || self.positions().inner_walls().is_none();
         is_supported.then_some(&self.prepared)
+    }
+
+    /// The grid that indexes are built for. It is the [relaxed one](Self::relaxed_grid), but indexes
+    /// also support one diagonal rule among walls between cells.
+    #[inline]
+    pub fn indexed_grid(&self, diagonal: Diagonal) -> Option<&PreparedGrid> {
+        (self.relaxed_grid(diagonal))
+            .or((diagonal == Diagonal::BothSidesOpen).then_some(&self.prepared))
     }
 
     /// Chooses the search that honours every rule.

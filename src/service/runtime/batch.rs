@@ -34,6 +34,8 @@ const CHUNK_STEPS: usize = 1 << 17;
 /// The memory for a worker's answers while they wait for the reader. It covers three chunks: one in
 /// the worker, one in its channel and one being sent.
 const BUFFER_BYTES: usize = 32 * CHUNK_STEPS;
+/// A chunk starts with space for this many answers, which spares copying them as it grows.
+const RESERVED_ANSWERS: usize = 512;
 /// How long a worker keeps its search memory while it waits for the reader.
 const SPARE_LEASE_TIME: Duration = Duration::from_millis(100);
 /// A batch that takes one worker less time than this is left to one. Two would finish it a few
@@ -264,6 +266,13 @@ impl Worker {
         };
         let mut now = Instant::now();
         let end = now + time;
+        (self.answers).reserve(
+            self.batch
+                .queries
+                .len()
+                .min(RESERVED_ANSWERS)
+                .saturating_sub(self.answers.len()),
+        );
         while now < end {
             if matches!(self.state, State::Idle) && self.unsent_steps < CHUNK_STEPS {
                 self.take_query(limit);

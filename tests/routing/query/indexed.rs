@@ -64,6 +64,10 @@ fn any_subset_of_the_indexes_honours_every_rule() {
         let rules = [
             ("links", solution.route.contains('[')),
             ("one-way cells", case.maze.no_exit().is_some()),
+            (
+                "diagonals among inner walls",
+                case.maze.inner_walls().is_some() && query.diagonal != Diagonal::Never,
+            ),
             ("turn costs", query.profile.turn_cost > 0.0),
             ("zones", query.zones.iter().any(|zone| zone.factor > 1.0)),
         ];

@@ -54,6 +54,7 @@ impl FullSearch {
         }
         match graph.diagonal {
             Diagonal::Never => run::<OUTWARD, 3>(ring, graph, distances, limits),
+            _ if graph.has_inner_walls => run::<OUTWARD, 8>(ring, graph, distances, limits),
             _ => run::<OUTWARD, 5>(ring, graph, distances, limits),
         }
     }

@@ -18,6 +18,8 @@ const CELLS_PER_IMPROVEMENT: usize = 8;
 pub struct LowerBoundGraph {
     pub diagonal: Diagonal,
     pub strides: Strides,
+    /// Whether the grid that it was built for has walls between cells.
+    pub has_inner_walls: bool,
     /// A cost is multiplied by this and rounded down to make a weight.
     pub scale: f64,
     /// The weight of a cell with about the lowest cost.
@@ -61,6 +63,7 @@ impl LowerBoundGraph {
         Some(Self {
             diagonal,
             strides: Strides::new(maze),
+            has_inner_walls: maze.inner_walls().is_some(),
             scale: 0.0,
             unit: 0,
             max_weight: 0,

@@ -2,7 +2,8 @@
 //!
 //! The previous cell, and any neighbour that is one straight step from it, can be reached more
 //! cheaply without passing through this cell, whatever the costs are. That leaves five moves out of
-//! eight, or three out of four.
+//! eight, or three out of four. A wall between cells may be in that straight step's way, so diagonal
+//! searches among such walls try all eight.
 
 use std::hint::select_unpredictable;
 
@@ -35,17 +36,24 @@ pub fn successors<const MOVES: usize>(
     exits: Moves,
 ) -> [(Move, usize); MOVES] {
     std::array::from_fn(|index| {
-        let step = SUCCESSORS[arrival as usize][index];
+        let step = match MOVES {
+            8 => Move::ALL[index],
+            _ => SUCCESSORS[arrival as usize][index],
+        };
         let next = strides.after(cell, step);
         (step, select_unpredictable(exits.contains(step), next, cell))
     })
 }
 
-/// Whether the move at this index in the result of [`successors`] is diagonal. Only the third
-/// depends on the arrival.
+/// Whether the move at this index in the result of [`successors`] is diagonal. Of five moves,
+/// only the third depends on the arrival.
 #[inline]
 pub fn is_diagonal<const MOVES: usize>(index: usize, step: Move) -> bool {
-    MOVES > 3 && (index > 2 || index == 2 && step.is_diagonal())
+    match MOVES {
+        3 => false,
+        5 => index > 2 || index == 2 && step.is_diagonal(),
+        _ => step.is_diagonal(),
+    }
 }
 
 /// A cell's offset and the move that entered it, packed into one word.

@@ -163,7 +163,7 @@ impl Block {
     /// if links may join the components.
     pub fn without_links(&self) -> Option<(&PreparedGrid, Diagonal)> {
         let (grid, diagonal) = (self.view.cached(), self.motion.diagonal);
-        Some((grid.relaxed_grid(diagonal)?, diagonal)).filter(|it| it.0.maze().links().is_empty())
+        Some((grid.indexed_grid(diagonal)?, diagonal)).filter(|it| it.0.maze().links().is_empty())
     }
 
     /// Stops the searches from looking for ends that lie in another component than their origin.

@@ -2,7 +2,7 @@
 //!
 //! A route through links is put together from legs without them. The other three rules only remove
 //! steps or raise costs, so an index's route may still be a cheapest one, and otherwise its landmarks
-//! guide a search that honours them.
+//! guide a search that honours them. They also guide diagonal steps among walls between cells.
 
 use super::{Solve, Stage};
 use crate::maze::{Algorithm, SearchTask, Solution};
@@ -21,7 +21,7 @@ impl Solve {
     pub fn indexable(&self) -> Option<(&PreparedGrid, &SearchTask)> {
         let (task, grid) = (
             &self.task,
-            self.view.cached().relaxed_grid(self.task.diagonal)?,
+            self.view.cached().indexed_grid(self.task.diagonal)?,
         );
         let is_supported = task.algorithm == Algorithm::Auto
             && (grid.maze().links().is_empty() || self.grid_for_legs(task).is_some());
@@ -74,7 +74,16 @@ impl Solve {
             is_unaffected,
             |landmarks, max_work, scratch| match backend {
                 Backend::Grid(zoned) => landmarks.solve(zoned, task, max_work, scratch),
-                Backend::StateSpace(..) => self.search_guided(landmarks, max_work, scratch),
+                Backend::StateSpace(..) => {
+                    // The landmarks' own search is far faster, so it is worth a try.
+                    let may_suffice = !indexes.has(IndexKind::Routes)
+                        && self.view.cached().relaxed_grid(task.diagonal).is_some();
+                    (is_unaffected.filter(|_| may_suffice))
+                        .and_then(|test| {
+                            landmarks.solve(grid, task, max_work, scratch).filter(test)
+                        })
+                        .or_else(|| self.search_guided(landmarks, max_work, scratch))
+                }
             },
         )
     }

@@ -129,7 +129,7 @@ impl IndexCandidate {
         let (view, diagonal) = (self.view.view.clone(), self.set.diagonal());
         let (stop, _stop_on_drop) = engine.stop_signal();
         let build = engine.run(UNBOUNDED, move || {
-            let prepared = view.relaxed_grid(diagonal)?;
+            let prepared = view.indexed_grid(diagonal)?;
             let index = kind.build(prepared, diagonal, queries, &stop.start())?;
             lease.shrink_to(index.bytes(prepared));
             Some((index, lease))

@@ -41,7 +41,7 @@ impl CachedView {
         free_bytes: usize,
         is_preempted: &dyn Fn() -> bool,
     ) -> Option<()> {
-        let (indexes, prepared) = (self.indexes.as_ref()?, self.view.relaxed_grid(diagonal)?);
+        let (indexes, prepared) = (self.indexes.as_ref()?, self.view.indexed_grid(diagonal)?);
         let (set, started) = (indexes.set(diagonal), Instant::now());
         let built = kind.build(prepared, diagonal, u64::MAX, &|| {
             indexes.is_retired() || is_preempted()
@@ -97,7 +97,7 @@ impl Engine {
         let view = loop {
             let turn = self.index_turn.clone().lock_owned().await;
             let view = weak_view.upgrade()?;
-            let (indexes, prepared) = (view.indexes.as_ref()?, view.view.relaxed_grid(diagonal)?);
+            let (indexes, prepared) = (view.indexes.as_ref()?, view.view.indexed_grid(diagonal)?);
             let bytes = kind.memory_bound(prepared);
             if indexes.is_retired()
                 || !(indexes.set(diagonal)).should_build(kind, prepared, Workload::Stored)

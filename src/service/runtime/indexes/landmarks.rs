@@ -33,7 +33,7 @@ impl Engine {
         view: &Arc<CachedView>,
         diagonal: Diagonal,
     ) {
-        let (Some(indexes), Some(prepared)) = (&view.indexes, view.view.relaxed_grid(diagonal))
+        let (Some(indexes), Some(prepared)) = (&view.indexes, view.view.indexed_grid(diagonal))
         else {
             return;
         };
@@ -92,7 +92,7 @@ impl Engine {
             Arc::downgrade(&indexes.shared),
             indexes.set(diagonal).grid_id(),
         );
-        let prepared = view.relaxed_grid(diagonal)?;
+        let prepared = view.indexed_grid(diagonal)?;
         // The build keeps the view alive after an edit has released the view's own lease.
         let bytes = Landmarks::memory_bound(prepared) + view.memory_bound();
         let replaced_bytes = indexes.shared.landmarks[diagonal as usize].bytes();
@@ -103,7 +103,7 @@ impl Engine {
         let (lease, preempt) = self.admission.reserve_background(bytes).await?;
         drop(cached);
         let build = spawn_blocking(move || {
-            let prepared = view.relaxed_grid(diagonal)?;
+            let prepared = view.indexed_grid(diagonal)?;
             let cancelled = || shared.strong_count() == 0 || preempt.is_cancelled();
             let landmarks = Landmarks::build(prepared, diagonal, &cancelled)?;
             let lease = move_to_cache(lease, Landmarks::bytes_for(prepared), free_bytes)?;

@@ -2,9 +2,10 @@
 //!
 //! Invariant: bit `m` is set only if `Move::ALL[m]` leads to an open cell inside the maze, without
 //! crossing a wall between cells. Searches therefore need no border, and never wrap from one row to
-//! the next.
+//! the next. A diagonal move counts as crossing such a wall if either way round it does.
 
 use crate::maze::{Grid, Move, OPEN};
+use crate::routing::search::grid::Moves;
 
 /// The number of cells that are processed together, so that all passes over them stay in the
 /// first-level cache.
@@ -57,6 +58,17 @@ pub fn write_neighbour_masks(maze: &Grid, directions: usize, first: usize, masks
         ] {
             for (mask, &wall) in paired(masks, walls, from) {
                 *mask &= !(wall << step as u8);
+            }
+        }
+        if directions == 4 {
+            return;
+        }
+        for (mask, offset) in masks.iter_mut().zip(first..) {
+            let cell = maze.cell_at(offset);
+            for step in Moves(*mask & 0xf0) {
+                if maze.ways_round(cell, step).contains(&None) {
+                    *mask &= !bit(step);
+                }
             }
         }
     }
