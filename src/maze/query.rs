@@ -91,6 +91,10 @@ impl SearchTask {
         maze.is_open(cell) && !self.is_blocked(cell)
     }
 
+    pub fn has_free_goal(&self, maze: &Grid) -> bool {
+        self.goals.iter().any(|&goal| self.is_free(maze, goal))
+    }
+
     pub fn is_blocked(&self, cell: Cell) -> bool {
         self.blocked.contains(cell)
     }

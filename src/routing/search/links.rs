@@ -99,7 +99,6 @@ impl LinkSearch {
         (1..=MAX_CHAINED_LINKS).contains(&maze.links().len())
             && goals.len() <= MAX_GOALS
             && *algorithm == Algorithm::Auto
-            && goals.iter().any(|&goal| task.is_free(maze, goal))
     }
 
     /// An upper bound on its memory, beyond that of the search for one leg.

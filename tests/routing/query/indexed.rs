@@ -8,7 +8,7 @@ use labyrinth::internal::maze::Grid;
 use labyrinth::internal::routing::index::{IndexKind, IndexSet, LookupLimit};
 use labyrinth::internal::routing::query::{Solve, ValidatedQuery};
 use labyrinth::internal::routing::space::{CallView, Overlay, ViewKey};
-use labyrinth::{Cell, Diagonal, Link, Query, Solution};
+use labyrinth::{Cell, Diagonal, Link, Outcome, Query, Solution};
 
 use crate::query::cases::{Case, any_cell, complete, complete_in_bound, for_seeds, pick};
 
@@ -78,6 +78,29 @@ fn any_subset_of_the_indexes_honours_every_rule() {
     });
     let served = served.into_inner().unwrap();
     assert!(served.values().all(|&count| count >= 5), "{served:?}");
+}
+
+#[test]
+fn indexes_find_the_nearest_cell_to_a_wall() {
+    let served = Mutex::new(0);
+    for_seeds(100, |rng| {
+        let case = Case::with(rng, |_, maze, _| maze.cells().len() > 400);
+        let cells = std::iter::repeat_with(|| any_cell(rng, &case.maze));
+        let Some(wall) = cells.take(50).find(|it| !case.positions.contains(it)) else {
+            return;
+        };
+        let mut query = case.query(pick(rng, &case.starts), &[wall]);
+        query.nearest = true;
+        let mut solve = prepare(&case, query.clone(), false);
+        let Some(indexes) = indexes_for(&solve, |_| true) else {
+            return;
+        };
+        let (solution, judge) = (answer(&mut solve, &indexes), case.judge(query.start));
+        assert_eq!(solution.outcome, Outcome::Nearest);
+        judge.verify(&solution, None, &judge.nearest_cells(solution.start, wall));
+        *served.lock().unwrap() += usize::from(solution.method.ends_with("index"));
+    });
+    assert!(served.into_inner().unwrap() > 20);
 }
 
 /// Three floors side by side, and links among a few cells, so that some links share an end.

@@ -214,6 +214,14 @@ impl<'a> Judge<'a> {
         costs
     }
 
+    /// The reachable cells that are nearest to a goal in a straight line.
+    pub fn nearest_cells(&self, start: Cell, goal: Cell) -> Vec<Cell> {
+        let mut cells: Vec<_> = self.costs_from(start, None).into_keys().collect();
+        let least = (cells.iter().map(|&it| distance(it, goal))).fold(f64::INFINITY, f64::min);
+        cells.retain(|&it| distance(it, goal) <= least);
+        cells
+    }
+
     /// Asserts that the route is legal and costs what it says, and the least if it says so.
     #[track_caller]
     pub fn verify(&self, solution: &Solution, heading: Option<Move>, goals: &[Cell]) {

@@ -8,7 +8,6 @@ use labyrinth::{Algorithm, Cell, Diagonal, Link, Outcome};
 
 use crate::allocator::measure;
 use crate::query::cases::{Case, any_cell, complete, for_seeds, pick};
-use crate::query::geometry::distance;
 use crate::query::judge::close;
 
 fn floor_with_walls(side: u32, walls: impl IntoIterator<Item = Cell>) -> Grid {
@@ -70,10 +69,7 @@ fn nearest_ends_at_the_cheapest_of_the_nearest_cells_under_any_rule() {
         let mut query = case.query(pick(rng, &case.starts), &[goal]);
         query.nearest = true;
         let (judge, solution) = (case.judge(query.start), case.solve(&query).unwrap());
-        let mut ends: Vec<_> = judge.costs_from(solution.start, None).into_keys().collect();
-        let least = (ends.iter().map(|&it| distance(it, goal))).fold(f64::INFINITY, f64::min);
-        ends.retain(|&it| distance(it, goal) <= least);
-        judge.verify(&solution, None, &ends);
+        judge.verify(&solution, None, &judge.nearest_cells(solution.start, goal));
     });
 }
 

@@ -131,13 +131,8 @@ fn nearest_is_cheapest_whatever_ran_first() {
             pick(rng, &[Algorithm::Bfs, Algorithm::Dfs, Algorithm::Greedy]),
         );
         let (judge, solution) = (case.judge(query.start), case.solve(&query).unwrap());
-        let mut ends: Vec<_> = judge.costs_from(solution.start, None).into_keys().collect();
-        let least = ends
-            .iter()
-            .map(|&it| distance(it, goal))
-            .fold(f64::INFINITY, f64::min);
-        ends.retain(|&it| distance(it, goal) == least);
-        assert!(least == 0.0 || (solution.outcome == Outcome::Nearest && solution.optimal));
+        let ends = judge.nearest_cells(solution.start, goal);
+        assert!(ends == [goal] || (solution.outcome == Outcome::Nearest && solution.optimal));
         judge.verify(&solution, None, &ends);
     });
 }

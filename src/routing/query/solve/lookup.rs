@@ -4,11 +4,13 @@
 //! steps or raise costs, so an index's route may still be a cheapest one, and otherwise its landmarks
 //! guide a search that honours them. They also guide diagonal steps among walls between cells.
 
+use std::mem;
+
 use super::{Solve, Stage};
-use crate::maze::{Algorithm, SearchTask, Solution};
+use crate::maze::{Algorithm, Cell, Outcome, SearchTask, Solution};
 use crate::routing::index::{IndexKind, IndexSet, Landmarks, LookupLimit, Miss, QueryScratch};
 use crate::routing::query::linked::LinkedRoute;
-use crate::routing::search::grid::PreparedGrid;
+use crate::routing::search::grid::{PreparedGrid, SubstituteGoals};
 use crate::routing::search::state_space::RouteSearch;
 use crate::routing::space::Backend;
 
@@ -45,12 +47,55 @@ impl Solve {
         if matches!(self.stage, Stage::Ready) && !indexes.has(IndexKind::Routes) {
             self.narrow();
         }
-        let found = if self.view.positions().links().is_empty() {
-            self.look_up_without_links(indexes, limit)?
-        } else {
-            self.look_up_legs(indexes, limit)?
+        let found = match self.substitute_goals() {
+            Some(substitutes) => self.look_up_nearest(substitutes, indexes, limit)?,
+            None => self.look_up_route(indexes, limit)?,
         };
         self.accept(found).ok_or(Miss::Declined)
+    }
+
+    #[inline]
+    fn look_up_route<G>(
+        &mut self,
+        indexes: &IndexSet<G>,
+        limit: LookupLimit,
+    ) -> Result<Solution, Miss> {
+        if self.view.positions().links().is_empty() {
+            self.look_up_without_links(indexes, limit)
+        } else {
+            self.look_up_legs(indexes, limit)
+        }
+    }
+
+    /// For `nearest`, if every goal is a wall or is blocked: the nearest cells that may be reachable.
+    #[inline]
+    fn substitute_goals(&self) -> Option<Vec<Cell>> {
+        let (task, graph) = (&self.task, self.view.view().graph());
+        (task.nearest && !task.has_free_goal(graph.maze()))
+            .then(|| SubstituteGoals::find(graph.maze(), graph.links_by_target(), task))?
+    }
+
+    /// Looks for a route to the substitutes. If there is none, a search has to find the nearest cell.
+    fn look_up_nearest<G>(
+        &mut self,
+        substitutes: Vec<Cell>,
+        indexes: &IndexSet<G>,
+        limit: LookupLimit,
+    ) -> Result<Solution, Miss> {
+        let goals = mem::replace(&mut self.task.goals, substitutes);
+        self.task.nearest = false;
+        let found = match self.indexable() {
+            Some(_) => self.look_up_route(indexes, limit),
+            None => Err(Miss::Declined),
+        };
+        (self.task.goals, self.task.nearest, self.stage) = (goals, true, Stage::Ready);
+        let found = Some(found?)
+            .filter(|it| it.end.is_some())
+            .ok_or(Miss::Declined)?;
+        Ok(Solution {
+            outcome: Outcome::Nearest,
+            ..found
+        })
     }
 
     #[inline]
@@ -124,12 +169,19 @@ impl Solve {
         indexes: &IndexSet<G>,
         limit: LookupLimit,
     ) -> Result<Solution, Miss> {
-        let stage = std::mem::replace(&mut self.stage, Stage::Ready);
+        let stage = mem::replace(&mut self.stage, Stage::Ready);
         let (task, diagonal) = (&self.task, self.task.diagonal);
         let grids = [self.view.cached(), self.view.view()].map(|view| view.relaxed_grid(diagonal));
         let [Some(indexed), Some(zoned)] = grids else {
             return Err(Miss::Declined);
         };
+        if ![IndexKind::Routes, IndexKind::Links, IndexKind::Landmarks]
+            .into_iter()
+            .any(|kind| indexes.has(kind))
+        {
+            // No leg can be answered yet. This lookup only counts toward building landmarks.
+            return indexes.solve(indexed, task, limit).and(Err(Miss::Declined));
+        }
         let mut route = match stage {
             Stage::ThroughLinks(route) => route,
             _ => LinkedRoute::new(zoned, task, indexes.link_table()).into(),

@@ -220,7 +220,10 @@ impl Solve {
 
     fn first_stage(&self, pool: &dyn WorkspacePool) -> Result<Stage> {
         let task = &self.task;
-        if let Some(grid) = self.grid_for_legs(task) {
+        if let Some(grid) = self
+            .grid_for_legs(task)
+            .filter(|it| task.has_free_goal(it.maze()))
+        {
             return Ok(Stage::ThroughLinks(
                 LinkedRoute::new(grid, task, None).into(),
             ));

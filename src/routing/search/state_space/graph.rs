@@ -23,7 +23,7 @@ pub struct Links {
     /// A bit for each cell that is an end of a link. Empty if there are none.
     ends: Vec<u64>,
     /// The links whose ends are both open, sorted by target.
-    pub by_target: Vec<Link>,
+    by_target: Vec<Link>,
     pub groups: Vec<LinkGroup>,
 }
 
@@ -74,6 +74,11 @@ impl StateGraph {
             (origins.max(1) + self.maze.links().len()) as f64,
             2.0 * steps + 3.0,
         )
+    }
+
+    /// The links whose ends are both open, sorted by target.
+    pub fn links_by_target(&self) -> &[Link] {
+        &self.links().by_target
     }
 
     #[inline]

@@ -131,7 +131,7 @@ impl RouteSearch {
         walk.check_size(graph)?;
         // A named algorithm must make its documented visits, even if they are certain to fail.
         let substitutes = (task.nearest && task.algorithm == Algorithm::Auto)
-            .then(|| SubstituteGoals::find(graph.maze(), &graph.links().by_target, &task))
+            .then(|| SubstituteGoals::find(graph.maze(), graph.links_by_target(), &task))
             .flatten();
         let goal = Goal {
             toward: if is_guided {

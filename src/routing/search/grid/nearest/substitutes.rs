@@ -35,7 +35,7 @@ impl SubstituteGoals {
     /// reachable. `links` are the maze's, sorted by target.
     pub fn find(maze: &Grid, links: &[Link], task: &SearchTask) -> Option<Vec<Cell>> {
         let fits = |radius: &u32| task.goals.len() * (2 * *radius as usize + 1).pow(2) <= MAX_CELLS;
-        let any_is_free = task.goals.iter().any(|&goal| task.is_free(maze, goal));
+        let any_is_free = task.has_free_goal(maze);
         let is_too_small = |&radius: &u32| any_is_free && radius < MIN_RADIUS_FOR_FREE_GOAL;
         for radius in RADII.into_iter().skip_while(is_too_small).take_while(fits) {
             let mut nearest = Self {
