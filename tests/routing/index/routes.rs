@@ -118,7 +118,8 @@ fn mazes_with_enough_corners_to_contract_deeply() {
     check_family(4, |rng| scattered(rng, 62, 90));
 }
 
-/// Sparse scattered walls leave a large core. Each of its two components has its own landmarks.
+/// Sparse scattered walls leave a core that is too large for a table. Each of its two components
+/// has its own landmarks.
 #[test]
 fn a_core_that_has_to_be_searched() {
     let mut scratch = QueryScratch::default();

@@ -1,5 +1,5 @@
-//! Landmark lower bounds that guide A* through a hierarchy's core, when the core has no hub
-//! labels.
+//! Landmark lower bounds that guide A* through a hierarchy's core, when the core is too large for a
+//! distance table and has no hub labels.
 //!
 //! See Bauer and others, "Combining hierarchical and goal-directed speed-up techniques for
 //! Dijkstra's algorithm", 2010.

@@ -16,43 +16,12 @@ use crate::routing::index::weights::{UNREACHED, Weight, add};
 
 /// Stands for a hub that is not in a label. It exceeds every weight, and adding one cannot overflow.
 const ABSENT: Weight = 1 << 31;
-/// Labelling a larger core would take many seconds.
-const MAX_CORE_SIZE: u64 = 8192;
-
-/// How much to label, given how many queries are expected. The numbers were found by measurement.
-pub struct LabelPlan {
-    /// Contraction leaves a core of this size. The core's hubs are chosen with more care than the
-    /// order of contraction, which makes all labels shorter but takes longer.
-    pub min_core_size: usize,
-    /// With a larger core, nothing is labelled.
-    pub max_core_size: usize,
-    /// The sampled trees are topped up until they hold each remaining node this often, on average.
-    pub samples_per_node: usize,
-    pub labels_lower_nodes: bool,
-}
-
-impl LabelPlan {
-    pub fn new(queries: u64, corners: usize, cells: usize) -> Self {
-        let (min_core_size, samples_per_node, labels_lower_nodes) =
-            match queries as f64 / corners as f64 {
-                32.0.. => (512, 12, true),
-                0.3.. => (0, 3, true),
-                _ => (256, 3, false),
-            };
-        Self {
-            // On a small maze, the samples of a larger core would not fit in the build's memory.
-            min_core_size: min_core_size.min(cells / 64),
-            max_core_size: queries.min(MAX_CORE_SIZE) as usize,
-            samples_per_node,
-            labels_lower_nodes,
-        }
-    }
-}
+/// The sampled trees are topped up until they hold each remaining node this often, on average.
+const SAMPLES_PER_NODE: usize = 12;
 
 /// Labels the core. Returns `None` if that takes more than `max_bytes`, or if a limit is reached.
 pub fn label_core(
     upward: &UpwardGraph,
-    samples_per_node: usize,
     max_bytes: usize,
     limits: &mut BuildLimits,
 ) -> Option<HubLabels> {
@@ -65,7 +34,7 @@ pub fn label_core(
     let mut roots = (0..count as u64).map(|it| (it * 1_000_003 % count as u64) as u32);
     let mut total = 0;
     for number in 0..count {
-        while samples.size() < samples_per_node * (count - number)
+        while samples.size() < SAMPLES_PER_NODE * (count - number)
             && let Some(root) = roots.next()
         {
             search.run(root, limits)?;

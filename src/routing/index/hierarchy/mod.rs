@@ -8,7 +8,8 @@
 //! Between any two corners there is then a shortest route that climbs through ever higher nodes,
 //! crosses the core, and descends again. A [`query`] first connects its endpoints to their
 //! [`entries`]. If many queries are expected, the upper nodes get [`hub_labels`], which replace the
-//! climbing as well as the crossing. Otherwise A* crosses the core, guided by [`core_landmarks`].
+//! climbing as well as the crossing. Otherwise the query crosses a small core with a [`transit`]
+//! table, which is quick to build, and a large one with A* guided by [`core_landmarks`].
 
 mod contract;
 mod contraction_graph;
@@ -22,6 +23,7 @@ mod query;
 mod shortcuts;
 mod span;
 mod tables;
+mod transit;
 mod upward_graph;
 mod upward_search;
 mod witness;
@@ -37,11 +39,12 @@ use contraction_graph::ContractionGraph;
 use core_landmarks::CoreLandmarks;
 use corners::{Corners, has_scattered_walls};
 use entries::Entries;
-use labelling::{LabelPlan, label_core, label_lower_nodes};
+use labelling::{label_core, label_lower_nodes};
 pub use query::HierarchySearch;
 use shortcuts::ShortcutTable;
 pub use tables::Hierarchy;
 use tables::Top;
+use transit::TransitTable;
 
 /// A query gives up after examining about this many edges, which takes about a millisecond.
 const MAX_QUERY_WORK: u64 = 64_000;
@@ -58,6 +61,14 @@ const BUILDING_BYTES_PER_CELL: usize = 96;
 const MAX_BUILDING_BYTES: usize = 320 << 20;
 /// Added to both memory limits, so that they are not too tight for small mazes.
 const EXTRA_BYTES: usize = 64 << 10;
+
+/// Contraction continues at least until a distance table of the core would take no more than this.
+/// Hub labels gain from such a core too, because its hubs are chosen with more care.
+const TRANSIT_BYTES_PER_CELL: usize = 2;
+/// By measurement, hub labels pay for themselves after about this many queries for each corner.
+const QUERIES_PER_CORNER_FOR_LABELS: u64 = 4;
+/// Labelling a larger core would take many seconds.
+const MAX_LABELLED_CORE: usize = 8192;
 
 impl Hierarchy {
     /// The memory limit for the build's [`BuildLimits`].
@@ -103,25 +114,28 @@ impl Hierarchy {
         let mut paths = ShortcutTable::default();
         let budget = Budget(work_for(CORNER_GRAPH_WORK_PER_CELL));
         let graph = ContractionGraph::of_corners(&corners, &mut paths, budget, limits)?;
-        let plan = LabelPlan::new(queries, corners.count(), cells);
+        let wants_labels = queries >= QUERIES_PER_CORNER_FOR_LABELS * corners.count() as u64;
         let entries = Entries::new(corners, limits)?;
         let stop = StopConditions {
             work: work_for(CONTRACTING_WORK_PER_CELL),
             bytes: (cells * KEPT_BYTES_PER_CELL + EXTRA_BYTES).checked_sub(entries.bytes())?,
-            min_core_size: plan.min_core_size,
+            min_core_size: TransitTable::max_nodes_for(
+                cells * TRANSIT_BYTES_PER_CELL + EXTRA_BYTES,
+            ),
         };
         let upward = contract(graph, &mut paths, stop, limits)?;
         paths.shrink_to_fit();
         let (core, used_bytes) = (upward.core().len(), upward.bytes() + paths.bytes());
         let free_bytes = stop.bytes.checked_sub(used_bytes)?;
-        let label = |limits: &mut _| label_core(&upward, plan.samples_per_node, free_bytes, limits);
-        let top = if core <= plan.max_core_size
-            && let Some(mut labels) = limits.attempt(label)
+        let top = if wants_labels
+            && core <= MAX_LABELLED_CORE
+            && let Some(mut labels) =
+                limits.attempt(|limits| label_core(&upward, free_bytes, limits))
         {
-            if plan.labels_lower_nodes {
-                label_lower_nodes(&mut labels, &upward, free_bytes, limits)?;
-            }
+            label_lower_nodes(&mut labels, &upward, free_bytes, limits)?;
             Top::HubLabels(labels)
+        } else if core <= TransitTable::max_nodes_for(free_bytes.min(limits.free_bytes() / 2)) {
+            Top::TransitTable(TransitTable::build(&upward, limits)?)
         } else if core * CoreLandmarks::BYTES_PER_NODE <= free_bytes {
             Top::CoreLandmarks(CoreLandmarks::choose(&upward, limits)?)
         } else {
@@ -138,6 +152,7 @@ impl Hierarchy {
     pub fn bytes(&self) -> usize {
         let top = match &self.top {
             Top::HubLabels(labels) => labels.bytes(),
+            Top::TransitTable(transit) => transit.bytes(),
             Top::CoreLandmarks(landmarks) => landmarks.bytes(),
         };
         self.entries.bytes() + self.upward.bytes() + self.paths.bytes() + top

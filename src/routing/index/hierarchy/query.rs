@@ -10,6 +10,7 @@ use super::hub_labels::{Connection, HubSlots};
 use super::shortcuts::EdgePath;
 use super::span::Span;
 use super::tables::{Hierarchy, Top};
+use super::transit::TransitTable;
 use super::upward_graph::UpwardGraph;
 use super::upward_search::{UpwardSearch, Way};
 use crate::maze::{Cell, Route};
@@ -25,6 +26,9 @@ pub struct HierarchySearch {
     /// highest weight so far.
     frontier: BinaryHeap<Reverse<(u64, u32)>>,
     hub_slots: HubSlots,
+    /// The transit table's row for each node at which a route may leave the core, with the weight from
+    /// there to a goal.
+    exits: Vec<(u32, Weight)>,
     paths: Vec<EdgePath>,
     pub(super) visited: usize,
 }
@@ -41,8 +45,9 @@ pub(super) struct BestRoute {
 enum Via {
     /// It takes the span from the start. The rest, which may be empty, is direct from this goal.
     Direct(Span, Cell),
-    /// Both upward searches reach this node.
-    Node(u32),
+    /// The search from the start reaches the first node, and the search from the goals reaches the
+    /// second. If they differ, the transit table connects them.
+    Through(u32, u32),
     /// The search from the start and the search from the goals reach nodes that share a hub.
     Hub(Connection),
 }
@@ -63,6 +68,7 @@ impl HierarchySearch {
     pub fn bytes(&self) -> usize {
         let lists = self.frontier.capacity() * size_of::<(u64, u32)>()
             + self.hub_slots.bytes()
+            + self.exits.capacity() * size_of::<(u32, Weight)>()
             + self.paths.capacity() * size_of::<EdgePath>();
         self.from_start.bytes() + self.from_goals.bytes() + lists
     }
@@ -98,7 +104,7 @@ impl HierarchySearch {
             let visits = |search: &UpwardSearch| search.reached.len().max(search.in_top.len());
             self.visited = visits(&self.from_start) + visits(&self.from_goals);
             for &node in &self.from_start.reached {
-                best.consider(self.weight_through(node), Via::Node(node));
+                best.consider(self.weight_through(node), Via::Through(node, node));
             }
             match &index.top {
                 _ if self.from_goals.in_top.is_empty() => {}
@@ -110,6 +116,7 @@ impl HierarchySearch {
                         best.consider(connection.weight, Via::Hub(connection));
                     }
                 }
+                Top::TransitTable(transit) => self.cross_by_table(transit, &mut best, budget)?,
                 Top::CoreLandmarks(landmarks) => {
                     self.cross_by_search(upward, landmarks, &mut best, budget)?;
                 }
@@ -152,6 +159,37 @@ impl HierarchySearch {
         (self.from_start.weight(node)).saturating_add(self.from_goals.weight(node))
     }
 
+    /// Crosses the core with the transit table, by trying every entry node with every exit node.
+    fn cross_by_table(
+        &mut self,
+        transit: &TransitTable,
+        best: &mut BestRoute,
+        budget: &mut Budget,
+    ) -> Option<()> {
+        self.exits.clear();
+        (self.exits).extend(
+            weights_in_top(&self.from_goals).map(|(exit, left)| (transit.row_of(exit), left)),
+        );
+        let remainders = |entry| {
+            let across = transit.weights_from(entry);
+            (self.exits.iter()).map(move |&(exit, left)| u64::from(across(exit)) + u64::from(left))
+        };
+        let mut lowest = (u64::from(best.weight), 0);
+        for (entry, so_far) in weights_in_top(&self.from_start) {
+            budget.spend(1 + self.exits.len() / 4)?;
+            lowest = lowest.min((u64::from(so_far) + remainders(entry).min()?, entry));
+        }
+        if let (weight, entry) = lowest
+            && weight < best.weight.into()
+        {
+            let (_, (exit, _)) = remainders(entry)
+                .zip(weights_in_top(&self.from_goals))
+                .min()?;
+            best.consider(weight as Weight, Via::Through(entry, exit));
+        }
+        Some(())
+    }
+
     /// Continues the search from the start through the core with A*, until no route can beat the
     /// best one.
     fn cross_by_search(
@@ -177,7 +215,7 @@ impl HierarchySearch {
             if weight > self.from_start.weight(node) {
                 continue;
             }
-            best.consider(self.weight_through(node), Via::Node(node));
+            best.consider(self.weight_through(node), Via::Through(node, node));
             self.visited += 1;
             budget.spend(16 + upward.edges(node).len())?;
             for edge in upward.edges(node) {
@@ -203,7 +241,7 @@ impl HierarchySearch {
         let mut route = connectivity.builder(best.weight);
         let (from_start, from_goals) = (&self.from_start, &self.from_goals);
         let (entry, exit) = match via {
-            Via::Node(node) => (from_start.way_to(node), from_goals.way_to(node)),
+            Via::Through(entry, exit) => (from_start.way_to(entry), from_goals.way_to(exit)),
             Via::Hub(Connection { ends, .. }) => {
                 (from_start.in_top[ends[0]], from_goals.in_top[ends[1]])
             }
@@ -218,11 +256,17 @@ impl HierarchySearch {
         let (upward, paths) = (&index.upward, &mut self.paths);
         let last = from_goals.retrace(upward, exit, |path| paths.push(path.reversed()));
         paths.reverse();
-        if let (Top::HubLabels(labels), Via::Hub(Connection { hubs, .. })) = (&index.top, via) {
-            labels.walk(hubs[1], |path| paths.push(path.reversed()));
-            let at_hub = paths.len();
-            labels.walk(hubs[0], |path| paths.push(path));
-            paths[at_hub..].reverse();
+        match (&index.top, via) {
+            (Top::HubLabels(labels), Via::Hub(Connection { hubs, .. })) => {
+                labels.walk(hubs[1], |path| paths.push(path.reversed()));
+                let at_hub = paths.len();
+                labels.walk(hubs[0], |path| paths.push(path));
+                paths[at_hub..].reverse();
+            }
+            (Top::TransitTable(transit), Via::Through(entry, exit)) => {
+                transit.walk(upward, exit, entry, |path| paths.push(path.reversed()));
+            }
+            _ => {}
         }
         let first = from_start.retrace(upward, entry, |path| paths.push(path));
         first.span.write_route(connectivity, &mut route);

@@ -4,6 +4,7 @@ use super::core_landmarks::CoreLandmarks;
 use super::entries::Entries;
 use super::hub_labels::HubLabels;
 use super::shortcuts::ShortcutTable;
+use super::transit::TransitTable;
 use super::upward_graph::UpwardGraph;
 
 /// A contraction hierarchy for one grid on which all open cells cost the same.
@@ -14,11 +15,11 @@ pub struct Hierarchy {
     pub(super) top: Top,
 }
 
-/// How a query crosses the top of the hierarchy.
+/// How a query crosses the top of the hierarchy. The top is the core, unless it has hub labels.
 pub enum Top {
-    /// The top is the core and perhaps more, up to the whole hierarchy.
+    /// These cover the core and as many nodes below it as fit, which is often all of them.
     HubLabels(HubLabels),
-    /// The top is the core.
+    TransitTable(TransitTable),
     CoreLandmarks(CoreLandmarks),
 }
 
@@ -27,7 +28,7 @@ impl Hierarchy {
     pub(super) fn first_in_top(&self) -> u32 {
         match &self.top {
             Top::HubLabels(labels) => labels.first_node(),
-            Top::CoreLandmarks(_) => self.upward.first_in_core,
+            Top::TransitTable(_) | Top::CoreLandmarks(_) => self.upward.first_in_core,
         }
     }
 }
