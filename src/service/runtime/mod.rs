@@ -6,8 +6,6 @@
 
 mod admission;
 mod batch;
-mod batch_memory;
-mod batch_queries;
 mod cache;
 mod cpu;
 mod distances;
@@ -34,8 +32,7 @@ use std::sync::{
 };
 
 pub use admission::{Admission, CallContext, CallKind, Lease, in_current_call};
-pub use batch::{Answer, Answers};
-pub use batch_queries::BatchQueries;
+pub use batch::{Answer, Answers, BatchQueries};
 pub use cpu::task_failure;
 pub use limits::{Limits, check_count};
 pub use snapshot::MazeSnapshot;

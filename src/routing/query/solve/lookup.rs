@@ -45,7 +45,7 @@ impl Solve {
         }
         // A route index does not mark blocked cells. It only checks its route against them.
         if matches!(self.stage, Stage::Ready) && !indexes.has(IndexKind::Routes) {
-            self.narrow();
+            (self.narrowing).narrow(self.view.positions(), &mut self.task);
         }
         let found = match self.substitute_goals() {
             Some(substitutes) => self.look_up_nearest(substitutes, indexes, limit)?,

@@ -77,7 +77,7 @@ impl Solve {
     pub fn unstarted_copy(&self) -> Self {
         Self::new(
             self.view.clone(),
-            self.widest_task().into_owned(),
+            self.narrowing.widened(&self.task).into_owned(),
             self.options.clone(),
         )
     }
@@ -143,7 +143,9 @@ impl Solve {
     /// Accepts a cheapest route for the task. Returns it if nothing is left to do.
     #[inline]
     fn accept(&mut self, mut found: Solution) -> Option<Solution> {
-        self.widen_for(&found)?;
+        if !(self.narrowing).widen(self.view.positions(), &mut self.task, &found) {
+            return None;
+        }
         if let Some(first) = self.out_of_range.take() {
             (found.method, found.visited) = (first.method, first.visited);
         }
@@ -188,7 +190,7 @@ impl Solve {
         observer: &mut impl Observer,
     ) -> Result<Option<Solution>> {
         if matches!(self.stage, Stage::Ready) {
-            self.narrow();
+            (self.narrowing).narrow(self.view.positions(), &mut self.task);
             self.stage = self.first_stage(pool)?;
         }
         let (view, diagonal) = (self.view.view(), self.task.diagonal);
@@ -311,7 +313,7 @@ impl Work for Solve {
 
     fn memory_bound(&self) -> usize {
         let positions = self.view.positions();
-        let task = &*self.widest_task();
+        let task = &*self.narrowing.widened(&self.task);
         let lists = 2 * size_of_val(&*task.goals)
             + 2 * task.blocked.bytes()
             + 2 * size_of_val(self.view.raised_costs());

@@ -7,8 +7,9 @@
 use std::borrow::Cow;
 use std::mem;
 
-use super::{Solve, Stage};
-use crate::maze::{Algorithm, BlockedCells, Rectangle, SearchTask, Solution, Verdict, check_route};
+use crate::maze::{
+    Algorithm, BlockedCells, Grid, Rectangle, SearchTask, Solution, Verdict, check_route,
+};
 
 /// Marking this many blocked cells takes less time than selecting among them.
 const FEW_BLOCKED: usize = 32;
@@ -26,15 +27,14 @@ pub enum Narrowing {
     Over,
 }
 
-impl Solve {
+impl Narrowing {
     /// Narrows the task, if that has not been tried and leaves out most of the blocked cells.
     #[inline]
-    pub(super) fn narrow(&mut self) {
-        let (task, maze) = (&mut self.task, self.view.positions());
+    pub fn narrow(&mut self, maze: &Grid, task: &mut SearchTask) {
         // A named algorithm must make its documented visits.
         if task.blocked.len() <= FEW_BLOCKED
             || task.algorithm != Algorithm::Auto
-            || !matches!(self.narrowing, Narrowing::Untried)
+            || !matches!(self, Self::Untried)
         {
             return;
         }
@@ -44,39 +44,38 @@ impl Solve {
         let window = Some(ends.grown(margin, margin, maze))
             .filter(|window| MAX_SHARE * window.area() <= maze.cells().len());
         let nearby = window.and_then(|it| task.blocked.within(it, task.blocked.len() / MAX_SHARE));
-        self.narrowing = nearby.map_or(Narrowing::Over, |nearby| {
-            Narrowing::Applied(mem::replace(&mut task.blocked, nearby))
+        *self = nearby.map_or(Self::Over, |nearby| {
+            Self::Applied(mem::replace(&mut task.blocked, nearby))
         });
     }
 
-    /// Undoes any narrowing. Returns `None` if the route is then illegal, so that the search has to
-    /// run again.
+    /// Undoes any narrowing, and returns whether the solution to the narrowed task still holds.
     #[inline]
-    pub(super) fn widen_for(&mut self, found: &Solution) -> Option<()> {
-        let Narrowing::Applied(all) = mem::replace(&mut self.narrowing, Narrowing::Over) else {
-            return Some(());
+    pub fn widen(&mut self, maze: &Grid, task: &mut SearchTask, found: &Solution) -> bool {
+        let Self::Applied(all) = mem::replace(self, Self::Over) else {
+            return true;
         };
-        (self.task.blocked, self.stage) = (all, Stage::Ready);
+        task.blocked = all;
         let Some(end) = found.end else {
-            return Some(());
+            return true;
         };
         // A route that has no link and fewer steps than the margin cannot leave the window.
-        if found.steps < MIN_MARGIN as usize && self.view.positions().links().is_empty() {
-            return Some(());
+        if found.steps < MIN_MARGIN as usize && maze.links().is_empty() {
+            return true;
         }
-        let task = SearchTask {
+        let to_the_end = SearchTask {
             goals: vec![end],
-            blocked: self.task.blocked.clone(),
-            ..self.task
+            blocked: task.blocked.clone(),
+            ..*task
         };
-        let check = check_route(self.view.positions(), &task, &found.route);
-        (check.verdict == Verdict::ReachesGoal && check.step == found.steps).then_some(())
+        let check = check_route(maze, &to_the_end, &found.route);
+        check.verdict == Verdict::ReachesGoal && check.step == found.steps
     }
 
     /// The task with all of its blocked cells.
-    pub(super) fn widest_task(&self) -> Cow<'_, SearchTask> {
-        let mut task = Cow::Borrowed(&self.task);
-        if let Narrowing::Applied(all) = &self.narrowing {
+    pub fn widened<'a>(&self, task: &'a SearchTask) -> Cow<'a, SearchTask> {
+        let mut task = Cow::Borrowed(task);
+        if let Self::Applied(all) = self {
             task.to_mut().blocked = all.clone();
         }
         task

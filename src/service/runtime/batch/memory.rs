@@ -3,11 +3,11 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::{Engine, Lease};
 use crate::error::Result;
 use crate::routing::query::WorkspacePool;
 use crate::routing::search::grid::Workspace;
 use crate::routing::workspaces::Workspaces;
+use crate::service::runtime::{Engine, Lease};
 
 /// A lease that covers the worker's largest search so far, and the workspace of its last search.
 /// Keeping the lease stops new calls from taking that memory between two queries.

@@ -1,4 +1,4 @@
-//! Answers many queries on one maze. One worker for each thread takes queries from a shared schedule.
+//! Answers a batch's queries, one after another.
 //!
 //! A worker is a state machine. It answers queries on its thread for as long as it can, and returns
 //! to the async runtime only to wait for memory, a view, an index or its reader.
@@ -14,26 +14,23 @@ use std::time::{Duration, Instant};
 use tokio::{sync::mpsc, time::timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::batch_memory::SearchMemory;
-use super::batch_queries::{BatchQueries, Schedule, Ticket};
-use super::cpu::{INLINE_BYTES, SLICE, SLICE_BYTES, STEP, TimeLimit};
-use super::indexes::BatchIndexes;
-use super::job::{INLINE_CELLS, INLINE_TIME};
-use super::shared_overlay::{OverlaidView, SharedOverlay};
-use super::solve::{PreparedQuery, in_query};
-use super::views::CachedView;
-use super::{Engine, Lease, MazeSnapshot};
+use super::memory::SearchMemory;
+use super::queries::{BatchQueries, Schedule, Ticket};
 use crate::error::{ErrorKind, Result};
-use crate::maze::{Cell, Grid, Solution, Zone};
+use crate::maze::{Query, Solution};
 use crate::routing::index::{LookupLimit, Miss};
 use crate::routing::query::{ValidatedQuery, Work};
-use crate::routing::space::{CallView, Overlay, ViewKey};
+use crate::routing::space::{CallView, ViewKey};
+use crate::service::runtime::cpu::{INLINE_BYTES, SLICE, SLICE_BYTES, STEP, TimeLimit};
+use crate::service::runtime::indexes::BatchIndexes;
+use crate::service::runtime::job::{INLINE_CELLS, INLINE_TIME};
+use crate::service::runtime::shared_overlay::{OverlaidView, SharedOverlay};
+use crate::service::runtime::solve::{PreparedQuery, in_query};
+use crate::service::runtime::views::CachedView;
+use crate::service::runtime::{Engine, Lease, MazeSnapshot};
 
 /// A worker sends its answers once their routes have this many steps in total.
-const CHUNK_STEPS: usize = 1 << 17;
-/// The memory for a worker's answers while they wait for the reader. It covers three chunks: one in
-/// the worker, one in its channel and one being sent.
-const BUFFER_BYTES: usize = 32 * CHUNK_STEPS;
+pub const CHUNK_STEPS: usize = 1 << 17;
 /// A chunk starts with space for this many answers, which spares copying them as it grows.
 const RESERVED_ANSWERS: usize = 512;
 /// How long a worker keeps its search memory while it waits for the reader.
@@ -41,9 +38,6 @@ const SPARE_LEASE_TIME: Duration = Duration::from_millis(100);
 /// A batch that takes one worker less time than this is left to one. Two would finish it a few
 /// milliseconds sooner, but would use a quarter more CPU time.
 const LONG_BATCH: Duration = Duration::from_millis(16);
-/// A generous estimate of a search's memory, used to decide how many workers to start.
-const SEARCH_BYTES_PER_CELL: usize = 32;
-
 const RESOLVED: &str = "a query is resolved before it is ready";
 
 /// A query's index in the batch, and its result.
@@ -63,6 +57,16 @@ struct Batch {
     /// Cancelled when the other workers should join the first.
     join_in: CancellationToken,
     began: Instant,
+}
+
+impl Batch {
+    /// Whether no single step can hold up the async runtime for long.
+    fn may_begin_on_the_runtime(&self) -> bool {
+        let is_short = |query: &Query| self.snapshot.query_validation_work(query) <= INLINE_BYTES;
+        self.snapshot.cells() <= INLINE_CELLS
+            && self.engine.cpu.is_idle()
+            && self.queries.all(is_short)
+    }
 }
 
 /// One of the workers that share a batch's queries.
@@ -97,31 +101,17 @@ enum State {
     Finished,
 }
 
-impl Engine {
-    /// Admits a batch. The caller must hold the lease until the last message has been sent.
-    pub async fn batch(
-        self: &Arc<Self>,
+impl Worker {
+    /// Creates `count` workers for one batch, each with the receiver of its answers.
+    pub(super) fn for_batch(
+        engine: &Arc<Engine>,
         snapshot: &Arc<MazeSnapshot>,
         queries: BatchQueries,
-        blocked: Vec<Cell>,
-        zones: Vec<Zone>,
-    ) -> Result<(Vec<(Worker, Answers)>, Lease)> {
-        self.check_blocked(blocked.len())?;
-        let shared_bytes = size_of_val(&*blocked) + 2 * size_of_val(&*zones);
-        let work = snapshot.validation_work(blocked.len(), &zones, false);
-        let validate = move |maze: &Grid| Overlay::new(maze, blocked, &zones);
-        let overlay = Arc::new(SharedOverlay::new(
-            self.validate(snapshot, work, validate).await?,
-        ));
-        let search_bytes = SEARCH_BYTES_PER_CELL * snapshot.cells();
-        let count = self.worker_count(queries.len(), search_bytes);
-        let held = queries.bytes() + shared_bytes;
-        let answers =
-            (count * BUFFER_BYTES).min(queries.len().saturating_mul(16 * snapshot.cells() + 512));
-        let lease = self.admission.admit_stream(held + answers).await?;
-
+        overlay: Arc<SharedOverlay>,
+        count: usize,
+    ) -> Vec<(Self, Answers)> {
         let batch = Arc::new(Batch {
-            engine: self.clone(),
+            engine: engine.clone(),
             snapshot: snapshot.clone(),
             schedule: Schedule::new(&queries),
             queries,
@@ -132,14 +122,14 @@ impl Engine {
         });
         let worker = |number| {
             let (sender, answers) = mpsc::channel(1);
-            let worker = Worker {
+            let worker = Self {
                 batch: batch.clone(),
                 is_first: number == 0,
                 state: State::Idle,
                 ticket: Ticket::default(),
                 current: None,
                 overlaid: None,
-                memory: SearchMemory::new(self.clone()),
+                memory: SearchMemory::new(engine.clone()),
                 is_covered: false,
                 answers: Vec::new(),
                 unsent_steps: 0,
@@ -147,17 +137,9 @@ impl Engine {
             };
             (worker, answers)
         };
-        Ok(((0..count).map(worker).collect(), lease))
+        (0..count).map(worker).collect()
     }
 
-    /// How many of `jobs`, each of which needs `bytes`, one call should run in parallel.
-    pub(super) fn worker_count(&self, jobs: usize, bytes: usize) -> usize {
-        let fit = self.admission.capacity() / 2 / bytes.max(1);
-        self.limits.threads().min(fit.max(1)).min(jobs)
-    }
-}
-
-impl Worker {
     /// Answers queries until none is left or the receiver is dropped.
     pub async fn run(mut self) -> Result<()> {
         let batch = self.batch.clone();
@@ -166,7 +148,7 @@ impl Worker {
             if batch.schedule.share_taken() >= 1.0 {
                 return Ok(());
             }
-        } else if batch.snapshot.cells() <= INLINE_CELLS && batch.engine.cpu.is_idle() {
+        } else if batch.may_begin_on_the_runtime() {
             self.work(LookupLimit::Short);
         }
         let _releases_the_others = batch.join_in.clone().drop_guard();

@@ -4,9 +4,9 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::indexes::GroupProgress;
 use crate::error::Result;
 use crate::maze::{Cell, KeepAway, Profile, Query};
+use crate::service::runtime::indexes::GroupProgress;
 
 /// The number of queries that are moved to the front of a group as a sample.
 const SAMPLES: usize = 64;
@@ -43,6 +43,14 @@ impl BatchQueries {
             Self::Pairs { pairs, .. } => size_of_val(&**pairs),
         };
         queries + 2 * self.len() * size_of::<Ticket>()
+    }
+
+    /// Whether a test holds for every query. For pairs, it is given only their shared rules.
+    pub(super) fn all(&self, test: impl Fn(&Query) -> bool) -> bool {
+        match self {
+            Self::Listed(queries) => queries.iter().flatten().all(test),
+            Self::Pairs { shared, .. } => test(shared),
+        }
     }
 
     /// A copy of one whole query.
