@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use cpu_time::ThreadTime;
 use labyrinth::internal::maze::{
-    Algorithm, Diagonal, Grid, Query, SearchTask, Solution, Verdict, check_route,
+    Algorithm, BlockedCells, Diagonal, Grid, SearchTask, Solution, Verdict, check_route,
 };
 use labyrinth::internal::routing::search::grid::{PreparedGrid, Search, Workspace};
 
@@ -55,16 +55,17 @@ pub fn agree(a: f64, b: f64) -> bool {
     a.total_cmp(&b).is_eq() || (a - b).abs() <= 1e-9 * a.min(b)
 }
 
-pub fn task(
-    maze: &Grid,
-    (start, goal): Pair,
-    algorithm: Algorithm,
-    diagonal: Diagonal,
-) -> SearchTask {
-    let mut query = Query::default();
-    (query.start, query.goals) = (Some(start), vec![goal]);
-    (query.algorithm, query.diagonal) = (algorithm, diagonal);
-    SearchTask::new(maze, query).unwrap()
+/// The task between two open cells. It is written out, because validating a query would add the time
+/// of copying the maze to each measurement.
+pub fn task((start, goal): Pair, algorithm: Algorithm, diagonal: Diagonal) -> SearchTask {
+    SearchTask {
+        start,
+        goals: vec![goal],
+        algorithm,
+        diagonal,
+        blocked: BlockedCells::default(),
+        nearest: false,
+    }
 }
 
 /// Our solver, with one maze and one workspace.
@@ -91,7 +92,7 @@ impl Solver {
     }
 
     fn task(&self, pair: Pair) -> SearchTask {
-        task(self.prepared.maze(), pair, self.algorithm, self.diagonal)
+        task(pair, self.algorithm, self.diagonal)
     }
 
     pub fn solve(&mut self, pair: Pair) -> Solution {

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use labyrinth::internal::maze::{Algorithm, Diagonal, Grid, Solution, Style, Verdict, check_route};
+use labyrinth::internal::maze::{Algorithm, Diagonal, Solution, Style, Verdict, check_route};
 use labyrinth::internal::routing::index::{Landmarks, QueryScratch, RouteIndex};
 
 use crate::maps::{Map, Pair, random_pairs, styled, with_random_costs};
@@ -16,8 +16,7 @@ const MAX_WORK: u64 = 1 << 20;
 
 /// Our solver as the server runs it on a stored maze: it tries the index, and searches if that
 /// declines.
-struct Stored<'a> {
-    maze: &'a Grid,
+struct Stored {
     index: Option<RouteIndex>,
     landmarks: Option<Landmarks>,
     seconds_to_prepare: f64,
@@ -26,9 +25,9 @@ struct Stored<'a> {
     method: &'static str,
 }
 
-impl<'a> Stored<'a> {
+impl Stored {
     /// Builds the index, and validates each route.
-    fn new(map: &'a Map, diagonal: Diagonal) -> Self {
+    fn new(map: &Map, diagonal: Diagonal) -> Self {
         let maze = &map.maze;
         let search = Solver::new(maze.clone(), Algorithm::Auto, diagonal);
         let ((index, landmarks), seconds_to_prepare) = timed(|| {
@@ -40,7 +39,6 @@ impl<'a> Stored<'a> {
             (index, landmarks.flatten())
         });
         let mut stored = Self {
-            maze,
             index,
             landmarks,
             seconds_to_prepare,
@@ -53,7 +51,7 @@ impl<'a> Stored<'a> {
             let solution = stored.solve(pair);
             let check = check_route(
                 maze,
-                &task(maze, pair, Algorithm::Auto, diagonal),
+                &task(pair, Algorithm::Auto, diagonal),
                 &solution.route,
             );
             assert_eq!(
@@ -69,7 +67,7 @@ impl<'a> Stored<'a> {
     }
 
     fn solve(&mut self, pair: Pair) -> Solution {
-        let task = task(self.maze, pair, Algorithm::Auto, self.search.diagonal);
+        let task = task(pair, Algorithm::Auto, self.search.diagonal);
         let (prepared, scratch) = (&self.search.prepared, &mut self.scratch);
         (self.index.as_ref())
             .and_then(|index| index.solve(prepared, &task, scratch))

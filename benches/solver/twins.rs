@@ -23,7 +23,6 @@ pub fn twins(_: &[Map]) {
     let maze = Grid::new(5000, 5000, cells);
     let from_the_middle = |(row, col), algorithm, diagonal| {
         task(
-            &maze,
             (Cell::new(2500, 2500), Cell::new(row, col)),
             algorithm,
             diagonal,

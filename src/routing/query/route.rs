@@ -187,8 +187,8 @@ impl RouteRequest {
 }
 
 impl SearchTask {
-    /// The task of a query that needs no view beyond an open margin, for tests and benchmarks that
-    /// drive a `PreparedGrid` themselves.
+    /// The task of a query that needs no view beyond an open margin, for tests that drive a
+    /// `PreparedGrid` themselves. It copies the maze.
     pub fn new(maze: &Grid, query: Query) -> Result<Self> {
         let validated = ValidatedQuery::new(maze, query)?;
         let ResolvedRules {

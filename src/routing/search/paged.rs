@@ -8,10 +8,13 @@ pub const PAGE: usize = 64;
 
 /// A table in which every entry starts with the same blank value. A page has `N` entries.
 pub struct Paged<T, const N: usize = PAGE> {
-    /// For each page, its index in `pages`. Index 0 is a shared blank page that is never written.
+    /// For each page from `first_listed` on, its index in `pages`. Index 0 is a shared blank page that
+    /// is never written. The directory grows to cover the written pages, and all others are blank.
     directory: Vec<u32>,
+    first_listed: usize,
+    page_count: usize,
     pages: Vec<[T; N]>,
-    /// The directory entries that are not 0.
+    /// The pages that have been written.
     written: Vec<u32>,
 }
 
@@ -19,6 +22,8 @@ impl<T, const N: usize> Default for Paged<T, N> {
     fn default() -> Self {
         Self {
             directory: Vec::new(),
+            first_listed: 0,
+            page_count: 0,
             pages: Vec::new(),
             written: Vec::new(),
         }
@@ -29,7 +34,8 @@ impl<T: Copy, const N: usize> Paged<T, N> {
     /// An upper bound on the memory of a table of `len` entries with at most `written` written pages.
     pub fn bytes_for(len: usize, written: usize) -> usize {
         let (pages, page_bytes) = (len.div_ceil(N), size_of::<[T; N]>() + size_of::<u32>());
-        pages * size_of::<u32>() + (pages.min(2 * written + 8) + 1) * page_bytes
+        // While the directory grows, the old one exists too.
+        2 * pages * size_of::<u32>() + (pages.min(2 * written + 8) + 1) * page_bytes
     }
 
     pub fn bytes(&self) -> usize {
@@ -47,11 +53,9 @@ impl<T: Copy, const N: usize> Paged<T, N> {
     /// Makes it a blank table of at least `len` entries, in time proportional to the written pages.
     pub fn reset(&mut self, len: usize, blank: T) {
         for page in self.written.drain(..) {
-            self.directory[page as usize] = 0;
+            self.directory[page as usize - self.first_listed] = 0;
         }
-        if self.directory.len() * N < len {
-            self.directory = vec![0; len.div_ceil(N)];
-        }
+        self.page_count = self.page_count.max(len.div_ceil(N));
         self.pages.clear();
         self.pages.reserve_exact(1);
         self.pages.push([blank; N]);
@@ -65,7 +69,7 @@ impl<T: Copy, const N: usize> Paged<T, N> {
     /// The page that contains an entry.
     #[inline]
     pub fn page(&self, index: usize) -> &[T; N] {
-        &self.pages[self.directory[index / N] as usize]
+        &self.pages[self.index_of(index / N) as usize]
     }
 
     #[inline]
@@ -76,7 +80,7 @@ impl<T: Copy, const N: usize> Paged<T, N> {
     /// The page that contains an entry, which is allocated if it has not been written before.
     #[inline]
     pub fn page_mut(&mut self, index: usize) -> &mut [T; N] {
-        let mut page = self.directory[index / N];
+        let mut page = self.index_of(index / N);
         if page == 0 {
             page = self.add_page(index / N);
         }
@@ -85,7 +89,7 @@ impl<T: Copy, const N: usize> Paged<T, N> {
 
     /// The number of pages, written or not.
     pub fn page_count(&self) -> usize {
-        self.directory.len()
+        self.page_count
     }
 
     pub fn written_pages(&self) -> usize {
@@ -94,21 +98,46 @@ impl<T: Copy, const N: usize> Paged<T, N> {
 
     /// Each entry of a page with its index in the table. A page that was never written has none.
     pub fn entries_of(&self, page: usize) -> impl Iterator<Item = (usize, T)> {
-        let written = Some(self.directory[page] as usize).filter(|&index| index != 0);
+        let written = Some(self.index_of(page) as usize).filter(|&index| index != 0);
         (page * N..).zip(written.into_iter().flat_map(|index| self.pages[index]))
+    }
+
+    /// A page's index in `pages`.
+    #[inline]
+    fn index_of(&self, page: usize) -> u32 {
+        (self.directory.get(page.wrapping_sub(self.first_listed))).map_or(0, |&index| index)
     }
 
     #[inline(never)]
     fn add_page(&mut self, page: usize) -> u32 {
         let count = self.pages.len();
         if count == self.pages.capacity() {
-            let more = count.max(4).min(self.directory.len() + 1 - count);
+            let more = count.max(4).min(self.page_count + 1 - count);
             self.pages.reserve_exact(more);
             self.written.reserve_exact(more);
         }
         self.pages.extend_from_within(..1);
         self.written.push(page as u32);
-        self.directory[page] = count as u32;
+        if page.wrapping_sub(self.first_listed) >= self.directory.len() {
+            self.grow_directory(page);
+        }
+        self.directory[page - self.first_listed] = count as u32;
         count as u32
+    }
+
+    /// Makes the directory cover one more page, and at least doubles it unless it then covers all.
+    #[cold]
+    fn grow_directory(&mut self, page: usize) {
+        const MIN_MARGIN: usize = 2048;
+        assert!(page < self.page_count, "the entry is outside the table");
+        if self.directory.is_empty() {
+            self.first_listed = page;
+        }
+        let (listed, margin) = (self.directory.len(), self.directory.len().max(MIN_MARGIN));
+        let first = page.min(self.first_listed).saturating_sub(margin);
+        let end = (page.max(self.first_listed + listed) + margin).min(self.page_count);
+        let mut directory = vec![0; end - first];
+        directory[self.first_listed - first..][..listed].copy_from_slice(&self.directory);
+        (self.directory, self.first_listed) = (directory, first);
     }
 }

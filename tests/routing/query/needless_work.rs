@@ -89,6 +89,18 @@ fn a_short_route_through_a_link_visits_few_cells_of_a_large_maze() {
 }
 
 #[test]
+fn a_short_route_with_turns_takes_no_more_memory_on_a_larger_maze() {
+    let peak = |side| {
+        let mut case = Case::plain(floor_with_walls(side, []));
+        (case.rules.profile.turn_cost, case.rules.diagonal) = (1.0, Diagonal::Always);
+        let query = case.query(Cell::new(200, 9), &[Cell::new(203, 14)]);
+        let mut solve = case.prepare(&query).unwrap();
+        measure(|| complete(&mut solve).unwrap()).1
+    };
+    assert!(peak(2000) < 2 * peak(400));
+}
+
+#[test]
 fn a_short_route_takes_no_memory_for_distant_blocked_cells() {
     let mut case = Case::plain(floor_with_walls(512, []));
     case.rules.profile.turn_cost = 1.0;
