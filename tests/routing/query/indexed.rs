@@ -6,9 +6,9 @@ use std::sync::Mutex;
 use fastrand::Rng;
 use labyrinth::internal::maze::Grid;
 use labyrinth::internal::routing::index::{IndexKind, IndexSet, LookupLimit};
-use labyrinth::internal::routing::query::{Solve, ValidatedQuery};
+use labyrinth::internal::routing::query::{Solve, ValidatedQuery, Work};
 use labyrinth::internal::routing::space::{CallView, Overlay, ViewKey};
-use labyrinth::{Cell, Diagonal, Link, Outcome, Query, Solution};
+use labyrinth::{Cell, Diagonal, Link, Move, Outcome, Query, Solution};
 
 use crate::query::cases::{Case, any_cell, complete, complete_in_bound, for_seeds, pick};
 
@@ -168,4 +168,23 @@ fn routes_through_up_to_64_links_need_no_search_of_the_state_space() {
     });
     let [indexed, searched] = counts.into_inner().unwrap();
     assert!(indexed > 80 && searched > 50, "{indexed} and {searched}");
+}
+
+#[test]
+fn a_start_that_one_way_cells_shut_in_needs_no_search_for_legs() {
+    let (start, goal) = (Cell::new(0, 0), Cell::new(199, 199));
+    let mut barred = vec![0; 200 * 200];
+    barred[0] = Move::E.exit_bit() | Move::S.exit_bit();
+    let link = Link {
+        source: Cell::new(0, 199),
+        target: Cell::new(199, 0),
+        cost: 1.0,
+    };
+    let mut rng = Rng::with_seed(1);
+    let costs = (0..200 * 200).map(|_| pick(&mut rng, &[1.0, 4.0, 9.0]));
+    let maze = Grid::new(200, 200, vec![0; 200 * 200]).with_costs(costs.collect());
+    let case = Case::plain(maze.with_no_exit(barred).with_links(vec![link]));
+    let mut solve = case.prepare(&case.query(start, &[goal])).unwrap();
+    let found = (0..3).find_map(|_| solve.advance(500, &()).unwrap());
+    assert_eq!(found.map(|it| it.outcome), Some(Outcome::NoRoute));
 }

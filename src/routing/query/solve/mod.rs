@@ -222,9 +222,10 @@ impl Solve {
 
     fn first_stage(&self, pool: &dyn WorkspacePool) -> Result<Stage> {
         let task = &self.task;
+        // Legs ignore one-way cells. That is worth a lookup, but a search for them is often wasted.
         if let Some(grid) = self
             .grid_for_legs(task)
-            .filter(|it| task.has_free_goal(it.maze()))
+            .filter(|it| task.has_free_goal(it.maze()) && self.view.positions().no_exit().is_none())
         {
             return Ok(Stage::ThroughLinks(
                 LinkedRoute::new(grid, task, None).into(),
