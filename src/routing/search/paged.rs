@@ -34,8 +34,7 @@ impl<T: Copy, const N: usize> Paged<T, N> {
     /// An upper bound on the memory of a table of `len` entries with at most `written` written pages.
     pub fn bytes_for(len: usize, written: usize) -> usize {
         let (pages, page_bytes) = (len.div_ceil(N), size_of::<[T; N]>() + size_of::<u32>());
-        // While the directory grows, the old one exists too.
-        2 * pages * size_of::<u32>() + (pages.min(2 * written + 8) + 1) * page_bytes
+        pages * size_of::<u32>() + (pages.min(2 * written + 8) + 1) * page_bytes
     }
 
     pub fn bytes(&self) -> usize {
@@ -136,8 +135,10 @@ impl<T: Copy, const N: usize> Paged<T, N> {
         let (listed, margin) = (self.directory.len(), self.directory.len().max(MIN_MARGIN));
         let first = page.min(self.first_listed).saturating_sub(margin);
         let end = (page.max(self.first_listed + listed) + margin).min(self.page_count);
-        let mut directory = vec![0; end - first];
-        directory[self.first_listed - first..][..listed].copy_from_slice(&self.directory);
-        (self.directory, self.first_listed) = (directory, first);
+        let added_in_front = self.first_listed - first;
+        self.directory.reserve_exact(end - first - listed);
+        self.directory.resize(end - first, 0);
+        self.directory[..added_in_front + listed].rotate_right(added_in_front);
+        self.first_listed = first;
     }
 }
