@@ -162,8 +162,11 @@ async fn a_short_search_passes_long_ones_on_the_same_maze() {
         let client = server.client().with_header("grpc-timeout", "1M");
         client.put("large", floor(1000)).await;
         let _flood = flood_with_matrices(&server).await;
-        let solution = client.solve(stored("large"), dijkstra_to(0, 3)).await;
-        assert_eq!(solution["route"], "EEE");
+        // The flood takes more memory as it settles, so one early success would prove little.
+        for _ in 0..20 {
+            let solution = client.solve(stored("large"), dijkstra_to(0, 3)).await;
+            assert_eq!(solution["route"], "EEE");
+        }
     }
 }
 

@@ -13,6 +13,24 @@ use crate::routing::query::{
     ValidatedReach, Work,
 };
 
+/// The rows of a matrix. Their memory is reserved together with the first search's, because calls
+/// that held it while they queued would use up the headroom that is left for short calls.
+struct MatrixReply {
+    sources: usize,
+    targets: usize,
+    allocated: Option<(Vec<Vec<f64>>, Lease)>,
+}
+
+impl MatrixReply {
+    /// The memory that has yet to be reserved for the rows and their encoded form.
+    fn lacking_bytes(&self) -> usize {
+        match self.allocated {
+            Some(_) => 0,
+            None => 24 * self.sources * self.targets + 96 * self.sources,
+        }
+    }
+}
+
 impl Engine {
     /// The cost from each source to each target, and a lease that covers the reply.
     pub async fn matrix(
@@ -46,20 +64,26 @@ impl Engine {
             ValidatedBlock::split(maze, lists, rules, snap)
         });
         let blocks = split.await?;
-        let reply_bytes = 24 * sources * targets + 96 * sources;
-        let lease = self.admission.reserve(reply_bytes).await?;
-        let mut rows = vec![vec![0.0; targets]; sources];
+        let mut reply = MatrixReply {
+            sources,
+            targets,
+            allocated: None,
+        };
         for block in blocks {
-            self.fill_block(snapshot, block, &mut rows).await?;
+            self.fill_block(snapshot, block, &mut reply).await?;
         }
-        Ok((rows, lease))
+        if let Some(filled) = reply.allocated {
+            return Ok(filled);
+        }
+        let lease = self.admission.reserve(reply.lacking_bytes()).await?;
+        Ok((vec![vec![0.0; targets]; sources], lease))
     }
 
     async fn fill_block(
         self: &Arc<Self>,
         snapshot: &Arc<MazeSnapshot>,
         block: ValidatedBlock,
-        rows: &mut [Vec<f64>],
+        reply: &mut MatrixReply,
     ) -> Result<()> {
         let held = self.view(snapshot, block.view_key()).await?;
         let (block, _lease) = self
@@ -67,11 +91,16 @@ impl Engine {
             .await?;
         let block = Arc::new(block);
 
-        let (next, rows) = (AtomicUsize::new(0), Mutex::new(rows));
         let sweep = |number| Sweep::new(block.clone(), number);
         let bytes = sweep(0).memory_bound();
-        self.ensure_fits_beside(snapshot, bytes)?;
-        let mut permit = self.admission.admit_job(bytes).await?;
+        let reply_bytes = reply.lacking_bytes();
+        self.ensure_fits_beside(snapshot, bytes + reply_bytes)?;
+        let mut permit = self.admission.admit_job(bytes + reply_bytes).await?;
+        let (rows, _) = reply.allocated.get_or_insert_with(|| {
+            let rows = vec![vec![0.0; reply.targets]; reply.sources];
+            (rows, permit.split_off(reply_bytes))
+        });
+        let (next, rows) = (AtomicUsize::new(0), Mutex::new(&mut rows[..]));
         let remaining = self.look_up_block(&held, &block, &rows).await?;
         // One worker is enough to finish. Others join it only if their memory is free at once.
         let others = (1..self.worker_count(remaining.len(), bytes))

@@ -65,7 +65,7 @@ pub fn memory_request(call: &CallContext, usage: Usage, bytes: usize, budget: us
     };
     let is_held_for_client =
         matches!(usage, Usage::Body | Usage::Stream) || call.kind == CallKind::Endless;
-    let headroom = if size <= SMALL_BYTES && !is_held_for_client {
+    let headroom = if usage == Usage::Trial || (size <= SMALL_BYTES && !is_held_for_client) {
         0
     } else {
         (size.saturating_mul(usage.headroom_factor())).clamp(budget / 16, max_headroom)
