@@ -56,6 +56,17 @@ async fn wait_for(client: &Client, method: &str, rng: &mut Rng, diagonal: &str) 
     .await;
 }
 
+/// Solves random queries on the stored maze until this method answers. Each must get a cheapest route.
+async fn solve_until_served_by(client: &Client, rng: &mut Rng, method: &str) {
+    eventually(method, async || {
+        let query = any_query(rng, EIGHT_WAY);
+        let solution = client.solve(stored(), query.clone()).await;
+        assert_cheapest(client, stored(), query, cost(&solution)).await;
+        solution["method"] == method
+    })
+    .await;
+}
+
 #[tokio::test]
 async fn landmarks_serve_every_version_from_its_first_query() {
     let (server, rng) = (Server::start(&[]), &mut Rng::with_seed(1));
@@ -95,13 +106,7 @@ async fn indexes_serve_links_and_one_way_cells_through_edits() {
             client
                 .edit("map", (0..20).map(|_| edit(rng, is_link)).collect())
                 .await;
-            eventually(method, async || {
-                let query = any_query(rng, EIGHT_WAY);
-                let solution = client.solve(stored(), query.clone()).await;
-                assert_cheapest(&client, stored(), query, cost(&solution)).await;
-                solution["method"] == method
-            })
-            .await;
+            solve_until_served_by(&client, rng, method).await;
         }
     }
 }
@@ -116,13 +121,7 @@ async fn a_maze_that_replaces_another_gets_indexes_of_its_own() {
         (1, "hierarchy index"),
     ] {
         client.put("map", field(rng, max_cost)).await;
-        eventually(method, async || {
-            let query = any_query(rng, EIGHT_WAY);
-            let solution = client.solve(stored(), query.clone()).await;
-            assert_cheapest(&client, stored(), query, cost(&solution)).await;
-            solution["method"] == method
-        })
-        .await;
+        solve_until_served_by(&client, rng, method).await;
     }
 }
 

@@ -10,7 +10,7 @@ const NONE: u32 = u32::MAX;
 
 /// A sample of trees over the core's nodes, which are numbered from 0.
 pub struct SampleTrees {
-    members: Vec<Member>,
+    members: Vec<TreeMember>,
     /// For each node, its latest member.
     latest: Vec<u32>,
     /// For each node, 1 plus the number of sampled paths through it, or 0 once it has been chosen.
@@ -22,7 +22,7 @@ pub struct SampleTrees {
 
 /// One node's place in one tree. All fields but `node` and the sizes are indexes of members.
 #[derive(Clone, Copy)]
-struct Member {
+struct TreeMember {
     node: u32,
     parent: u32,
     first_child: u32,
@@ -66,7 +66,7 @@ impl SampleTrees {
         let (root, count) = (self.members.len(), tree.len());
         limits.reserve(&mut self.members, count)?;
         for (index, (node, parent)) in (root as u32..).zip(tree) {
-            self.members.push(Member {
+            self.members.push(TreeMember {
                 node,
                 parent: if index == root as u32 {
                     NONE
@@ -111,7 +111,7 @@ impl SampleTrees {
 
     /// Removes a member's subtree.
     fn remove(&mut self, index: u32) {
-        let Member {
+        let TreeMember {
             mut parent,
             subtree,
             ..
@@ -123,7 +123,7 @@ impl SampleTrees {
         self.size -= subtree as usize;
         self.pending.push(index);
         while let Some(index) = self.pending.pop() {
-            let Member {
+            let TreeMember {
                 first_child: mut child,
                 subtree,
                 ..

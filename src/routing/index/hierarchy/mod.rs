@@ -43,7 +43,7 @@ use labelling::{label_core, label_lower_nodes};
 pub use query::HierarchySearch;
 use shortcuts::ShortcutTable;
 pub use tables::Hierarchy;
-use tables::Top;
+use tables::TopMethod;
 use transit::TransitTable;
 
 /// A query gives up after examining about this many edges, which takes about a millisecond.
@@ -133,11 +133,11 @@ impl Hierarchy {
                 limits.attempt(|limits| label_core(&upward, free_bytes, limits))
         {
             label_lower_nodes(&mut labels, &upward, free_bytes, limits)?;
-            Top::HubLabels(labels)
+            TopMethod::HubLabels(labels)
         } else if core <= TransitTable::max_nodes_for(free_bytes.min(limits.free_bytes() / 2)) {
-            Top::TransitTable(TransitTable::build(&upward, limits)?)
+            TopMethod::TransitTable(TransitTable::build(&upward, limits)?)
         } else if core * CoreLandmarks::BYTES_PER_NODE <= free_bytes {
-            Top::CoreLandmarks(CoreLandmarks::choose(&upward, limits)?)
+            TopMethod::CoreLandmarks(CoreLandmarks::choose(&upward, limits)?)
         } else {
             return None;
         };
@@ -151,9 +151,9 @@ impl Hierarchy {
 
     pub fn bytes(&self) -> usize {
         let top = match &self.top {
-            Top::HubLabels(labels) => labels.bytes(),
-            Top::TransitTable(transit) => transit.bytes(),
-            Top::CoreLandmarks(landmarks) => landmarks.bytes(),
+            TopMethod::HubLabels(labels) => labels.bytes(),
+            TopMethod::TransitTable(transit) => transit.bytes(),
+            TopMethod::CoreLandmarks(landmarks) => landmarks.bytes(),
         };
         self.entries.bytes() + self.upward.bytes() + self.paths.bytes() + top
     }

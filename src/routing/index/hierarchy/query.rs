@@ -9,10 +9,10 @@ use super::entries::{Entries, Entry};
 use super::hub_labels::{Connection, HubSlots};
 use super::shortcuts::EdgePath;
 use super::span::Span;
-use super::tables::{Hierarchy, Top};
+use super::tables::{Hierarchy, TopMethod};
 use super::transit::TransitTable;
 use super::upward_graph::UpwardGraph;
-use super::upward_search::{UpwardSearch, Way};
+use super::upward_search::{ReachedNode, UpwardSearch};
 use crate::maze::{Cell, Route};
 use crate::routing::index::limits::Budget;
 use crate::routing::index::weights::{MAX_WEIGHT, UNREACHED, Weight, add};
@@ -108,7 +108,7 @@ impl HierarchySearch {
             }
             match &index.top {
                 _ if self.from_goals.in_top.is_empty() => {}
-                Top::HubLabels(labels) => {
+                TopMethod::HubLabels(labels) => {
                     let ends = [&self.from_start, &self.from_goals].map(weights_in_top);
                     let (connection, work) = labels.connect(ends, &mut self.hub_slots);
                     budget.spend(work)?;
@@ -116,8 +116,10 @@ impl HierarchySearch {
                         best.consider(connection.weight, Via::Hub(connection));
                     }
                 }
-                Top::TransitTable(transit) => self.cross_by_table(transit, &mut best, budget)?,
-                Top::CoreLandmarks(landmarks) => {
+                TopMethod::TransitTable(transit) => {
+                    self.cross_by_table(transit, &mut best, budget)?;
+                }
+                TopMethod::CoreLandmarks(landmarks) => {
                     self.cross_by_search(upward, landmarks, &mut best, budget)?;
                 }
             }
@@ -257,13 +259,13 @@ impl HierarchySearch {
         let last = from_goals.retrace(upward, exit, |path| paths.push(path.reversed()));
         paths.reverse();
         match (&index.top, via) {
-            (Top::HubLabels(labels), Via::Hub(Connection { hubs, .. })) => {
+            (TopMethod::HubLabels(labels), Via::Hub(Connection { hubs, .. })) => {
                 labels.walk(hubs[1], |path| paths.push(path.reversed()));
                 let at_hub = paths.len();
                 labels.walk(hubs[0], |path| paths.push(path));
                 paths[at_hub..].reverse();
             }
-            (Top::TransitTable(transit), Via::Through(entry, exit)) => {
+            (TopMethod::TransitTable(transit), Via::Through(entry, exit)) => {
                 transit.walk(upward, exit, entry, |path| paths.push(path.reversed()));
             }
             _ => {}
@@ -278,5 +280,5 @@ impl HierarchySearch {
 
 /// The nodes of the top that a search has reached, with their weights.
 fn weights_in_top(search: &UpwardSearch) -> impl Iterator<Item = (u32, Weight)> {
-    (search.in_top.iter()).map(|&Way { node, weight, .. }| (node, weight))
+    (search.in_top.iter()).map(|&ReachedNode { node, weight, .. }| (node, weight))
 }

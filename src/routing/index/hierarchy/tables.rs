@@ -12,11 +12,11 @@ pub struct Hierarchy {
     pub(super) entries: Entries,
     pub(super) upward: UpwardGraph,
     pub(super) paths: ShortcutTable,
-    pub(super) top: Top,
+    pub(super) top: TopMethod,
 }
 
 /// How a query crosses the top of the hierarchy. The top is the core, unless it has hub labels.
-pub enum Top {
+pub enum TopMethod {
     /// These cover the core and as many nodes below it as fit, which is often all of them.
     HubLabels(HubLabels),
     TransitTable(TransitTable),
@@ -27,8 +27,8 @@ impl Hierarchy {
     /// The lowest node of the top, at which an upward search stops.
     pub(super) fn first_in_top(&self) -> u32 {
         match &self.top {
-            Top::HubLabels(labels) => labels.first_node(),
-            Top::TransitTable(_) | Top::CoreLandmarks(_) => self.upward.first_in_core,
+            TopMethod::HubLabels(labels) => labels.first_node(),
+            TopMethod::TransitTable(_) | TopMethod::CoreLandmarks(_) => self.upward.first_in_core,
         }
     }
 }

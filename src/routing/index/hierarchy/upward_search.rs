@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use super::Hierarchy;
 use super::entries::Entry;
 use super::shortcuts::EdgePath;
-use super::tables::Top;
+use super::tables::TopMethod;
 use super::upward_graph::UpwardGraph;
 use crate::maze::Cell;
 use crate::routing::index::limits::Budget;
@@ -28,15 +28,15 @@ pub struct UpwardSearch {
     pub reached: Vec<u32>,
     pub entries: Vec<Entry>,
     /// The ways into the top. A node may have several.
-    pub in_top: Vec<Way>,
+    pub in_top: Vec<ReachedNode>,
     /// The reached nodes below the top that have not been expanded. Edges lead only to higher
     /// nodes, so the lowest pending node already has its final weight.
     pending: BinaryHeap<Reverse<u32>>,
 }
 
-/// A way from an endpoint to a node.
+/// A node, with the weight and the last step of one way to it from an endpoint.
 #[derive(Clone, Copy)]
-pub struct Way {
+pub struct ReachedNode {
     pub node: u32,
     pub weight: Weight,
     parent: u32,
@@ -47,7 +47,7 @@ impl UpwardSearch {
         let numbers = 2 * self.best.capacity() + self.reached.capacity() + self.pending.capacity();
         numbers * size_of::<u32>()
             + self.entries.capacity() * size_of::<Entry>()
-            + self.in_top.capacity() * size_of::<Way>()
+            + self.in_top.capacity() * size_of::<ReachedNode>()
     }
 
     /// Clears the previous query, and searches upward from the open cells among `endpoints` until
@@ -63,10 +63,10 @@ impl UpwardSearch {
         for &endpoint in endpoints.iter().filter(|&&it| index.entries.is_open(it)) {
             index.entries.list(endpoint, &mut self.entries, budget)?;
         }
-        let has_labels = matches!(index.top, Top::HubLabels(_));
+        let has_labels = matches!(index.top, TopMethod::HubLabels(_));
         for number in 0..self.entries.len() {
             let Entry { corner, span, .. } = self.entries[number];
-            let way = Way {
+            let way = ReachedNode {
                 node: upward.node_of_corner[corner as usize],
                 weight: span.weight(index.entries.connectivity),
                 parent: ENTRY | number as u32,
@@ -91,7 +91,7 @@ impl UpwardSearch {
                     let (node, weight) = (edge.to, add(so_far, edge.weight));
                     self.relax(
                         top,
-                        Way {
+                        ReachedNode {
                             node,
                             weight,
                             parent,
@@ -112,9 +112,9 @@ impl UpwardSearch {
     }
 
     /// The best way to a reached node.
-    pub fn way_to(&self, node: u32) -> Way {
+    pub fn way_to(&self, node: u32) -> ReachedNode {
         let [inverted, parent] = self.best[node as usize];
-        Way {
+        ReachedNode {
             node,
             weight: !inverted,
             parent,
@@ -136,7 +136,7 @@ impl UpwardSearch {
     pub fn retrace(
         &self,
         upward: &UpwardGraph,
-        mut way: Way,
+        mut way: ReachedNode,
         mut passed: impl FnMut(EdgePath),
     ) -> Entry {
         while way.parent & ENTRY == 0 {
@@ -169,11 +169,11 @@ impl UpwardSearch {
     fn relax(
         &mut self,
         first_in_top: u32,
-        Way {
+        ReachedNode {
             node,
             weight,
             parent,
-        }: Way,
+        }: ReachedNode,
     ) {
         let is_new = weight < self.weight(node) && self.improve(node, weight, parent);
         if is_new && node < first_in_top {

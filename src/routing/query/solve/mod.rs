@@ -17,7 +17,7 @@ use crate::routing::search::grid::{Observer, PreparedGrid, Search, traced_algori
 use crate::routing::search::links::LinkSearch;
 use crate::routing::search::state_space::RouteSearch;
 use crate::routing::space::{Backend, CallView, MotionModel};
-use nearby::Narrowing;
+use nearby::BlockedNarrowing;
 
 /// The work that answers one query. An index may supply the route instead of a search.
 pub struct Solve {
@@ -28,7 +28,7 @@ pub struct Solve {
     /// With `within` and `nearest`, the search that failed to come within range. It is kept while a
     /// second search heads for the goals themselves.
     out_of_range: Option<Box<Solution>>,
-    narrowing: Narrowing,
+    narrowing: BlockedNarrowing,
     /// Whether a search by legs through the links has failed.
     has_given_up_on_legs: bool,
     work_on_grid: usize,
@@ -66,7 +66,7 @@ impl Solve {
             options,
             stage: Stage::Ready,
             out_of_range: None,
-            narrowing: Narrowing::Untried,
+            narrowing: BlockedNarrowing::Untried,
             has_given_up_on_legs: false,
             work_on_grid: 0,
         }
@@ -100,7 +100,7 @@ impl Solve {
         if let Some(view) = shared {
             self.task.blocked = view.blocked_from(Some(start));
         }
-        (self.stage, self.narrowing) = (Stage::Ready, Narrowing::Untried);
+        (self.stage, self.narrowing) = (Stage::Ready, BlockedNarrowing::Untried);
         (self.has_given_up_on_legs, self.work_on_grid) = (false, 0);
         true
     }

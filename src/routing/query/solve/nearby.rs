@@ -19,7 +19,7 @@ const MIN_MARGIN: u32 = 6;
 const MAX_SHARE: usize = 4;
 
 /// Whether a task has been narrowed to the blocked cells in a window around its endpoints.
-pub enum Narrowing {
+pub enum BlockedNarrowing {
     Untried,
     /// This holds all the blocked cells.
     Applied(BlockedCells),
@@ -27,7 +27,7 @@ pub enum Narrowing {
     Over,
 }
 
-impl Narrowing {
+impl BlockedNarrowing {
     /// Narrows the task, if that has not been tried and leaves out most of the blocked cells.
     #[inline]
     pub fn narrow(&mut self, maze: &Grid, task: &mut SearchTask) {

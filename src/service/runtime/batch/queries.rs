@@ -30,7 +30,7 @@ impl BatchQueries {
         }
     }
 
-    /// The memory that the queries and their [`Schedule`] hold.
+    /// The memory that the queries and their [`QuerySchedule`] hold.
     pub(super) fn bytes(&self) -> usize {
         let lists = |query: &Query| {
             size_of::<Cell>() * (query.goals.len() + query.blocked.len())
@@ -126,12 +126,12 @@ pub struct Ticket {
 /// Queries that need the same view and the same indexes form a group and come together, so that each
 /// view is built once however many there are. Each group begins with an evenly spaced sample. Its
 /// first searches are then typical of all of it, even if the request is sorted by route length.
-pub struct Schedule {
+pub struct QuerySchedule {
     tickets: Vec<Ticket>,
     next: AtomicUsize,
 }
 
-impl Schedule {
+impl QuerySchedule {
     pub fn new(queries: &BatchQueries) -> Self {
         let mut keyed: Vec<_> = (0..queries.len() as u32).map(|index| (0, index)).collect();
         if let BatchQueries::Listed(queries) = queries {

@@ -15,7 +15,7 @@ use tokio::{sync::mpsc, time::timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::memory::SearchMemory;
-use super::queries::{BatchQueries, Schedule, Ticket};
+use super::queries::{BatchQueries, QuerySchedule, Ticket};
 use crate::error::{ErrorKind, Result};
 use crate::maze::{Query, Solution};
 use crate::routing::index::{LookupLimit, Miss};
@@ -51,7 +51,7 @@ struct Batch {
     engine: Arc<Engine>,
     snapshot: Arc<MazeSnapshot>,
     queries: BatchQueries,
-    schedule: Schedule,
+    schedule: QuerySchedule,
     overlay: Arc<SharedOverlay>,
     indexes: BatchIndexes,
     /// Cancelled when the other workers should join the first.
@@ -113,7 +113,7 @@ impl Worker {
         let batch = Arc::new(Batch {
             engine: engine.clone(),
             snapshot: snapshot.clone(),
-            schedule: Schedule::new(&queries),
+            schedule: QuerySchedule::new(&queries),
             queries,
             overlay,
             indexes: BatchIndexes::default(),
